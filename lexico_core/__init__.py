@@ -1,0 +1,1 @@
+"""Recency-aware decision trees for longitudinal data."""

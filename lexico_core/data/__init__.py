@@ -1,0 +1,1 @@
+"""From a file to a cohort: read, detect waves, reshape, encode."""

@@ -1,0 +1,33 @@
+"""What goes into a read and what comes out."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+ValueLabels = dict[str, dict[float | str, str]]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. `None` means "work it out"; an option that the format has no use for is ignored."""
+
+    sheet: str | None = None
+    header_row: int | None = None  # counted from 1, as in `Table.first_rows`
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A file's data, with an account of how it was read."""
+
+    frame: pd.DataFrame
+    name: str = ""
+    digest: str = ""  # SHA-256 of the file's bytes
+    format: str = ""
+    options: ReadOptions = ReadOptions()  # those that were used
+    sheets: tuple[str, ...] = ()
+    first_rows: tuple[tuple[str, ...], ...] = ()
+    notes: tuple[str, ...] = ()
+    value_labels: ValueLabels = field(default_factory=dict)

@@ -1,0 +1,197 @@
+"""Series told apart by a bare number: anti3, r9bmi, income_1994. Most such numbers are not times."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from lexico_core.data.waves import times
+from lexico_core.data.waves import vocabulary as words
+from lexico_core.data.waves.grouping import (
+    GUESSED,
+    LOOKALIKE,
+    NAMED,
+    SHARED,
+    Proposal,
+    Series,
+    without_overlap,
+)
+from lexico_core.data.waves.marked import UNMARKED_FIRST, Marked
+from lexico_core.data.waves.times import Time
+from lexico_core.data.waves.tokens import Name
+
+_MAYBE_ITEMS = (
+    "These numbers may be items or categories; if they are waves, check that the direction is right."
+)
+_MISALIGNED = (
+    "The numbering differs between these attributes, so check the alignment and the direction of time."
+)
+_MAYBE_CODES = "These numbers look like years, but the columns may be codes or yes/no flags."
+_MOST_GUESSED_WAVES = 60
+
+
+class _Run(NamedTuple):
+    """A series with the words around its number."""
+
+    series: Series
+    axis: tuple[Time, ...]
+    before: str
+    stem_words: frozenset[str]
+    kind: str
+
+
+@lru_cache(maxsize=4096)
+def _number_spans(shape: str) -> list[tuple[int, int]]:
+    """A wave stands at one end of a name, or next to it, so a name full of digits stays cheap."""
+    spans = [match.span() for match in re.finditer("[nY]", shape)]
+    decimal = re.search(r"(?<=[^nY][._])n\.n(?=.$)", shape)
+    return [*spans[:-2][:1], *spans[-2:], *([decimal.span()] if decimal else [])]
+
+
+def propose_numbered(
+    names: Sequence[Name], stems: dict[str, Marked], unmarked: dict[str, str]
+) -> list[Proposal]:
+    by_kind: dict[str, list[_Run]] = defaultdict(list)
+    for run in _find_runs(names, stems, unmarked):
+        by_kind[run.kind].append(run)
+
+    def proposal(kind: str, evidence: int, doubt: str = "") -> Proposal:
+        return Proposal(without_overlap(run.series for run in by_kind.pop(kind, [])), evidence, doubt)
+
+    if len(by_kind["short year"]) > 1 or by_kind["year"]:
+        by_kind["year"] += by_kind.pop("short year")
+    prefixed = by_kind["prefixed"]
+    if len(prefixed) < 2 and not any(run.before == "r" for run in prefixed):
+        by_kind["item"] += by_kind.pop("prefixed")
+    return [
+        proposal("year", NAMED),
+        proposal("prefixed", SHARED),
+        proposal("decimal", SHARED),
+        proposal("short year", GUESSED, _MAYBE_CODES),
+        proposal("year code", LOOKALIKE, _MAYBE_CODES),
+        *_propose_counts([run for runs in by_kind.values() for run in runs]),
+    ]
+
+
+def _find_runs(names: Sequence[Name], stems: dict[str, Marked], unmarked: dict[str, str]) -> Iterator[_Run]:
+    slots: dict[tuple[str, str], list[tuple[Name, int, int]]] = defaultdict(list)
+    for name in names:
+        for start, end in _number_spans(name.shape):
+            slots["".join(name.keys[:start]), "".join(name.keys[end:])].append((name, start, end))
+    axes: dict[tuple[str, ...], tuple[list[Time], tuple[Time, ...]]] = {}
+    for (head, tail), members in slots.items():
+        if len(members) < 2 and head + tail not in unmarked:
+            continue
+        numbers = tuple("".join(name.pieces[start:end]) for name, start, end in members)
+        if numbers not in axes:
+            read = list(times.plain_numbers(numbers).values())
+            axes[numbers] = read, tuple(sorted(set(read)))
+        read, axis = axes[numbers]
+        if len(axis) < len(members):
+            continue
+        name, start, end = members[0]
+        before = name.keys[start - 2] if start > 1 else ""
+        kind = _kind(name, start, end, before, axis)
+        if not kind:
+            continue
+        stem = name.stem(start, end)
+        columns = {time: member[0].text for time, member in zip(read, members, strict=True)}
+        if kind in ("count", "item"):
+            phases = {
+                mark.time: other.text for other, mark in stems.get(head + tail, []) if not mark.time.scale
+            }
+            if phases.keys() & {times.phase("baseline"), times.phase("pre")}:
+                columns |= {time: text for time, text in phases.items() if text not in columns.values()}
+            elif any(head + summary in unmarked for summary in words.SUMMARIES):
+                kind = "item"
+            elif head + tail in unmarked and axis[0].value in (1, 2) and not tail:
+                first = times.phase("baseline") if axis[0].value == 1 else times.counted(axis[0].scale, 1)
+                columns[first], kind = unmarked[head], "unmarked"
+        elif (kind, head) == ("prefixed", "r"):
+            stem = stem[1:].lstrip("_. ")
+        elif kind == "year" and head + tail in ("x", "y"):  # R puts an X before a name that is a number.
+            stem = ""
+        if len(columns) > 1:
+            yield _Run(Series(stem, columns), axis, before, frozenset(name.keys), kind)
+
+
+def _kind(name: Name, start: int, end: int, before: str, axis: tuple[Time, ...]) -> str:
+    """What the number is likely to be, from the name around it; empty if it is surely no time."""
+    values = [time.value for time in axis]
+    is_last, one_letter = end + 1 == len(name.pieces), len(before) == 1 and before.isascii()
+    after = "" if is_last else name.keys[end + 1]
+    if name.pieces[start - 1] == "___":  # The options of a REDCap checkbox.
+        return ""
+    if axis[0].scale == "calendar":
+        if len(name.pieces[start]) == 2:
+            return "" if one_letter or before in words.NOT_TIME or not before else "short year"
+        alone = start == 3 and is_last
+        flag = (one_letter and before not in "xy") or before in words.UNITS.keys() - {"y"} | {"cohort", "fy"}
+        is_code = before in ("cohort", "dummy", "code", "id", "born", "birthyear", "yob", "rs", "var", "er")
+        return "year code" if (alone and flag) or is_code or after in ("hz", "mg") else "year"
+    if start == 3 and before in ("r", "h", "s") and values[-1] < 40 and len(after) > 1 and after.isalpha():
+        return "prefixed" if name.shape[end] == "+" or before == "r" else "item"
+    if len(axis) > _MOST_GUESSED_WAVES or values[-1] > 999:
+        return ""
+    if before in words.NOT_TIME and not (before in ("q", "f") and start > 3 and len(axis) <= 4):
+        return ""
+    if axis[0].scale == "time":
+        from_a_fraction = any(0 < value < 1 for value in values) and any(v.is_integer() for v in values)
+        return "decimal" if from_a_fraction and len(axis) > 2 else "item"
+    if one_letter and start == 3 and is_last:
+        return "item" if values[0] <= 1 and len(axis) <= 6 else ""
+    is_item = one_letter and name.keys[start - 4 : start - 1] != ["1#", "", "c"]  # HbA1c
+    return "item" if is_item or before.endswith("#") or before in words.SCALES or not is_last else "count"
+
+
+def _propose_counts(runs: list[_Run]) -> Iterator[Proposal]:
+    """Attributes that share their numbers vouch for each other."""
+    families: dict[tuple[Time, ...], list[_Run]] = defaultdict(list)
+    for run in runs:
+        families[run.axis].append(run)
+    # The largest family takes in the runs that fit its numbers; the rest are offered as they are.
+    axes = sorted(families, key=lambda axis: (-_plausibility(families[axis]), -len(axis), axis))
+    for rank, axis in enumerate(axes):
+        if axis not in families:
+            continue
+        family = families.pop(axis)
+        doubt = "" if _vouched_for(family, axis) else _MAYBE_ITEMS
+        if any(run.kind == "unmarked" for run in family):
+            doubt = UNMARKED_FIRST
+        series = [run.series for run in family]
+        plain = any(run.kind != "item" for run in family)
+        for other in [other for other in families if rank == 0 and plain]:
+            if len(other) == len(axis) > 2 and other[1:] == axis[1:] and other[0].value + axis[0].value == 1:
+                series += [_renumbered(run.series, other[0], axis[0]) for run in families.pop(other)]
+                doubt = _MISALIGNED
+            elif set(other) < set(axis) and all(_is_measure(run) or doubt for run in families[other]):
+                if all(run.kind != "item" for run in families[other]):
+                    series += [run.series for run in families.pop(other)]
+        evidence = LOOKALIKE if not plain else GUESSED if doubt or rank else SHARED
+        yield Proposal(without_overlap(series), evidence, doubt or (_MAYBE_ITEMS if rank else ""))
+
+
+def _is_measure(run: _Run) -> bool:
+    return run.kind == "count" and not words.MEASURES.isdisjoint(run.stem_words)
+
+
+def _plausibility(family: list[_Run]) -> int:
+    return sum((run.kind != "item") + _is_measure(run) for run in family)
+
+
+def _vouched_for(family: list[_Run], axis: tuple[Time, ...]) -> bool:
+    counts = sum(run.kind == "count" for run in family)
+    measures = sum(map(_is_measure, family))
+    first, last = axis[0].value, axis[-1].value
+    unbroken = last - first == len(axis) - 1
+    if counts < 2 or 2 * counts < len(family):
+        return False
+    if len(axis) == 2:  # Couples, twins and pairs of readings are numbered 1 and 2 too.
+        return measures > 2 or (first == 0 and (measures > 1 or not unbroken))
+    # Items and categories count from 1 without a break, and mostly run longer than a study's waves.
+    return measures > 0 or (first == 0 and not unbroken) or (first <= 1 and unbroken and len(axis) <= 4)
+
+
+def _renumbered(series: Series, old: Time, new: Time) -> Series:
+    return Series(series.stem, {new if time == old else time: text for time, text in series.columns.items()})

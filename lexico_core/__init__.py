@@ -1,1 +1,25 @@
 """Recency-aware decision trees for longitudinal data."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use: scikit-learn alone takes a second to load, and reading a file does not need it.
+_HOMES = {
+    "LexicoDecisionTreeClassifier": "estimators.trees",
+    "LexicoDecisionTreeRegressor": "estimators.trees",
+    "PreparedColumns": "engine.columns",
+    "InputError": "errors",
+    "read_table": "data.reading",
+    "detect_waves": "data.waves",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,29 @@
+from libc.stdint cimport uint16_t, uint32_t
+
+from .common cimport Matrix
+
+
+cdef struct Column:
+    const uint16_t* codes  # row r is at codes[r * LANES]; NULL for a sorted column
+    const float* values  # the value of each bin, ascending
+    Py_ssize_t first_bin  # in a histogram of all coded columns
+    Py_ssize_t slot  # among the sorted columns
+    int first_code  # codes count from the first bin of the panel
+    int n_bins
+    bint has_missing  # in the last bin
+
+
+cdef struct Panel:
+    const uint16_t* codes
+    Py_ssize_t first_bin
+
+
+cdef class PreparedColumns:
+    cdef readonly object X
+    cdef readonly Py_ssize_t n_rows, n_columns, n_coded, n_sorted, n_bins
+    cdef Matrix matrix
+    cdef Column* columns
+    cdef Panel* panels
+    cdef Py_ssize_t n_panels
+    cdef const uint32_t** orders
+    cdef list memory

@@ -1,0 +1,76 @@
+# What every kernel shares: the view of X, the layout constants and two processor hints.
+
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport malloc
+
+
+cdef extern from *:
+    """
+    #if defined(_MSC_VER)
+    #include <intrin.h>
+    static __inline int lexico_lowest_bit(unsigned __int64 word) {
+        unsigned long index; _BitScanForward64(&index, word); return (int) index;
+    }
+    #define lexico_prefetch(address) ((void) 0)
+    #else
+    #define lexico_lowest_bit __builtin_ctzll
+    #define lexico_prefetch __builtin_prefetch
+    #endif
+    #define LEXICO_TOLERANCE 1e-12
+    """
+    int lowest_bit "lexico_lowest_bit"(uint64_t word) noexcept nogil
+    void prefetch "lexico_prefetch"(const void* address) noexcept nogil
+    # Scores closer than this are equal. Rounding moves a score by about 1e-14.
+    const double TOLERANCE "LEXICO_TOLERANCE"
+
+
+cdef enum:
+    # Coded columns are stored in panels this wide, so that a panel's histogram stays in the cache.
+    LANES = 16
+    # A column with more distinct values is sorted instead of coded.
+    MAX_BINS = 1024
+    # An entry of a sorted column is a row number and two flags.
+    ROW_MASK = 0x3FFFFFFF
+    MISSING_BIT = 30
+    SHARED_BIT = 31  # some other row has the same value
+
+
+cdef struct Matrix:
+    const char* data
+    Py_ssize_t n_rows
+    Py_ssize_t n_columns
+    Py_ssize_t row_stride
+    Py_ssize_t column_stride
+    bint is_double
+
+
+cdef inline Matrix matrix_of(X) except *:
+    """View a NumPy array in any layout. The caller keeps the array alive."""
+    if X.ndim != 2 or X.dtype.char not in "fd" or not (X.dtype.isnative and X.flags.aligned):
+        raise ValueError("X must be a two-dimensional array of float32 or float64.")
+    cdef size_t address = X.ctypes.data
+    return Matrix(<const char*> address, X.shape[0], X.shape[1], X.strides[0], X.strides[1], X.itemsize == 8)
+
+
+cdef inline float value_at(const Matrix* X, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
+    cdef const char* cell = X.data + row * X.row_stride + column * X.column_stride
+    if X.is_double:
+        return <float> (<const double*> cell)[0]
+    return (<const float*> cell)[0]
+
+
+cdef inline void* allocate(size_t n_bytes) except NULL nogil:
+    cdef void* memory = malloc(n_bytes or 1)
+    if memory == NULL:
+        with gil:
+            raise MemoryError()
+    return memory
+
+
+cdef inline void* scratch(list owner, size_t n_bytes) except NULL:
+    """Zeroed memory that lives as long as `owner`. Pages that are never touched cost nothing."""
+    import numpy
+
+    block = numpy.zeros(n_bytes // 8 + 1, dtype=numpy.int64)
+    owner.append(block)
+    return <void*> <size_t> block.ctypes.data

@@ -1,0 +1,207 @@
+"""Walk one column from low to high and offer its cuts to the judge."""
+
+from .common cimport MISSING_BIT, ROW_MASK, SHARED_BIT, value_at
+from .scoring cimport gain_of, offer, pair_may_reach
+
+
+cdef enum:
+    BLOCK = 16
+
+# The scans are compiled once for each shape of target.
+cdef struct TwoPlainClasses:
+    char unused
+
+cdef struct TwoPlanes:
+    char unused
+
+cdef struct ManyPlanes:
+    char unused
+
+ctypedef fused Shape:
+    TwoPlainClasses
+    TwoPlanes
+    ManyPlanes
+
+
+cdef void scan_bins(Judge* judge, const BinnedColumn* column, int n_planes) noexcept nogil:
+    if n_planes == 2:
+        _scan_bins(<TwoPlanes*> NULL, judge, column, n_planes)
+    else:
+        _scan_bins(<ManyPlanes*> NULL, judge, column, n_planes)
+
+
+cdef void scan_sorted(Judge* judge, const SortedColumn* column, int n_planes) noexcept nogil:
+    if column.is_second_class != NULL:
+        _scan_sorted(<TwoPlainClasses*> NULL, judge, column)
+    elif n_planes == 2:
+        _scan_sorted(<TwoPlanes*> NULL, judge, column)
+    else:
+        _scan_sorted(<ManyPlanes*> NULL, judge, column)
+
+
+cdef inline void _scan_bins(
+    Shape* shape, Judge* judge, const BinnedColumn* column, int n_planes
+) noexcept nogil:
+    cdef const int64_t* cells = column.cells
+    cdef Py_ssize_t stride = column.stride, n_bins = column.n_bins - column.has_missing, b
+    # The plane of counts exists only where a leaf limit needs it; otherwise any plane will do.
+    cdef const int64_t* counts = cells + (n_planes * stride if judge.min_count > 1 else 0)
+    cdef int64_t weight = 0, second = 0, count = 0, before
+    _start_column(shape, judge)
+    if column.has_missing:
+        _add_bin(shape, judge, cells + n_bins, stride, judge.missing, &judge.missing_weight, &judge.missing[1])
+        judge.missing_count = counts[n_bins]
+    for b in range(n_bins - 1):
+        before = weight
+        _add_bin(shape, judge, cells + b, stride, judge.left, &weight, &second)
+        count += counts[b]
+        if _worth_offering(shape, judge, weight, second) and weight != before:
+            if weight + judge.missing_weight == judge.weight:
+                break
+            _offer_both_sides(shape, judge, weight, second, count, b)
+    _offer_missing_apart(shape, judge, n_bins - 1)
+
+
+cdef inline void _add_bin(
+    Shape* shape, const Judge* judge, const int64_t* cell, Py_ssize_t stride,
+    int64_t* planes, int64_t* weight, int64_t* second,
+) noexcept nogil:
+    cdef int i, k
+    if Shape is ManyPlanes:
+        for i in range(judge.n_present):
+            k = judge.present[i]
+            planes[k] += cell[k * stride]
+            weight[0] += cell[k * stride]
+    else:
+        weight[0] += cell[0] + cell[stride]
+        second[0] += cell[stride]
+
+
+cdef inline void _scan_sorted(Shape* shape, Judge* judge, const SortedColumn* column) noexcept nogil:
+    cdef const uint32_t* entries = column.entries
+    cdef Py_ssize_t n = judge.count, start = 0, stop, i
+    cdef int64_t weight = 0, second = 0, block_weight, block_second
+    _start_column(shape, judge)
+    while n > 0 and entries[n - 1] >> <int> MISSING_BIT & 1:
+        n -= 1
+        _add_row(shape, column, entries[n], judge.missing, &judge.missing_weight, &judge.missing[1])
+    judge.missing_count = judge.count - n
+    while start < n - 1:
+        stop = min(start + BLOCK, n - 1)
+        if Shape is not ManyPlanes:
+            if stop - start == BLOCK and n > 3 * BLOCK and not judge.is_regression:
+                block_weight = block_second = 0
+                for i in range(BLOCK):
+                    _add_row(shape, column, entries[start + i], NULL, &block_weight, &block_second)
+                if not _block_may_reach(judge, weight, second, block_weight, block_second):
+                    weight += block_weight
+                    second += block_second
+                    start = stop
+                    continue
+        for i in range(start, stop):
+            _add_row(shape, column, entries[i], judge.left, &weight, &second)
+            if _worth_offering(shape, judge, weight, second) and _differ(column, entries[i], entries[i + 1]):
+                _offer_both_sides(shape, judge, weight, second, i + 1, i)
+        start = stop
+    _offer_missing_apart(shape, judge, n - 1)
+
+
+cdef inline void _add_row(
+    Shape* shape, const SortedColumn* column, uint32_t entry,
+    int64_t* planes, int64_t* weight, int64_t* second,
+) noexcept nogil:
+    cdef uint32_t row = entry & ROW_MASK
+    if Shape is TwoPlainClasses:
+        weight[0] += 1
+        second[0] += column.is_second_class[row]
+    elif Shape is TwoPlanes:
+        weight[0] += column.amounts[row].weight
+        second[0] += column.amounts[row].second
+    else:
+        weight[0] += column.amounts[row].weight
+        planes[column.amounts[row].second] += column.amounts[row].weight
+
+
+cdef inline bint _differ(const SortedColumn* column, uint32_t entry, uint32_t following) noexcept nogil:
+    if not (entry & following) >> <int> SHARED_BIT:
+        return True
+    return (
+        value_at(column.X, entry & ROW_MASK, column.column)
+        != value_at(column.X, following & ROW_MASK, column.column)
+    )
+
+
+cdef inline bint _block_may_reach(
+    const Judge* judge, int64_t weight, int64_t second, int64_t block_weight, int64_t block_second
+) noexcept nogil:
+    """No cut inside a block beats the block's best arrangement: one class wholly before the other."""
+    cdef int64_t block_first = block_weight - block_second
+    cdef int side
+    for side in range(1 + (judge.missing_weight > 0)):
+        if _pair_reaches(judge, weight + block_first, second):
+            return True
+        if _pair_reaches(judge, weight + block_second, second + block_second):
+            return True
+        weight += judge.missing_weight
+        second += judge.missing[1]
+    return False
+
+
+cdef inline bint _pair_reaches(const Judge* judge, int64_t weight, int64_t second) noexcept nogil:
+    cdef int64_t left[2]
+    if not pair_may_reach(judge, weight, second):
+        return False
+    left[0], left[1] = weight - second, second
+    return gain_of(judge, left, weight) > judge.bar
+
+
+cdef inline void _start_column(Shape* shape, Judge* judge) noexcept nogil:
+    cdef int i
+    judge.position = -1
+    judge.missing_weight = judge.missing_count = 0
+    if Shape is ManyPlanes:
+        for i in range(judge.n_present):
+            judge.left[judge.present[i]] = judge.missing[judge.present[i]] = 0
+    else:
+        judge.missing[1] = 0
+
+
+cdef inline bint _worth_offering(
+    Shape* shape, const Judge* judge, int64_t weight, int64_t second
+) noexcept nogil:
+    if Shape is ManyPlanes:
+        return True
+    else:
+        return pair_may_reach(judge, weight, second) or (
+            judge.missing_weight > 0
+            and pair_may_reach(judge, weight + judge.missing_weight, second + judge.missing[1])
+        )
+
+
+cdef void _offer_both_sides(
+    Shape* shape, Judge* judge, int64_t weight, int64_t second, int64_t count, Py_ssize_t position
+) noexcept nogil:
+    """Offer a cut with the missing values on the right, then on the left."""
+    cdef int i, k
+    if Shape is not ManyPlanes:
+        judge.left[0], judge.left[1] = weight - second, second
+        judge.missing[0] = judge.missing_weight - judge.missing[1]
+    offer(judge, judge.left, weight, count, position, False)
+    if judge.missing_weight > 0:
+        for i in range(judge.n_present):
+            k = judge.present[i]
+            judge.joined[k] = judge.left[k] + judge.missing[k]
+        offer(judge, judge.joined, weight + judge.missing_weight, count + judge.missing_count, position, True)
+
+
+cdef inline void _offer_missing_apart(Shape* shape, Judge* judge, Py_ssize_t last) noexcept nogil:
+    """Offer the cut above every value: present against missing."""
+    cdef int i, k
+    if judge.missing_weight == 0:
+        return
+    if Shape is not ManyPlanes:
+        judge.missing[0] = judge.missing_weight - judge.missing[1]
+    for i in range(judge.n_present):
+        k = judge.present[i]
+        judge.left[k] = judge.total[k] - judge.missing[k]
+    offer(judge, judge.left, judge.weight - judge.missing_weight, judge.count - judge.missing_count, last, False)

@@ -1,0 +1,113 @@
+"""Send rows down a tree."""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY, fabsf, nextafterf
+from libc.stdint cimport int32_t
+
+from .common cimport Matrix, matrix_of, scratch, value_at
+
+
+cdef enum:
+    # Rows that descend side by side, so that one's wait for memory hides another's.
+    BATCH = 8
+
+
+cdef struct Step:
+    float threshold
+    int32_t column
+    int32_t onward[3]  # left, right, missing; a leaf leads to itself
+
+
+@cython.final
+cdef class Predictor:
+    """A checked, private copy of a tree's splits. Damaged arrays are refused here."""
+
+    cdef Step* steps
+    cdef Py_ssize_t n_features
+    cdef list memory
+    cdef readonly object depths, parents
+
+    def __init__(
+        self, Py_ssize_t n_features, const Py_ssize_t[:] left, const Py_ssize_t[:] right,
+        const Py_ssize_t[:] feature, const double[:] threshold, const unsigned char[:] missing_left,
+    ):
+        cdef Py_ssize_t n = left.shape[0], node
+        cdef Step* step
+        if n == 0 or n_features < 1 or not n == len(right) == len(feature) == len(threshold) == len(missing_left):
+            raise ValueError("The tree is damaged: its arrays differ in length or are empty.")
+        self.n_features, self.memory = n_features, []
+        self.steps = <Step*> scratch(self.memory, n * sizeof(Step))
+        self.depths, self.parents = np.zeros(n, dtype=np.intp), np.full(n, -1, dtype=np.intp)
+        cdef Py_ssize_t[::1] depths = self.depths, parents = self.parents
+        for node in range(n):
+            step = &self.steps[node]
+            if node > 0 and parents[node] < 0:
+                raise ValueError(f"The tree is damaged: node {node} has no parent.")
+            if left[node] == right[node] == -1:
+                step.onward[0] = step.onward[1] = step.onward[2] = node
+                continue
+            if not (
+                node < left[node] < right[node] < n
+                and parents[left[node]] == parents[right[node]] == -1
+                and 0 <= feature[node] < n_features
+            ):
+                raise ValueError(f"The tree is damaged at node {node}.")
+            parents[left[node]] = parents[right[node]] = node
+            depths[left[node]] = depths[right[node]] = depths[node] + 1
+            step.column, step.threshold = feature[node], <float> threshold[node]
+            # The largest float32 that is not above the threshold divides float32 values as it does.
+            if step.threshold > threshold[node]:
+                step.threshold = nextafterf(step.threshold, -INFINITY)
+            step.onward[0], step.onward[1] = left[node], right[node]
+            step.onward[2] = left[node] if missing_left[node] else right[node]
+
+    def apply(self, X):
+        """The leaf of each row."""
+        cdef Matrix matrix = matrix_of(X)
+        if matrix.n_columns != self.n_features:
+            raise ValueError(f"X has {matrix.n_columns} features, but the tree expects {self.n_features}.")
+        result = np.zeros(matrix.n_rows, dtype=np.intp)
+        cdef Py_ssize_t[::1] leaves = result
+        cdef Py_ssize_t first = 0, n_batched = matrix.n_rows - matrix.n_rows % BATCH
+        with nogil:
+            while first < n_batched:
+                _descend(self.steps, &matrix, first, BATCH, &leaves[first])
+                first += BATCH
+            if first < matrix.n_rows:
+                _descend(self.steps, &matrix, first, matrix.n_rows - first, &leaves[first])
+        return result
+
+
+cdef inline void _descend(
+    const Step* steps, const Matrix* X, Py_ssize_t first, int count, Py_ssize_t* nodes
+) noexcept nogil:
+    cdef const Step* step
+    cdef float value
+    cdef Py_ssize_t moved = 1, onward
+    cdef int i
+    while moved:
+        moved = 0
+        for i in range(count):
+            step = &steps[nodes[i]]
+            value = value_at(X, first + i, step.column)
+            onward = step.onward[(value > step.threshold) + 2 * (value != value)]
+            moved |= onward ^ nodes[i]
+            nodes[i] = onward
+
+
+def has_infinity(X):
+    """Whether any value of X is infinite as a float32."""
+    cdef Matrix matrix = matrix_of(X.T if X.strides[0] < X.strides[1] else X)
+    cdef Py_ssize_t row, column
+    cdef int found = 0
+    with nogil:
+        for row in range(matrix.n_rows):
+            if matrix.column_stride == 4 and not matrix.is_double:  # the usual case, in a form that vectorises
+                for column in range(matrix.n_columns):
+                    found |= fabsf((<const float*> (matrix.data + row * matrix.row_stride))[column]) == INFINITY
+            else:
+                for column in range(matrix.n_columns):
+                    found |= fabsf(value_at(&matrix, row, column)) == INFINITY
+    return found != 0

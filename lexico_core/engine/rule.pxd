@@ -1,0 +1,21 @@
+# A candidate column's best cut at a node.
+cdef struct Cut:
+    Py_ssize_t column
+    double wave  # negative for a static column
+    double gain
+    double score  # negative if the column does not compete
+    double left_share  # of the node's weight
+    double threshold
+    int last_bin  # coded columns: the highest bin that goes left
+    bint missing_left
+    bint saw_missing
+
+
+cdef struct Choice:
+    Py_ssize_t winner  # -1 if no column competes
+    double given_up  # the top score minus the winner's
+    double next_change  # the least threshold_gain above this one that has another winner
+
+
+cdef void set_scores(Cut* cuts, Py_ssize_t n, bint use_gain_ratio, double min_gain) noexcept nogil
+cdef Choice choose(const Cut* cuts, Py_ssize_t n, double threshold_gain) noexcept nogil

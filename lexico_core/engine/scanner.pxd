@@ -1,0 +1,35 @@
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from .columns cimport Column, PreparedColumns
+from .cuts cimport RowAmount
+from .rule cimport Cut
+from .scoring cimport Judge
+from .subsets cimport Partitioner, Subset
+from .target cimport Target
+
+
+cdef class Scanner:
+    cdef PreparedColumns prepared
+    cdef Target target
+    cdef Partitioner partitioner
+    cdef Py_ssize_t min_samples_leaf
+    cdef double min_weight_leaf
+    cdef Judge judge
+    cdef const Subset* subset
+    cdef RowAmount* amounts
+    cdef int64_t* cells  # one column's histogram; all zero between columns
+    cdef int64_t* packed_cells  # its occupied bins
+    cdef int* packed_bins
+    cdef uint64_t* items
+    cdef uint32_t* entries
+    cdef list memory
+
+    cdef int open_node(self, Subset* subset) except -1 nogil
+    cdef void sum_planes(self) noexcept nogil
+    cdef void set_up_judge(self) noexcept nogil
+    cdef bint best_cut(self, Py_ssize_t column, double floor, Cut* cut) noexcept nogil
+    cdef void scan_coded(self, const Column* column, Cut* cut) noexcept nogil
+    cdef Py_ssize_t pack_bins(self, const Column* column) noexcept nogil
+    cdef const uint32_t* sort_here(self, Py_ssize_t column) noexcept nogil
+    cdef void scan_entries(self, Py_ssize_t column, const uint32_t* entries, Cut* cut) noexcept nogil
+    cdef gain_curve(self, Py_ssize_t column)

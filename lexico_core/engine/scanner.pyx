@@ -1,0 +1,271 @@
+"""Find the best cut of a column at a node, by the cheapest route that the node allows."""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY, M_LN2, ceil, sqrt
+from libc.stdint cimport uint16_t
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from .common cimport LANES, MAX_BINS, ROW_MASK, lowest_bit, scratch, value_at
+from .cuts cimport BinnedColumn, SortedColumn, scan_bins, scan_sorted
+from .scoring cimport entropy_term, set_floor
+from .sorting cimport key_of, keyed, sort_keyed, write_entries
+from .target cimport ENTROPY, GAIN_RATIO, SQUARED_ERROR, Deposit
+
+
+cdef enum:
+    STRIDE = MAX_BINS + 8  # between the planes of one column's histogram
+
+
+@cython.final
+cdef class Scanner:
+    def __init__(
+        self, PreparedColumns prepared, Target target,
+        Py_ssize_t n_candidates, Py_ssize_t min_samples_leaf, double min_weight_leaf,
+    ):
+        # Without weights the planes already count the rows.
+        counted = target.weights != NULL and min_samples_leaf > 1
+        self.prepared, self.target = prepared, target
+        self.partitioner = Partitioner(prepared, target, n_candidates, counted)
+        self.min_samples_leaf, self.min_weight_leaf = min_samples_leaf, min_weight_leaf
+        cdef Py_ssize_t n_planes = self.partitioner.n_planes
+        self.memory = memory = []
+        self.amounts = <RowAmount*> scratch(memory, prepared.n_rows * sizeof(RowAmount))
+        self.cells = <int64_t*> scratch(memory, 2 * n_planes * STRIDE * 8)
+        self.packed_cells = self.cells + n_planes * STRIDE
+        self.packed_bins = <int*> scratch(memory, MAX_BINS * sizeof(int))
+        self.items = <uint64_t*> scratch(memory, 2 * prepared.n_rows * 8)
+        self.entries = <uint32_t*> scratch(memory, prepared.n_rows * 4)
+
+        cdef Judge* judge = &self.judge
+        judge.total = <int64_t*> scratch(memory, 4 * n_planes * 8)
+        judge.left = judge.total + n_planes
+        judge.missing = judge.left + n_planes
+        judge.joined = judge.missing + n_planes
+        judge.share = <double*> scratch(memory, 2 * n_planes * 8)
+        judge.spread = judge.share + n_planes
+        judge.present = <int*> scratch(memory, n_planes * sizeof(int))
+        judge.uses_entropy = target.criterion in (ENTROPY, GAIN_RATIO)
+        judge.is_regression = target.criterion == SQUARED_ERROR
+        judge.n_log_n = target.n_log_n
+        judge.min_count = min_samples_leaf if counted else 1
+
+    cdef int open_node(self, Subset* subset) except -1 nogil:
+        """Get ready to scan this node, which is not pure."""
+        self.subset = subset
+        if subset.histogram != NULL and not self.target.scale_suits(&subset.scale, &subset.summary):
+            free(subset.histogram)
+            subset.histogram = NULL
+        if subset.histogram == NULL:
+            subset.scale = self.target.scale_for(&subset.summary)
+            if self.partitioner.histogram_pays(subset.n):
+                self.partitioner.fill_histogram(subset)
+        self.sum_planes()
+        self.set_up_judge()
+        return 0
+
+    cdef void sum_planes(self) noexcept nogil:
+        """Find the node's totals and, if a scan will need them, what each row adds."""
+        cdef const Subset* subset = self.subset
+        cdef int64_t* total = self.judge.total
+        cdef const Deposit* deposit
+        cdef Py_ssize_t i
+        cdef int n_planes = self.target.n_planes
+        cdef bint by_row = self.target.is_second_class == NULL and (
+            self.prepared.n_sorted > 0 or self.judge.trace != NULL
+        )
+        if subset.histogram == NULL or by_row or self.target.is_second_class == NULL:
+            self.partitioner.list_deposits(subset)
+        memset(total, 0, self.partitioner.n_planes * sizeof(int64_t))
+        if self.target.is_second_class != NULL:
+            total[1] = _count_second(self.target.is_second_class, subset)
+            total[0] = subset.n - total[1]
+            return
+        for i in range(self.partitioner.n_deposits):
+            deposit = &self.partitioner.deposits[i]
+            total[deposit.plane] += deposit.amount
+            if not by_row or deposit.plane == n_planes:
+                continue
+            if i < subset.n:
+                self.amounts[deposit.row].weight = deposit.amount
+                self.amounts[deposit.row].second = deposit.plane * (deposit.amount if n_planes == 2 else 1)
+            else:
+                self.amounts[deposit.row].weight += deposit.amount
+                self.amounts[deposit.row].second = deposit.amount
+
+    cdef void set_up_judge(self) noexcept nogil:
+        cdef Judge* judge = &self.judge
+        cdef const Subset* subset = self.subset
+        cdef double deviation
+        cdef int k
+        judge.count = subset.n
+        judge.weight = judge.n_present = 0
+        for k in range(self.target.n_planes):
+            judge.weight += judge.total[k]
+        judge.pair_spread = 0
+        judge.entropy_term = entropy_term(judge, judge.weight) if judge.uses_entropy else 0
+        for k in range(judge.is_regression, self.target.n_planes):
+            if judge.total[k] == 0 and not judge.is_regression:
+                continue
+            judge.present[judge.n_present] = k
+            judge.n_present += 1
+            judge.share[k] = judge.total[k] / <double> judge.weight
+            judge.spread[k] = 1
+            if judge.is_regression:
+                deviation = sqrt(subset.summary.impurity) * subset.scale.y
+                judge.spread[k] = 1 / (deviation * deviation)
+            elif judge.uses_entropy:
+                judge.spread[k] = 1 / (judge.share[k] * M_LN2)
+                judge.entropy_term -= entropy_term(judge, judge.total[k])
+            judge.pair_spread += judge.spread[k]
+        # A side that has just the least weight passes, however its sum was rounded.
+        judge.min_weight = <int64_t> min(4e18, ceil(self.min_weight_leaf * subset.scale.weight * (1 - 1e-12)))
+        judge.min_weight = max(judge.min_weight, self.min_samples_leaf if self.target.weights == NULL else 1)
+
+    cdef bint best_cut(self, Py_ssize_t column, double floor, Cut* cut) noexcept nogil:
+        """Describe the column's best cut, if it has one that gains at least `floor`."""
+        cdef const Column* stored = &self.prepared.columns[column]
+        cdef Judge* judge = &self.judge
+        if floor != judge.floor:
+            set_floor(judge, floor)
+        if stored.codes != NULL:
+            self.scan_coded(stored, cut)
+        elif self.partitioner.keeps_orders:
+            self.scan_entries(column, self.partitioner.entries(self.subset, stored.slot), cut)
+        else:
+            self.scan_entries(column, self.sort_here(column), cut)
+        if judge.position < 0:
+            return False
+        cut.column, cut.gain = column, judge.gain
+        cut.left_share = judge.left_weight / <double> judge.weight
+        cut.missing_left, cut.saw_missing = judge.missing_left, judge.missing_weight > 0
+        return True
+
+    cdef void scan_coded(self, const Column* column, Cut* cut) noexcept nogil:
+        cdef BinnedColumn bins = BinnedColumn(self.cells, STRIDE, column.n_bins, column.has_missing)
+        cdef const Deposit* deposits = self.partitioner.deposits
+        cdef int64_t* cells = self.cells
+        cdef Py_ssize_t i, k, low, high
+        if self.subset.histogram != NULL:
+            bins.cells, bins.stride = self.subset.histogram + column.first_bin, self.prepared.n_bins
+        elif column.n_bins <= self.subset.n + 8:
+            for i in range(self.partitioner.n_deposits):
+                cells[deposits[i].plane * STRIDE + _bin_of(column, deposits[i].row)] += deposits[i].amount
+        else:
+            bins.cells, bins.n_bins = self.packed_cells, self.pack_bins(column)
+            bins.has_missing &= self.packed_bins[bins.n_bins - 1] == column.n_bins - 1
+        scan_bins(&self.judge, &bins, self.target.n_planes)
+
+        low = self.judge.position
+        if low >= 0:
+            high = low + 1
+            while high < bins.n_bins and _is_empty(&bins, high, self.target.n_planes):
+                high += 1
+            if bins.cells == self.packed_cells:
+                low, high = self.packed_bins[low], self.packed_bins[high]
+            cut.last_bin = low
+            cut.threshold = _between(column.values[low], column.values[high])
+        if bins.cells == cells:
+            for k in range(self.partitioner.n_planes):
+                memset(cells + k * STRIDE, 0, column.n_bins * sizeof(int64_t))
+
+    cdef Py_ssize_t pack_bins(self, const Column* column) noexcept nogil:
+        """Count a node with fewer rows than the column has bins, without a look at the empty ones."""
+        cdef uint64_t occupied[MAX_BINS >> 6]
+        cdef const Deposit* deposits = self.partitioner.deposits
+        cdef int64_t* cells = self.cells
+        cdef int64_t* packed = self.packed_cells
+        cdef int* packed_bins = self.packed_bins
+        cdef Py_ssize_t i, k, b, n_packed = 0
+        cdef uint64_t word
+        memset(occupied, 0, sizeof(occupied))
+        for i in range(self.partitioner.n_deposits):
+            b = _bin_of(column, deposits[i].row)
+            cells[deposits[i].plane * STRIDE + b] += deposits[i].amount
+            occupied[b >> 6] |= <uint64_t> 1 << (b & 63)
+        for i in range((column.n_bins + 63) >> 6):
+            word = occupied[i]
+            while word:
+                b = (i << 6) + lowest_bit(word)
+                word &= word - 1
+                packed_bins[n_packed] = b
+                packed[n_packed], packed[STRIDE + n_packed] = cells[b], cells[STRIDE + b]
+                cells[b] = cells[STRIDE + b] = 0
+                n_packed += 1
+        for k in range(2, self.partitioner.n_planes):
+            if self.judge.total[k] != 0:
+                for i in range(n_packed):
+                    packed[k * STRIDE + i] = cells[k * STRIDE + packed_bins[i]]
+                    cells[k * STRIDE + packed_bins[i]] = 0
+        return n_packed
+
+    cdef const uint32_t* sort_here(self, Py_ssize_t column) noexcept nogil:
+        cdef Py_ssize_t i, n = self.subset.n
+        cdef const int* rows = <const int*> self.subset.rows
+        for i in range(n):
+            self.items[i] = keyed(key_of(value_at(&self.prepared.matrix, rows[i], column)), rows[i])
+        write_entries(sort_keyed(self.items, self.items + n, n), n, self.entries)
+        return self.entries
+
+    cdef void scan_entries(self, Py_ssize_t column, const uint32_t* entries, Cut* cut) noexcept nogil:
+        cdef SortedColumn ordered = SortedColumn(
+            entries, self.target.is_second_class, self.amounts, &self.prepared.matrix, column
+        )
+        scan_sorted(&self.judge, &ordered, self.target.n_planes)
+        cdef Py_ssize_t low = self.judge.position
+        if low >= 0:
+            cut.threshold = _between(
+                value_at(ordered.X, entries[low] & ROW_MASK, column),
+                value_at(ordered.X, entries[low + 1] & ROW_MASK, column),
+            )
+
+    cdef gain_curve(self, Py_ssize_t column):
+        """Every allowed cut of the column at the open node: thresholds, gains, and where missing goes."""
+        cdef Py_ssize_t i, n = self.subset.n
+        cdef Cut unused
+        gains = np.full((n, 2), -1.0)
+        thresholds = np.full(n, INFINITY)
+        cdef double[:, ::1] trace = gains
+        cdef double[::1] between = thresholds
+        cdef const uint32_t* entries = self.sort_here(column)
+        self.judge.trace = &trace[0, 0]
+        self.sum_planes()
+        set_floor(&self.judge, -1)
+        self.scan_entries(column, entries, &unused)
+        self.judge.trace = NULL
+        for i in range(n - 1):
+            between[i] = _between(
+                value_at(&self.prepared.matrix, entries[i] & ROW_MASK, column),
+                value_at(&self.prepared.matrix, entries[i + 1] & ROW_MASK, column),
+            )
+        best = np.maximum(gains[:, 0], gains[:, 1])
+        allowed = best >= 0
+        return thresholds[allowed], best[allowed], (gains[:, 1] > gains[:, 0])[allowed]
+
+
+cdef inline Py_ssize_t _bin_of(const Column* column, Py_ssize_t row) noexcept nogil:
+    cdef uint16_t code = column.codes[row * LANES]
+    return code - column.first_code
+
+
+cdef inline int64_t _count_second(const unsigned char* is_second_class, const Subset* subset) noexcept nogil:
+    cdef int64_t count = 0
+    cdef Py_ssize_t i
+    for i in range(subset.n):
+        count += is_second_class[subset.rows[i]]
+    return count
+
+
+cdef inline bint _is_empty(const BinnedColumn* bins, Py_ssize_t b, int n_planes) noexcept nogil:
+    cdef int k
+    for k in range(n_planes):
+        if bins.cells[k * bins.stride + b] != 0:
+            return False
+    return True
+
+
+cdef inline double _between(float low, float high) noexcept nogil:
+    """The midpoint, which in double precision is strictly between; infinity if `high` is missing."""
+    return <double> low / 2 + <double> high / 2 if high == high else INFINITY

@@ -1,0 +1,40 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+
+from .columns cimport PreparedColumns
+from .rule cimport Cut
+from .target cimport Deposit, Scale, Summary, Target
+
+
+# The rows of one node, with what makes searching them quick. It owns its three buffers.
+cdef struct Subset:
+    int32_t* rows
+    Py_ssize_t n
+    uint32_t* orders  # n entries for each sorted column; NULL means the prepared orders of all rows
+    int64_t* histogram  # of every coded column, at `scale`; NULL until it is needed
+    Scale scale
+    Summary summary
+
+
+cdef void release(Subset* subset) noexcept nogil
+
+
+cdef class Partitioner:
+    cdef PreparedColumns prepared
+    cdef Target target
+    cdef bint keeps_orders, keeps_histograms, counted
+    cdef Py_ssize_t n_planes, n_deposits
+    cdef Deposit* deposits
+    cdef uint8_t* goes_right
+    cdef uint32_t* discarded
+    cdef list memory
+
+    cdef int start(self, Subset* root, const int32_t* rows, Py_ssize_t n) except -1 nogil
+    cdef const uint32_t* entries(self, const Subset* subset, Py_ssize_t slot) noexcept nogil
+    cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil
+    cdef void list_deposits(self, const Subset* subset) noexcept nogil
+    cdef int fill_histogram(self, Subset* subset) except -1 nogil
+    cdef int divide_rows(self, const Subset* parent, const Cut* cut, Subset* children) except -1 nogil
+    cdef int hand_down(self, Subset* parent, Subset* children, const bint* needed, bint spend) except -1 nogil
+    cdef int divide_orders(
+        self, Subset* parent, Subset* children, const bint* needed, bint spend
+    ) except -1 nogil

@@ -1,0 +1,184 @@
+"""Divide a node's rows between its children, and with them its sorted orders and its histogram.
+
+The larger child takes over the parent's buffers: its orders are compacted in place, and its
+histogram is the parent's minus the smaller child's.
+"""
+
+cimport cython
+from libc.stdint cimport uint16_t
+from libc.stdlib cimport free, realloc
+from libc.string cimport memcpy, memset
+
+from .columns cimport Column
+from .common cimport LANES, ROW_MASK, allocate, prefetch, scratch, value_at
+
+
+cdef void release(Subset* subset) noexcept nogil:
+    free(subset.rows)
+    free(subset.orders)
+    free(subset.histogram)
+    subset.rows = subset.orders = subset.histogram = NULL
+
+
+@cython.final
+cdef class Partitioner:
+    def __init__(self, PreparedColumns prepared, Target target, Py_ssize_t n_candidates, bint counted):
+        if prepared.n_rows != target.n_rows:
+            raise ValueError(f"X has {prepared.n_rows} rows, but y has {target.n_rows}.")
+        self.prepared, self.target, self.counted = prepared, target, counted
+        # With few candidates at each node, working on those alone beats keeping every column ready.
+        self.keeps_orders = prepared.n_sorted > 0 and 10 * n_candidates >= prepared.n_columns
+        self.keeps_histograms = prepared.n_coded > 0 and 6 * n_candidates >= prepared.n_columns
+        self.n_planes = target.n_planes + counted
+        self.memory = []
+        deposits_per_row = 1 + (target.y != NULL) + counted
+        self.deposits = <Deposit*> scratch(self.memory, deposits_per_row * len(target.rows) * sizeof(Deposit))
+        self.goes_right = <uint8_t*> scratch(self.memory, prepared.n_rows)
+        self.discarded = <uint32_t*> scratch(self.memory, (prepared.n_rows + 1) * sizeof(uint32_t))
+
+    cdef int start(self, Subset* root, const int32_t* rows, Py_ssize_t n) except -1 nogil:
+        """Fill an empty subset with these distinct rows."""
+        cdef Subset everyone
+        cdef Subset sides[2]
+        cdef bint[2] needed = [True, False]
+        cdef Py_ssize_t i
+        root.n = n
+        root.rows = <int32_t*> allocate(n * sizeof(int32_t))
+        memcpy(root.rows, rows, n * sizeof(int32_t))
+        if self.keeps_orders and n < self.prepared.n_rows:
+            memset(self.goes_right, 1, self.prepared.n_rows)
+            for i in range(n):
+                self.goes_right[rows[i]] = 0
+            everyone.n, everyone.orders = self.prepared.n_rows, NULL
+            sides[0].n, sides[1].n = n, everyone.n - n
+            self.divide_orders(&everyone, sides, needed, False)
+            root.orders = sides[0].orders
+        return 0
+
+    cdef const uint32_t* entries(self, const Subset* subset, Py_ssize_t slot) noexcept nogil:
+        if subset.orders == NULL:
+            return self.prepared.orders[slot]
+        return subset.orders + slot * subset.n
+
+    cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil:
+        return self.keeps_histograms and 6 * n * self.prepared.n_coded >= self.n_planes * self.prepared.n_bins
+
+    cdef void list_deposits(self, const Subset* subset) noexcept nogil:
+        self.n_deposits = self.target.list_deposits(
+            subset.rows, subset.n, &subset.scale, self.counted, self.deposits
+        )
+
+    cdef int fill_histogram(self, Subset* subset) except -1 nogil:
+        cdef Py_ssize_t n_bins = self.prepared.n_bins, panel, i, lane, n
+        cdef const Deposit* deposits = self.deposits
+        cdef const uint16_t* panel_codes
+        cdef const uint16_t* codes
+        cdef int64_t* panel_cells
+        cdef int64_t* cells
+        cdef int64_t amount
+        subset.histogram = <int64_t*> allocate(self.n_planes * n_bins * sizeof(int64_t))
+        memset(subset.histogram, 0, self.n_planes * n_bins * sizeof(int64_t))
+        self.list_deposits(subset)
+        n = self.n_deposits
+        for panel in range(self.prepared.n_panels):
+            panel_codes = self.prepared.panels[panel].codes
+            panel_cells = subset.histogram + self.prepared.panels[panel].first_bin
+            for i in range(n):
+                prefetch(panel_codes + <Py_ssize_t> deposits[min(i + 12, n - 1)].row * LANES)
+                codes = panel_codes + <Py_ssize_t> deposits[i].row * LANES
+                cells = panel_cells + deposits[i].plane * n_bins
+                amount = deposits[i].amount
+                for lane in range(LANES):
+                    cells[codes[lane]] += amount
+        return 0
+
+    cdef int divide_rows(self, const Subset* parent, const Cut* cut, Subset* children) except -1 nogil:
+        """Give two empty subsets their rows. `hand_down` completes them."""
+        cdef const Column* column = &self.prepared.columns[cut.column]
+        cdef const int32_t* rows = parent.rows
+        cdef uint8_t* goes_right = self.goes_right
+        cdef Py_ssize_t i, n = parent.n, n_right = 0
+        cdef int code, last_code = column.first_code + cut.last_bin, missing_code = -1
+        cdef float value
+        cdef uint8_t right
+        if column.has_missing and cut.missing_left:
+            missing_code = column.first_code + column.n_bins - 1
+        for i in range(n):
+            if column.codes != NULL:
+                code = column.codes[<Py_ssize_t> rows[i] * LANES]
+                right = (code > last_code) & (code != missing_code)
+            else:
+                value = value_at(&self.prepared.matrix, rows[i], cut.column)
+                right = (value > cut.threshold) | ((value != value) & (not cut.missing_left))
+            goes_right[rows[i]] = right
+            n_right += right
+        if n_right == 0 or n_right == n:
+            raise RuntimeError("X was changed after its columns were prepared.")
+        children[0].n, children[1].n = n - n_right, n_right
+        for i in range(2):
+            children[i].rows = <int32_t*> allocate((children[i].n + 1) * sizeof(int32_t))
+        _partition(<uint32_t*> rows, n, goes_right, <uint32_t*> children[0].rows, <uint32_t*> children[1].rows)
+        return 0
+
+    cdef int hand_down(self, Subset* parent, Subset* children, const bint* needed, bint spend) except -1 nogil:
+        """Make the `needed` children ready to be searched. With `spend` they may take the parent's buffers."""
+        cdef int larger = children[1].n > children[0].n
+        cdef Subset* small = &children[1 - larger]
+        cdef Subset* large = &children[larger]
+        cdef Py_ssize_t i, n_cells = self.n_planes * self.prepared.n_bins
+        cdef const int64_t* whole = parent.histogram
+        if self.keeps_orders and (needed[0] or needed[1]):
+            self.divide_orders(parent, children, needed, spend)
+        if whole == NULL or not needed[larger] or not self.histogram_pays(large.n):
+            return 0
+        small.scale = large.scale = parent.scale
+        self.fill_histogram(small)
+        if spend:
+            large.histogram, parent.histogram = parent.histogram, NULL
+        else:
+            large.histogram = <int64_t*> allocate(n_cells * sizeof(int64_t))
+        for i in range(n_cells):
+            large.histogram[i] = whole[i] - small.histogram[i]
+        return 0
+
+    cdef int divide_orders(
+        self, Subset* parent, Subset* children, const bint* needed, bint spend
+    ) except -1 nogil:
+        cdef Py_ssize_t n_sorted = self.prepared.n_sorted, slot
+        cdef int side, heir = -1
+        cdef uint32_t* starts[2]
+        cdef Py_ssize_t steps[2]
+        if spend and parent.orders != NULL:
+            heir = needed[1] and (children[1].n > children[0].n or not needed[0])
+        for side in range(2):
+            if not needed[side]:
+                starts[side], steps[side] = self.discarded, 0
+            elif side == heir:
+                starts[side], steps[side] = parent.orders, children[side].n
+            else:
+                children[side].orders = <uint32_t*> allocate((n_sorted * children[side].n + 1) * 4)
+                starts[side], steps[side] = children[side].orders, children[side].n
+        for slot in range(n_sorted):
+            _partition(
+                self.entries(parent, slot), parent.n, self.goes_right,
+                starts[0] + slot * steps[0], starts[1] + slot * steps[1],
+            )
+        if heir >= 0:
+            children[heir].orders = <uint32_t*> realloc(parent.orders, n_sorted * children[heir].n * 4)
+            if children[heir].orders == NULL:
+                raise MemoryError()
+            parent.orders = NULL
+        return 0
+
+
+cdef inline void _partition(
+    const uint32_t* entries, Py_ssize_t n, const uint8_t* goes_right, uint32_t* left, uint32_t* right
+) noexcept nogil:
+    """Stable and free of branches: it writes to both sides, so each needs one spare place."""
+    cdef Py_ssize_t i, n_right = 0
+    cdef uint32_t entry
+    for i in range(n):
+        entry = entries[i]
+        left[i - n_right] = entry
+        right[n_right] = entry
+        n_right += goes_right[entry & ROW_MASK]

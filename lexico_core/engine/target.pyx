@@ -1,0 +1,175 @@
+"""The outcome and the weights, and their form as integers.
+
+Cuts are scored on sums of 64-bit integers, so that a sum does not depend on row order and a
+histogram can be subtracted from its parent's exactly. Each class has a plane of sums. Regression
+has two: the second holds weight times target, and the first the weight minus that. In both cases
+the planes add up to the weight.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY, fabs, frexp, ldexp, log2, sqrt
+from libc.string cimport memset
+
+CRITERIA = {"entropy": ENTROPY, "gain_ratio": GAIN_RATIO, "gini": GINI, "squared_error": SQUARED_ERROR}
+
+
+@cython.final
+cdef class Target:
+    """`y` holds class numbers below `n_classes`, or numbers under `squared_error`.
+
+    Rows outside `rows`, and rows of zero weight, take no part.
+    """
+
+    def __init__(self, y, criterion, n_classes=1, weights=None, rows=None):
+        self.memory = []
+        self.criterion = CRITERIA[criterion]
+        self.n_rows = len(y)
+        self.n_values = n_classes
+        self.n_planes = max(2, n_classes)
+        used = np.full(self.n_rows, rows is None)
+        if rows is not None:
+            used[rows] = True
+        if weights is not None:
+            weights = np.where(used, weights, 0.0)
+            if not (np.isfinite(weights.sum()) and weights.min() >= 0):
+                raise ValueError("Sample weights must be finite and must not be negative.")
+            used = weights > 0
+        self.rows = np.flatnonzero(used).astype(np.int32)
+        if len(self.rows) == 0:
+            raise ValueError("Sample weights must contain at least one non-zero number.")
+
+        self.weight_unit = 1
+        self.total_weight = len(self.rows)
+        self.has_whole_weights = True
+        if weights is not None and not np.array_equal(weights, used):
+            self.has_whole_weights = (
+                weights.sum() <= 4 * self.n_rows + 1024 and np.array_equal(weights, np.rint(weights))
+            )
+            if not self.has_whole_weights:
+                # A power of two changes no ratio, and keeps sums and scales far from overflow.
+                self.weight_unit = np.ldexp(0.5, np.frexp(weights.max())[1])
+                weights = np.maximum(weights / self.weight_unit, 1e-100) * used
+            self.total_weight = weights.sum()
+            self.weights = <const double*> self.keep(weights, np.float64)
+
+        if self.criterion == SQUARED_ERROR:
+            if not np.abs(y).max() <= 1e140:
+                raise ValueError("y must be finite and no larger than 1e140.")
+            self.y = <const double*> self.keep(y, np.float64)
+            return
+        if not 0 <= np.min(y) <= np.max(y) < n_classes:
+            raise ValueError("Class numbers must be below n_classes and must not be negative.")
+        self.labels = <const int32_t*> self.keep(y, np.int32)
+        if self.n_planes == 2 and self.weights == NULL:
+            self.is_second_class = <const uint8_t*> self.keep(y, np.uint8)
+        if self.has_whole_weights and self.criterion != GINI:
+            counts = np.arange(self.total_weight + 1)
+            self.n_log_n = <const double*> self.keep(counts * np.log2(np.maximum(counts, 1)), np.float64)
+
+    cdef const void* keep(self, values, dtype) except NULL:
+        copy = np.array(values, dtype=dtype).reshape(len(values))
+        self.memory.append(copy)
+        return <const void*> <size_t> copy.ctypes.data
+
+    cdef Summary summarise(self, const int32_t* rows, Py_ssize_t n, double* value) noexcept nogil:
+        """Describe a node, and write its class shares or its mean to `value`."""
+        if self.criterion == SQUARED_ERROR:
+            return _summarise_numbers(self.y, self.weights, rows, n, value)
+        cdef Summary summary = Summary(0, 0, 0, False)
+        cdef Py_ssize_t i, k, n_second = 0, n_present = 0
+        memset(value, 0, self.n_values * sizeof(double))
+        if self.is_second_class != NULL:
+            for i in range(n):
+                n_second += self.is_second_class[rows[i]]
+            value[0] = n - n_second
+            value[self.n_values - 1] += n_second
+        else:
+            for i in range(n):
+                value[self.labels[rows[i]]] += 1 if self.weights == NULL else self.weights[rows[i]]
+        for k in range(self.n_values):
+            summary.weight += value[k]
+        for k in range(self.n_values):
+            if value[k] > 0:
+                n_present += 1
+                value[k] /= summary.weight
+                summary.impurity += value[k] * (1 - value[k] if self.criterion == GINI else -log2(value[k]))
+        summary.is_pure = n_present == 1
+        return summary
+
+    cdef Scale scale_for(self, const Summary* summary) noexcept nogil:
+        """The finest scale at which no sum over the node can overflow."""
+        cdef Scale scale = Scale(1, 1, summary.centre)
+        if not self.has_whole_weights:
+            scale.weight = _factor_to_fill(summary.weight)
+        if self.criterion == SQUARED_ERROR:
+            scale.y = _factor_to_fill(summary.weight * scale.weight * sqrt(summary.impurity))
+        return scale
+
+    cdef bint scale_suits(self, const Scale* scale, const Summary* summary) noexcept nogil:
+        """Whether an ancestor's scale still resolves this node, as it may not once an outlier has left."""
+        cdef Scale finest = self.scale_for(summary)
+        if finest.weight > 65536 * scale.weight or finest.weight * finest.y > 65536 * scale.weight * scale.y:
+            return False
+        return fabs(summary.centre - scale.centre) <= 256 * sqrt(summary.impurity)
+
+    cdef Py_ssize_t list_deposits(
+        self, const int32_t* rows, Py_ssize_t n, const Scale* scale, bint counted, Deposit* deposits
+    ) noexcept nogil:
+        """List what the rows add to a histogram; `counted` adds a last plane that counts them."""
+        cdef Py_ssize_t i, n_deposits = n
+        cdef int32_t row
+        cdef double weight = 1
+        cdef int64_t whole = 1, part
+        for i in range(n):
+            row = rows[i]
+            if self.weights != NULL:
+                weight = self.weights[row] * scale.weight
+                whole = max(1, <int64_t> weight)
+            if self.labels != NULL:
+                deposits[i] = Deposit(row, self.labels[row], whole)
+            else:
+                part = <int64_t> (weight * ((self.y[row] - scale.centre) * scale.y))
+                deposits[i] = Deposit(row, 0, whole - part)
+                deposits[n + i] = Deposit(row, 1, part)
+                n_deposits = 2 * n
+        if not counted:
+            return n_deposits
+        for i in range(n):
+            deposits[n_deposits + i] = Deposit(rows[i], self.n_planes, 1)
+        return n_deposits + n
+
+
+cdef inline double _factor_to_fill(double total) noexcept nogil:
+    """The power of two that brings `total` just below 2**59."""
+    cdef int exponent
+    frexp(total, &exponent)
+    return ldexp(1, 59 - exponent)
+
+
+cdef Summary _summarise_numbers(
+    const double* y, const double* weights, const int32_t* rows, Py_ssize_t n, double* mean
+) noexcept nogil:
+    # Two passes, measured from a target of the node: a large mean costs no precision, and equal
+    # targets have a variance of exactly zero.
+    cdef Summary summary = Summary(0, 0, 0, False)
+    cdef double origin = y[rows[0]], offset = 0, weight = 1, distance, nearest = INFINITY
+    cdef Py_ssize_t i
+    for i in range(n):
+        if weights != NULL:
+            weight = weights[rows[i]]
+        summary.weight += weight
+        offset += weight * (y[rows[i]] - origin)
+    offset /= summary.weight
+    for i in range(n):
+        if weights != NULL:
+            weight = weights[rows[i]]
+        distance = fabs(y[rows[i]] - origin - offset)
+        summary.impurity += weight * distance * distance
+        if distance < nearest:
+            nearest, summary.centre = distance, y[rows[i]]
+    summary.impurity /= summary.weight
+    summary.is_pure = summary.impurity < 1e-280
+    mean[0] = origin + offset
+    return summary

@@ -1,0 +1,143 @@
+"""A fitted tree: plain arrays under scikit-learn's names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .predictor import Predictor
+from .pruning import weakest_links, worthwhile_splits
+
+LEAF = -1
+UNDEFINED = -2
+
+Indices = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Matrix = NDArray[np.floating]
+
+
+@dataclass(eq=False, repr=False)
+class Tree:
+    """One entry per node in each array. A node comes before its children, and the left one first."""
+
+    n_features: int
+    children_left: Indices
+    children_right: Indices
+    feature: Indices
+    threshold: Floats
+    missing_go_to_left: NDArray[np.uint8]
+    impurity: Floats
+    n_node_samples: Indices
+    weighted_n_node_samples: Floats
+    value: Floats  # (nodes, 1, classes) shares, or (nodes, 1, 1) means
+    gain_given_up: Floats  # the top score minus the chosen column's
+    next_change: Floats  # the next threshold_gain at which this node picks another column
+    seed: NDArray[np.uint64]  # of the node's draw under max_features
+
+    def __post_init__(self) -> None:
+        self._predictor = Predictor(
+            self.n_features,
+            self.children_left,
+            self.children_right,
+            self.feature,
+            self.threshold,
+            self.missing_go_to_left,
+        )
+        if any(len(array) != self.node_count for array in self._arrays().values()):
+            raise ValueError("The tree is damaged: its arrays differ in length.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree, (self.n_features, *self._arrays().values())
+
+    def _arrays(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+
+    @property
+    def node_count(self) -> int:
+        return len(self.children_left)
+
+    @property
+    def is_split(self) -> Mask:
+        return self.children_left != LEAF
+
+    @property
+    def n_leaves(self) -> int:
+        return (self.node_count + 1) // 2
+
+    @property
+    def depths(self) -> Indices:
+        return self._predictor.depths
+
+    @property
+    def parents(self) -> Indices:
+        """Each node's parent; -1 for the root."""
+        return self._predictor.parents
+
+    @property
+    def max_depth(self) -> int:
+        return int(self.depths.max())
+
+    def apply(self, X: Matrix) -> Indices:
+        """The leaf of each row."""
+        return self._predictor.apply(X)
+
+    def path_to(self, node: int) -> list[int]:
+        """The nodes from the root to this one."""
+        path = [int(node)]
+        while path[-1] > 0:
+            path.append(int(self.parents[path[-1]]))
+        return path[::-1]
+
+    def levels(self) -> list[Indices]:
+        """The nodes at each depth."""
+        return np.split(np.argsort(self.depths, kind="stable"), np.cumsum(np.bincount(self.depths))[:-1])
+
+    def same_splits(self, other: Tree) -> bool:
+        return all(
+            np.array_equal(getattr(self, name), getattr(other, name))
+            for name in ("children_left", "feature", "threshold", "missing_go_to_left")
+        )
+
+    def costs(self) -> Floats:
+        """What each node would add to the tree's impurity as a leaf."""
+        return self.impurity * (self.weighted_n_node_samples / self.weighted_n_node_samples[0])
+
+    def feature_importances(self) -> Floats:
+        """Each column's share of the fall in impurity."""
+        split, cost = self.is_split, self.costs()
+        fall = cost[split] - cost[self.children_left[split]] - cost[self.children_right[split]]
+        totals = np.bincount(self.feature[split], np.maximum(fall, 0), self.n_features)
+        return totals / (totals.sum() or 1.0)
+
+    def pruned(self, ccp_alpha: float) -> Tree:
+        """The smallest subtree with the least impurity plus `ccp_alpha` for each leaf."""
+        if ccp_alpha == 0:
+            return self
+        return self.cut_back(worthwhile_splits(self.parents, self.costs(), ccp_alpha))
+
+    def pruning_path(self) -> tuple[Floats, Floats]:
+        """The values of `ccp_alpha` at which a branch falls, after a first 0, and the impurity then."""
+        cost = self.costs()
+        alphas, added = weakest_links(self.children_left, self.children_right, cost)
+        return np.r_[0.0, alphas], np.cumsum(np.r_[cost[~self.is_split].sum(), added])
+
+    def cut_back(self, stays_split: Mask) -> Tree:
+        """The tree in which every other node is a leaf."""
+        split = stays_split & self.is_split
+        kept = np.ones(self.node_count, dtype=bool)
+        for level in self.levels()[1:]:
+            kept[level] = (kept[self.parents[level]]) & split[self.parents[level]]
+        number = np.cumsum(kept) - 1
+        arrays = self._arrays() | {
+            "children_left": np.where(split, number[self.children_left], LEAF),
+            "children_right": np.where(split, number[self.children_right], LEAF),
+            "feature": np.where(split, self.feature, UNDEFINED),
+            "threshold": np.where(split, self.threshold, UNDEFINED),
+            "missing_go_to_left": self.missing_go_to_left * split,
+            "gain_given_up": self.gain_given_up * split,
+        }
+        return Tree(self.n_features, **{name: array[kept] for name, array in arrays.items()})

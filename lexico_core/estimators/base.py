@@ -1,0 +1,174 @@
+"""What the estimators share: from parameters and data to the engine's problem, and back to predictions."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_matrix
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Bunch, Tags, check_random_state
+
+from ..engine.columns import PreparedColumns
+from ..engine.growing import Problem
+from ..engine.target import Target
+from ..engine.tree import Floats, Indices, Matrix
+from . import inputs
+from .parameters import RULES, Rule, check_parameters, limits_of, resolve_groups, waves_of
+
+
+class LexicoEstimator(BaseEstimator):
+    """A model that grows by the lexicographic rule."""
+
+    _rules: ClassVar[dict[str, Rule]] = RULES
+
+    def _remember(self, arguments: dict[str, Any]) -> None:
+        """Store a constructor's arguments under their own names, as scikit-learn requires."""
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _target(self, y: Any, weights: Floats | None, n_rows: int) -> Target:
+        raise NotImplementedError
+
+    def _problem(self, X: Any, y: Any, sample_weight: Any, X_idx_sorted: Any = None) -> Problem:
+        """Check everything, and set the fitted attributes that describe the data."""
+        check_parameters(self, self._rules)
+        matrix = inputs.as_matrix(self, X, reset=True)
+        n_rows, n_columns = matrix.shape
+        groups = resolve_groups(self.features_group, n_columns, getattr(self, "feature_names_in_", None))
+        target = self._target(y, inputs.as_weights(sample_weight, n_rows), n_rows)
+        limits = limits_of(self, n_rows, n_columns)
+        n_threads = 1 if self.n_jobs is None else effective_n_jobs(self.n_jobs)
+        self.n_outputs_, self.max_features_ = 1, limits.max_features
+        return Problem(
+            X if isinstance(X, PreparedColumns) else PreparedColumns(matrix, X_idx_sorted, n_threads),
+            target,
+            waves_of(groups if getattr(self, "splitter", None) != "best" else [], n_columns),
+            limits,
+            self._seed(),
+            n_threads,
+        )
+
+    def _seed(self) -> int:
+        if self.max_features is None:
+            return 0
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call 'fit' first.")
+
+    def _matrix(self, X: Any, check_input: bool = True) -> Matrix:
+        self._require_fitted()
+        return inputs.matrix_to_predict(self, X, check_input)
+
+    @property
+    def n_features_(self) -> int:
+        return self.n_features_in_
+
+
+class LexicoClassifier(ClassifierMixin, LexicoEstimator):
+    def _target(self, y: Any, weights: Floats | None, n_rows: int) -> Target:
+        self.classes_, labels = inputs.encode_classes(inputs.as_outcome(self, y, n_rows))
+        self.n_classes_ = len(self.classes_)
+        weights = inputs.with_class_weights(weights, self.class_weight, self.classes_, labels)
+        return Target(labels, self.criterion, self.n_classes_, weights)
+
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+
+class SingleTree(LexicoEstimator):
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "tree_")
+
+    def fit(
+        self,
+        X: ArrayLike | PreparedColumns,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        check_input: bool = True,
+        X_idx_sorted: ArrayLike | None = None,
+    ) -> Self:
+        """Grow the tree.
+
+        `X_idx_sorted`, each column's argsort, saves the sort. `PreparedColumns(X)` in place of `X`
+        saves all preparation; zero weights then pick the rows. The checks cost so little that
+        `check_input=False` skips none.
+        """
+        vars(self).pop("tree_", None)
+        self.tree_ = self._problem(X, y, sample_weight, X_idx_sorted).tree(self.threshold_gain)
+        return self
+
+    def apply(self, X: ArrayLike, check_input: bool = True) -> Indices:
+        """The leaf of each row."""
+        matrix = self._matrix(X, check_input)
+        return self.tree_.apply(matrix)
+
+    def decision_path(self, X: ArrayLike, check_input: bool = True) -> csr_matrix:
+        """A rows × nodes matrix that marks the nodes which each row passes."""
+        nodes = self.apply(X, check_input)
+        ends = np.cumsum(self.tree_.depths[nodes] + 1)
+        passed = np.empty(ends[-1], dtype=np.intp)
+        places = ends - 1
+        while len(nodes):
+            passed[places] = nodes
+            below_root = nodes > 0
+            nodes, places = self.tree_.parents[nodes[below_root]], places[below_root] - 1
+        shape = (len(ends), self.tree_.node_count)
+        return csr_matrix((np.ones_like(passed), passed, np.r_[0, ends]), shape=shape)
+
+    def get_depth(self) -> int:
+        self._require_fitted()
+        return self.tree_.max_depth
+
+    def get_n_leaves(self) -> int:
+        self._require_fitted()
+        return self.tree_.n_leaves
+
+    @property
+    def feature_importances_(self) -> Floats:
+        self._require_fitted()
+        return self.tree_.feature_importances()
+
+    def cost_complexity_pruning_path(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Bunch:
+        """The values of `ccp_alpha` at which a branch falls (`ccp_alphas`), and the `impurities` then."""
+        alphas, impurities = (
+            clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight).tree_.pruning_path()
+        )
+        return Bunch(ccp_alphas=alphas, impurities=impurities)
+
+    def threshold_gain_path(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        low: float = 0.0,
+        high: float = 0.2,
+    ) -> Floats:
+        """Each `threshold_gain` above `low`, up to `high`, from which on the tree is another, ascending."""
+        return clone(self)._problem(X, y, sample_weight).changes(low, high)
+
+
+class ClassifierTree(LexicoClassifier, SingleTree):
+    def predict_proba(self, X: ArrayLike, check_input: bool = True) -> Floats:
+        leaves = self.apply(X, check_input)
+        return self.tree_.value[:, 0].take(leaves, axis=0)
+
+    def predict(self, X: ArrayLike, check_input: bool = True) -> NDArray[Any]:
+        leaves = self.apply(X, check_input)
+        shares = self.tree_.value[:, 0]
+        if len(leaves) < len(shares):
+            return self.classes_[shares[leaves].argmax(axis=1)]
+        return self.classes_[shares.argmax(axis=1)][leaves]

@@ -1,6 +1,6 @@
 """Weigh the ways of reading a header against each other."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +22,7 @@ from lexico_core.data.waves.tokens import split_name
 
 MOST_SUGGESTIONS = 8
 _LONGEST_NAME = 300
+_OUTERMOST_FIRST = ("cycle day", "part of year", "wave", "sweep", "round", "visit", "time")
 _OTHER_SCALE = "These columns count time differently from the other waves, so check how they line up."
 
 
@@ -40,7 +41,7 @@ def detect_waves(column_names: Iterable[Any]) -> WaveDetection:
     # Working in sorted order makes every tie fall the same way, whatever the order of the file.
     proposals = _propose(sorted(text for text in header.given if len(text) <= _LONGEST_NAME))
     proposals.sort(key=lambda proposal: (bool(proposal.doubt), -proposal.evidence, -proposal.size()))
-    confident = proposals.pop(0) if proposals and not proposals[0].doubt else Proposal([], NAMED)
+    confident = _choose([proposal for proposal in proposals if not proposal.doubt])
     axis = times.arrange(confident.times())[0]
     grid = header.lay_out(confident.series, axis, "", {})
 
@@ -49,8 +50,10 @@ def detect_waves(column_names: Iterable[Any]) -> WaveDetection:
     offered: set[str] = set()
     suggestions: list[Grouping] = []
     for proposal in proposals:
+        if len(suggestions) == MOST_SUGGESTIONS:
+            break
         rest = proposal._replace(series=without_overlap(proposal.series, taken))
-        if len(suggestions) < MOST_SUGGESTIONS and not _columns(rest) <= offered:
+        if not _columns(rest) <= offered:
             offered |= _columns(rest)
             own_axis = times.arrange(rest.times())[0]
             own_labels = labels if rest.evidence < NAMED and labels.keys() >= set(own_axis) else {}
@@ -61,14 +64,47 @@ def detect_waves(column_names: Iterable[Any]) -> WaveDetection:
 
 def _propose(texts: list[str]) -> list[Proposal]:
     names = [split_name(text) for text in texts]
-    unmarked = {"".join(name.keys): name.text for name in names}
+    unmarked = {"".join(name.keys): name.text for name in names if any(name.keys)}
     stems = marks_by_stem(names)
     proposals = propose_marked(stems, unmarked)
     settled = {text for proposal in proposals if proposal.evidence == NAMED for text in _columns(proposal)}
     open_names = [name for name in names if name.text not in settled]
-    proposals += propose_numbered(open_names, stems, unmarked)
+    numbered = propose_numbered(open_names, stems, unmarked)
+    proposals = [*_without_fragments(proposals, numbered), *numbered]
     proposals += propose_lettered([name.text for name in open_names])
     return [with_order_checked(proposal) for proposal in proposals if proposal.series]
+
+
+def _without_fragments(proposals: list[Proposal], longer: list[Proposal]) -> Iterator[Proposal]:
+    """rna_base and rna_final are no series of their own beside rna_4 and rna_12."""
+    whole = {
+        text
+        for proposal in longer
+        for series in proposal.series
+        for time, text in series.columns.items()
+        if not time.scale
+    }
+    for proposal in proposals:
+        kept = [
+            series for series in proposal.series if not all(text in whole for text in series.columns.values())
+        ]
+        yield proposal._replace(series=kept)
+
+
+def _choose(candidates: list[Proposal]) -> Proposal:
+    """The largest, unless its times lie within others, as the days do in steps_day1_w2."""
+    if not candidates:
+        return Proposal([], NAMED)
+    # Names that spell out their times outweigh several times as many that only imply them.
+    best = max(candidates, key=lambda proposal: proposal.size() * (5 if proposal.evidence == NAMED else 1))
+    columns = _columns(best)
+    crossed = [other for other in candidates if 2 * len(columns & _columns(other)) >= len(columns)]
+    return min(crossed, key=_nesting)
+
+
+def _nesting(proposal: Proposal) -> tuple[int, int]:
+    scale = max(time.scale for series in proposal.series for time in series.columns)
+    return -proposal.evidence, (*_OUTERMOST_FIRST, scale).index(scale)
 
 
 def _columns(proposal: Proposal) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from lexico_core.data.waves import times
@@ -20,7 +21,7 @@ class Mark(NamedTuple):
     start: int
     end: int
     time: Time
-    # The span holds a second time, which is passed over: "visit2_week4".
+    # The span takes in the times next to this one, and passes over them: "visit2_week4".
     compound: bool = False
 
 
@@ -54,8 +55,8 @@ def _elapsed_before(number: str, unit: str, word: str) -> Time | None:
 
 
 def _ordinal(number: str, ending: str, word: str) -> Time | None:
-    if words.LATE_PHASES.get(word):
-        return times.phase(word, float(number))
+    if word in words.LATE_PHASES:
+        return _repeated_phase(word, number)
     time = _count(word, number)
     if time is None or len(word) == 1 or ending not in words.ORDINAL_ENDINGS:
         return None
@@ -65,7 +66,21 @@ def _ordinal(number: str, ending: str, word: str) -> Time | None:
 
 
 def _ordinal_word(ordinal: str, word: str) -> Time | None:
-    return _ordinal(str(words.ORDINALS.index(ordinal) + 1), "th", word)
+    return _ordinal(str(words.NUMERALS[ordinal]), "th", word)
+
+
+def _numeral(word: str, numeral: str) -> Time | None:
+    return _count(word, str(words.NUMERALS[numeral])) if len(word) > 2 and numeral in words.NUMERALS else None
+
+
+def _repeated_phase(word: str, number: str) -> Time | None:
+    return times.phase(word, float(number)) if words.LATE_PHASES.get(word) in ("post", "follow-up") else None
+
+
+def _day_of_cycle(word: str, cycle: str, unit: str, day: str) -> Time | None:
+    if word not in ("c", "cycle") or words.UNITS[unit] != "day":
+        return None
+    return times.measured("cycle day", int(cycle) * 1000 + int(day), f"cycle {int(cycle)} day {int(day)}")
 
 
 def _letter(word: str, letter: str) -> Time | None:
@@ -99,60 +114,105 @@ def _part_of_year(year: str, part: str) -> Time | None:
     return times.calendar(f"{y} Q{int(part)}", y, 3 * int(part) - 2) if 1 <= int(part) <= 4 else None
 
 
+def _numbered_in_year(year: str, word: str, number: str) -> Time | None:
+    """2020m3, or a week, half or semester: 2020W07, 2019H2."""
+    if words.UNITS.get(word) == "month":
+        return _date(year, number)
+    if word not in ("w", "wk", "week", "h", "s", "sem"):
+        return None
+    return times.measured(
+        "part of year", int(year) * 100 + int(number), f"{year} {word[0].upper()}{int(number)}"
+    )
+
+
+def _span_of_years(first: str, last: str) -> Time | None:
+    """2018-19, 2011_2012, or the World Bank's 1999 [YR1999]."""
+    years = times.full_year(last) - int(first)
+    if len(last) not in (2, 4) or not 0 <= years <= (1 if len(last) == 2 else 10):
+        return None
+    return times.measured("years", int(first), f"{first}-{last}" if years else first)
+
+
 def _month(word: str) -> Time:
     number = words.MONTH_NUMBERS[word]
     return times.measured("month", number, words.MONTH_NAMES[number - 1], weak=True)
 
 
+_FRACTIONAL = {"time", *words.UNITS}
 # Each bracket is handed to the reader. A space stands for any separator, or none.
 _RULES: list[tuple[str, Reader]] = [
-    (r"([CU])[+_.-](n)", _count),
-    (r"(T)[+_.](n)", _count),
+    (r"([CUT])\+(n)", _count),
+    # In visit_6m the number belongs to the unit after it.
+    (r"([CU]|T(?!-))[_.-](n)(?!\+U(?! n))", _count),
     (r"(?<=-)(T)-(n)", _count),
-    (r"(U)[+_](n\.n)", _count),
+    (r"([CU])[+_](n\.n)", lambda word, number: _count(word, number) if word in _FRACTIONAL else None),
     (r"([CUT])~(n)", _count_back),
-    (r"(n) ([UC])", _elapsed),
+    (r"([CU]) ([NCl])", _numeral),
+    (r"([Cl]) (n) (U) (n)", _day_of_cycle),
+    # In item1_week_2 the unit belongs to the second number; in 6m_1 and 6_months_1, to the first.
+    (r"(n)\+([UC])(?! n)", _elapsed),
+    (r"(?<![xl]\+)(n)\+([UC])(?=[-._]n)", _elapsed),
+    (r"(?<![xl]\+)(n)[-._](U)(?! n)", lambda number, unit: _elapsed(number, unit) if len(unit) > 1 else None),
+    (r"(n)[-._](U)(?= n)", lambda number, unit: _elapsed(number, unit) if unit in words.AMOUNTS else None),
     (r"(n\.n) (U)", _elapsed),
     (r"(n) ([UC]) ([AP])", _elapsed_before),
     (r"(n)\+([OC]) ([CUF])", _ordinal),
     (r"(R) ([CUF])", _ordinal_word),
-    (r"(C) ([xUCTQ])", _letter),
+    (r"(C) ([lUCTQ])", _letter),
     (r"([PF])", times.phase),
-    (r"(F) (n)", lambda word, number: times.phase(word, float(number))),
-    (r"(P)\+(n)", lambda word, number: times.phase(word, float(number))),
+    (r"([PF]) (n)(?!\+C| U(?! n))", _repeated_phase),
+    (r"(?<=\^\+)(l)\+(n)(?=\.x)", lambda letter, steps: times.lag(float(steps)) if letter == "l" else None),
     (r"(?:L |(?<!-)T-)(n)", lambda steps: times.lag(float(steps))),
     (r"L(?! n)", lambda: times.lag(1)),
-    (r"T(?=.$)", lambda: times.lag(0)),
+    (r"T(?=.\$)", lambda: times.lag(0)),
     (r"(Y) ([nM]) (n)", _date),
-    (r"(Y) (?:U\+)?([nM])(?! n)", _date),
+    (r"(Y) ([nM])(?! n)", _date),
+    (r"(Y) ([UCl]) (n)", _numbered_in_year),
     (r"(D)", lambda digits: _date(digits[:4], digits[4:6], digits[6:])),
     (r"(n) (n) (Y)", _date_with_year_last),
     (r"(n)-(n)-(n)", _date_with_year_last),
     (r"(n) (M) ([Yn])", lambda day, month, year: _date(year, month, day)),
     (r"(M) (n) (Y)", lambda month, day, year: _date(year, month, day)),
     (r"(M) ([Yn])", lambda month, year: _date(year, month)),
-    (r"(?<![n][-._])(?<=[-._])(n)[-._](Y)", lambda month, year: _date(year, month)),
-    (r"([Yn]) (?:Q )(n)", lambda year, quarter: _part_of_year(year, quarter) if len(year) == 4 else None),
+    (r"(?<!n[-._])(?<=[-._])(n)[-._](Y)", lambda month, year: _date(year, month)),
+    (r"(Y) (?:Q )(n)", _part_of_year),
     (r"(Y) (S)", _part_of_year),
-    (r"(?:Q (n)) (Y)", lambda quarter, year: _part_of_year(year, quarter)),
+    (r"Q (n) (Y)", lambda quarter, year: _part_of_year(year, quarter)),
+    (r"(Y) (?:U\+)?([Yn])(?! n)", _span_of_years),
     (r"(S) ([Yn])", lambda season, year: _part_of_year(year, season)),
     (r"(M)(?! Y)", _month),
     (r"(S)(?! Y)", lambda season: times.measured("season", words.SEASON_MONTHS[season], season)),
     # Field, instance and array index, as UK Biobank writes them.
-    (r"(?<=^\+[nY]-)(n)(?=\.n\+$)", lambda number: times.counted("instance", float(number))),
+    (r"(?<=\^\+[nY]-)(n)(?=\.n\+\$)", lambda number: times.counted("instance", float(number))),
 ]
 _PATTERNS = [(re.compile(f"(?=({rule.replace(' ', '[-+._~]')}))"), reader) for rule, reader in _RULES]
-# Words that may trail a time and add nothing: "final_visit", "pre_treatment", "2_year_follow_up_y".
-_TRAILING = re.compile(r".[CGU](?!.n)")
+# Words that may trail a time and add nothing: "final_visit", "pre_treatment", "w2_2004".
+_TRAILING = re.compile(r".(?:[CGU](?!.n)|Y)")
+
+
+def find_marks(name: Name) -> list[Mark]:
+    """Every way to read part of the name as a time. They overlap; other names decide between them."""
+    marks: list[Mark] = []
+    for start, end, shape in _stretches(name.shape):
+        marks += _read_stretch(start, shape, tuple(name.pieces[start:end]))
+    return marks
 
 
 @lru_cache(maxsize=4096)
-def _matches(shape: str) -> list[tuple[int, int, Reader, list[slice]]]:
-    return [
-        (*match.span(1), reader, [slice(*match.span(group)) for group in range(2, pattern.groups + 1)])
-        for pattern, reader in _PATTERNS
-        for match in pattern.finditer(shape)
-    ]
+def _stretches(shape: str) -> list[tuple[int, int, str]]:
+    """The parts between ordinary words that fit a rule. They recur in many names, so they are read once."""
+    found = []
+    for match in re.finditer("[^x]{3,}", shape):
+        start, end = match.span()
+        framed = ("x" if start else "^") + match[0] + ("x" if end < len(shape) else "$")
+        if _matches(framed):
+            found.append((start, end, framed))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _matches(shape: str) -> list[tuple[re.Match[str], Reader]]:
+    return [(match, reader) for pattern, reader in _PATTERNS for match in pattern.finditer(shape)]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -160,23 +220,27 @@ def _read(reader: Reader, *texts: str) -> Time | None:
     return reader(*(text if text[0] in "0123456789" else piece_key(text) for text in texts))
 
 
-def find_marks(name: Name) -> list[Mark]:
-    """Every way to read part of the name as a time. They overlap; other names decide between them."""
-    marks = [
-        Mark(start, end, time)
-        for start, end, reader, arguments in _matches(name.shape)
-        if (time := _read(reader, *["".join(name.pieces[argument]) for argument in arguments]))
-    ]
-    longer = []
-    for mark in marks:
-        for following in marks:
-            if following.start == mark.end + 1:
-                longer += [Mark(mark.start, following.end, part.time, True) for part in (mark, following)]
-        if name.shape[mark.end + 1 : mark.end + 2] == "Y":
-            longer.append(Mark(mark.start, mark.end + 2, mark.time, True))
-    marks += longer
-    return marks + [
-        Mark(mark.start, mark.end + 2, mark.time, True)
-        for mark in marks
-        if _TRAILING.match(name.shape, mark.end)
-    ]
+@lru_cache(maxsize=4096)
+def _read_stretch(offset: int, shape: str, pieces: tuple[str, ...]) -> list[Mark]:
+    """`shape` has one more character at each end than there are pieces."""
+    found = []
+    for match, reader in _matches(shape):
+        (start, end), *arguments = match.regs[1:]
+        if time := _read(reader, *["".join(pieces[a - 1 : b - 1]) for a, b in arguments]):
+            found.append((start, end, time))
+    found.sort(key=itemgetter(0, 1))
+    # "6 months ago" must not also be read as "6 months", though "fu_1" may be "fu" and an item.
+    found = list({(start, time.scale or end): (start, end, time) for start, end, time in found}.values())
+    start_of = {end: start for start, end, _ in reversed(found)}
+    end_of = {start: end for start, end, _ in found}
+    marks = []
+    for start, end, time in found:
+        first, last = start, end
+        while first - 1 in start_of:
+            first = start_of[first - 1]
+        while last + 1 in end_of or _TRAILING.match(shape, last):
+            last = end_of.get(last + 1, last + 2)
+        marks.append(Mark(offset + start - 1, offset + end - 1, time))
+        if (first, last) != (start, end):
+            marks.append(Mark(offset + first - 1, offset + last - 1, time, compound=True))
+    return marks

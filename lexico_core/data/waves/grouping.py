@@ -67,7 +67,7 @@ class Header:
         for attribute in sorted(
             named, key=lambda a: min(map(self._position.__getitem__, named[a].columns.values()))
         ):
-            groups[attribute] = row = [None] * len(axis)
+            row = groups.setdefault(attribute, [None] * len(axis))
             for time, column in named[attribute].columns.items():
                 row[wave_of[time]] = self.given[column]
         return Grouping(tuple(labels.get(time, time.label) for time in axis), groups, reason)

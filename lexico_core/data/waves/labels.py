@@ -7,6 +7,7 @@ from lexico_core.data.waves import times
 from lexico_core.data.waves.grammar import find_marks
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import split_name
+from lexico_core.data.waves.vocabulary import NUMERALS
 
 NUMBER = re.compile(r"-?[0-9]{1,9}(?:\.[0-9]{1,9})?")
 _LONGEST_LABEL = 100
@@ -20,7 +21,8 @@ def readings(label: str) -> list[Time]:
     if len(label) > _LONGEST_LABEL:
         return []
     name = split_name(_REDCAP_ARM.sub("", label))
-    return [mark.time for mark in find_marks(name) if (mark.start, mark.end) == (1, len(name.pieces) - 1)]
+    whole = [mark for mark in find_marks(name) if (mark.start, mark.end) == (1, len(name.pieces) - 1)]
+    return [mark.time for mark in sorted(whole, key=lambda mark: mark.compound)]
 
 
 def read_labels(labels: Sequence[str]) -> list[Time] | None:
@@ -34,7 +36,7 @@ def read_labels(labels: Sequence[str]) -> list[Time] | None:
     for scale in sorted({time.scale for option in options for time in option}, reverse=True):
         fitting = [[time for time in option if time.scale in (scale, "")] for option in options]
         if all(fitting):
-            fits.append([max(option, key=lambda time: bool(time.scale)) for option in fitting])
+            fits.append([max(option, key=times.precedence) for option in fitting])
     return max(fits, key=lambda fit: len(set(fit)), default=None)
 
 
@@ -42,6 +44,8 @@ def order_times(labels: Sequence[str]) -> list[str] | None:
     """The distinct labels from oldest to newest, or None if their order is not certain."""
     distinct = list(dict.fromkeys(labels))
     texts = [str(label).strip() for label in distinct]
+    if len(distinct) < 2:
+        return distinct
     if all(map(_TIMESTAMP.fullmatch, texts)):
         return sorted(distinct, key=lambda label: str(label).strip().replace("T", " "))
     read = read_labels(texts) or _coded_numbers(texts)
@@ -53,7 +57,9 @@ def order_times(labels: Sequence[str]) -> list[str] | None:
 
 
 def _coded_numbers(texts: list[str]) -> list[Time] | None:
-    """In a column known to hold times, Q1, Q2 or FY19, FY20 need no further proof."""
+    """In a column known to hold times, Q1, FY19 and III need no further proof."""
+    if all(text.lower() in NUMERALS for text in texts):
+        return read_labels([str(NUMERALS[text.lower()]) for text in texts])
     codes = [match for match in map(_CODED_NUMBER.fullmatch, texts) if match]
     if len(codes) < len(texts) or len({code[1].lower() for code in codes}) > 1:
         return None

@@ -6,7 +6,15 @@ from collections.abc import Iterator, Sequence
 from lexico_core.data.waves import times
 from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.grammar import Mark, find_marks
-from lexico_core.data.waves.grouping import GUESSED, NAMED, SHARED, Proposal, Series, without_overlap
+from lexico_core.data.waves.grouping import (
+    GUESSED,
+    LOOKALIKE,
+    NAMED,
+    SHARED,
+    Proposal,
+    Series,
+    without_overlap,
+)
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import Name, piece_key
 
@@ -19,8 +27,6 @@ UNMARKED_FIRST = "A column with no time in its name is taken as the first wave, 
 
 _WINDOW_WORDS = ("last", "past", "within", "next", "rolling", "ma")
 _OTHER_CODES = ("vitamin", "vit", "lead", "ecg", "ekg", "mri", "stage", "tnm", "tumor", "tumour", "version")
-# Where two times are crossed, as in steps_day1_w2, the wave is the one that comes first here.
-_PRECEDENCE = ("wave", "visit", "time", "round", "sweep", "instance", "calendar", "duration")
 
 
 def marks_by_stem(names: Sequence[Name]) -> dict[str, Marked]:
@@ -28,11 +34,36 @@ def marks_by_stem(names: Sequence[Name]) -> dict[str, Marked]:
     for name in names:
         for mark in find_marks(name):
             stems[name.stem_key(mark.start, mark.end)].append((name, mark))
-    repeated = [mark.time for marked in stems.values() if len(marked) > 1 for _, mark in marked]
-    if times.needs_second_reading(list({id(time): time for time in repeated}.values())):
+    _drop_numbered_items(stems)
+    # Only an attribute's own times bear on its "w": a 30-day outcome does not turn waves into weeks.
+    telling = {
+        id(mark.time): mark.time
+        for marked in stems.values()
+        if len(marked) > 1 and any(mark.time.other or mark.time.month_first for _, mark in marked)
+        for _, mark in marked
+        if not mark.compound
+    }
+    if times.needs_second_reading(list(telling.values())):
         for marked in stems.values():
             marked[:] = [(name, mark._replace(time=mark.time.other or mark.time)) for name, mark in marked]
     return stems
+
+
+def _drop_numbered_items(stems: dict[str, Marked]) -> None:
+    """Beside pre_3, post_3 is item 3 and not the third time after."""
+    items: set[str] = set()
+    for marked in stems.values():
+        if len(marked) > 1:
+            plain = {
+                name.text
+                for name, mark in marked
+                if not (mark.time.scale or mark.time.value or mark.compound)
+            }
+            items.update(plain if len(plain) > 1 else ())
+    for marked in stems.values() if items else ():
+        marked[:] = [
+            (n, mark) for n, mark in marked if mark.time.scale or not mark.time.value or n.text not in items
+        ]
 
 
 def propose_marked(stems: dict[str, Marked], unmarked: dict[str, str]) -> list[Proposal]:
@@ -42,11 +73,11 @@ def propose_marked(stems: dict[str, Marked], unmarked: dict[str, str]) -> list[P
         if len(marked) > 1 or key in unmarked:
             for scale, members in _split_by_scale(marked):
                 series, doubt = _judge(scale, members, unmarked.get(key))
-                if len(series.columns) > 1:
+                if len(series.columns) > 1 and not _is_plain_numbering(series):
                     found[scale, doubt].append(series)
     _attach_phases(found)
     proposals = []
-    for scale, doubt in sorted(found, key=lambda kind: ((*_PRECEDENCE, kind[0]).index(kind[0]), kind)):
+    for scale, doubt in sorted(found):
         # Of two readings that take as many columns, the one that leaves more of the name is safer.
         longest_first = sorted(found[scale, doubt], key=lambda series: -len(series.stem))
         proposals.append(_weigh(scale, Proposal(without_overlap(longest_first), GUESSED, doubt)))
@@ -57,27 +88,30 @@ def _split_by_scale(marked: Marked) -> Iterator[tuple[str, Marked]]:
     """The sets of one stem's columns that have one scale and no time twice."""
     scales = sorted({mark.time.scale for _, mark in marked} - {""})
     for scale in [*scales, ""]:
-        members = [(name, mark) for name, mark in marked if mark.time.scale in (scale, "")]
-        members = _one_mark_each(members, scale)
-        if _has_repeats(members):
-            members = [(name, mark) for name, mark in members if not mark.compound]
-        spellings: dict[str, Marked] = defaultdict(list)
-        if _has_repeats(members):
-            for name, mark in members:
-                spellings[name.stem(mark.start, mark.end)].append((name, mark))
-        for alike in spellings.values() or [members]:
-            fits = any(mark.time.scale == scale for _, mark in alike)
-            if fits and not _has_repeats(alike):
+        members = [member for member in marked if member[1].time.scale in (scale, "")]
+        for alike in _without_repeats(_one_mark_each(members)):
+            if any(mark.time.scale == scale for _, mark in alike):
                 yield scale, alike
 
 
-def _one_mark_each(members: Marked, scale: str) -> Marked:
-    """Of "followup_6m", keep the reading on the scale."""
-    chosen: dict[str, tuple[Name, Mark]] = {}
-    for member in members:
-        if member[0].text not in chosen or member[1].time.scale != chosen[member[0].text][1].time.scale == "":
-            chosen[member[0].text] = member
-    return list(chosen.values())
+def _without_repeats(members: Marked) -> list[Marked]:
+    """Two columns at one time are two attributes: read them more strictly, then by exact spelling."""
+    if not _has_repeats(members):
+        return [members]
+    members = [member for member in members if not member[1].compound]
+    if not _has_repeats(members):
+        return [members]
+    spellings: dict[str, Marked] = defaultdict(list)
+    for name, mark in members:
+        spellings[name.stem(mark.start, mark.end)].append((name, mark))
+    return [alike for alike in spellings.values() if not _has_repeats(alike)]
+
+
+def _one_mark_each(members: Marked) -> Marked:
+    if len({name.text for name, _ in members}) == len(members):
+        return members
+    best_last = sorted(members, key=lambda member: times.precedence(member[1].time))
+    return list({name.text: (name, mark) for name, mark in best_last}.values())
 
 
 def _has_repeats(members: Marked) -> bool:
@@ -96,11 +130,15 @@ def _judge(scale: str, members: Marked, unmarked: str | None) -> tuple[Series, s
         return series, ""
     if word_before in _OTHER_CODES and first.scale:
         return series, _MAYBE_NOT_TIME
+    if scale == "duration" and name.shape[mark.start] == "n":
+        apart = name.shape[mark.start + 1] != "+"
+        if (apart and word_before in words.NOT_TIME) or word_before in words.PANEL_PREFIXES:
+            return series, _MAYBE_NOT_TIME  # job_2_hours, r2hours
     if word_before in _WINDOW_WORDS and scale == "duration":
         return series, _MAYBE_WINDOWS
     if piece_key(series.stem) in (*words.UNITS, *words.COUNTERS, "season") and scale in ("month", "season"):
         return series, _MAYBE_INDICATORS
-    if not series.stem and first.scale and (first.weak or scale not in ("duration", "calendar")):
+    if not series.stem and first.scale and (first.weak or scale in words.COUNTERS):
         return series, "" if scale == "month" and len(columns) > 2 else _MAYBE_INDICATORS
     if unmarked and (missing := _missing_first_wave(first)):
         columns[missing] = unmarked
@@ -108,9 +146,16 @@ def _judge(scale: str, members: Marked, unmarked: str | None) -> tuple[Series, s
     return series, ""
 
 
+def _is_plain_numbering(series: Series) -> bool:
+    """V1 to V28, or d81 to d87: too little to be worth a suggestion."""
+    if series.stem or not all(time.weak and time.scale not in ("", "month") for time in series.columns):
+        return False
+    return len(series.columns) > 12 or min(series.columns).value > 31
+
+
 def _missing_first_wave(first: Time) -> Time | None:
     if first.stage > times.MEASURED or (first.scale == "duration" and first.value > 0):
-        return times.phase("baseline")
+        return times.BASELINE
     if first.scale in words.COUNTERS and first.value == 2:
         return times.counted(first.scale, 1)
     return None
@@ -128,7 +173,7 @@ def _attach_phases(found: dict[tuple[str, str], list[Series]]) -> None:
 def _weigh(scale: str, proposal: Proposal) -> Proposal:
     """A spelling such as _v1 or _d3 has to be borne out by other waves or other attributes."""
     if proposal.doubt:
-        return proposal
+        return proposal._replace(evidence=GUESSED if proposal.doubt == UNMARKED_FIRST else LOOKALIKE)
     axis = proposal.times()
     values = sorted(time.value for time in axis)
     if scale == "time" and values == [3, 4]:  # The thyroid hormones.
@@ -138,7 +183,7 @@ def _weigh(scale: str, proposal: Proposal) -> Proposal:
     if scale in ("instance", "age", "grade"):  # From 1, these count items, children or marks.
         borne_out = values[0] != 1 and (len(axis) > 2 or len(proposal.series) > 1)
     elif scale:
-        borne_out = len(axis) > 2 or len(proposal.series) > 1 or values[0] == 0
+        borne_out = len(axis) > 2 or len(proposal.series) > 1 or values[0] == 0 or scale == "time"
     else:
         borne_out = len(proposal.series) > 2
     return proposal._replace(evidence=SHARED) if borne_out else proposal._replace(doubt=_MAYBE_NOT_TIME)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from lexico_core.data.waves import times
@@ -37,6 +38,7 @@ class _Run(NamedTuple):
     series: Series
     axis: tuple[Time, ...]
     before: str
+    separator: str
     stem_words: frozenset[str]
     kind: str
 
@@ -67,6 +69,7 @@ def propose_numbered(
     return [
         proposal("year", NAMED),
         proposal("prefixed", SHARED),
+        proposal("field", SHARED),
         proposal("decimal", SHARED),
         proposal("short year", GUESSED, _MAYBE_CODES),
         proposal("year code", LOOKALIKE, _MAYBE_CODES),
@@ -101,19 +104,19 @@ def _find_runs(names: Sequence[Name], stems: dict[str, Marked], unmarked: dict[s
             phases = {
                 mark.time: other.text for other, mark in stems.get(head + tail, []) if not mark.time.scale
             }
-            if phases.keys() & {times.phase("baseline"), times.phase("pre")}:
+            if phases.keys() & {times.BASELINE, times.phase("pre")}:
                 columns |= {time: text for time, text in phases.items() if text not in columns.values()}
             elif any(head + summary in unmarked for summary in words.SUMMARIES):
                 kind = "item"
             elif head + tail in unmarked and axis[0].value in (1, 2) and not tail:
-                first = times.phase("baseline") if axis[0].value == 1 else times.counted(axis[0].scale, 1)
+                first = times.BASELINE if axis[0].value == 1 else times.counted(axis[0].scale, 1)
                 columns[first], kind = unmarked[head], "unmarked"
         elif (kind, head) == ("prefixed", "r"):
             stem = stem[1:].lstrip("_. ")
         elif kind == "year" and head + tail in ("x", "y"):  # R puts an X before a name that is a number.
             stem = ""
         if len(columns) > 1:
-            yield _Run(Series(stem, columns), axis, before, frozenset(name.keys), kind)
+            yield _Run(Series(stem, columns), axis, before, name.shape[start - 1], frozenset(name.keys), kind)
 
 
 def _kind(name: Name, start: int, end: int, before: str, axis: tuple[Time, ...]) -> str:
@@ -123,6 +126,11 @@ def _kind(name: Name, start: int, end: int, before: str, axis: tuple[Time, ...])
     after = "" if is_last else name.keys[end + 1]
     if name.pieces[start - 1] == "___":  # The options of a REDCap checkbox.
         return ""
+    after_number = before.endswith("#")
+    if after_number and len(before) > 3 and values[0] == 0 and name.shape[end + 1 :] == "n+":
+        return "field"  # Field, instance and array index: f.21001.0.0
+    if name.pieces[end:] in ([".", "0", ""], [".", "00", ""]):  # Read whole, as 1.00, by another span.
+        return ""
     if axis[0].scale == "calendar":
         if len(name.pieces[start]) == 2:
             return "" if one_letter or before in words.NOT_TIME or not before else "short year"
@@ -130,46 +138,62 @@ def _kind(name: Name, start: int, end: int, before: str, axis: tuple[Time, ...])
         flag = (one_letter and before not in "xy") or before in words.UNITS.keys() - {"y"} | {"cohort", "fy"}
         is_code = before in ("cohort", "dummy", "code", "id", "born", "birthyear", "yob", "rs", "var", "er")
         return "year code" if (alone and flag) or is_code or after in ("hz", "mg") else "year"
-    if start == 3 and before in ("r", "h", "s") and values[-1] < 40 and len(after) > 1 and after.isalpha():
-        return "prefixed" if name.shape[end] == "+" or before == "r" else "item"
+    if start == 3 and one_letter and before != "q" and values[-1] < 40 and len(after) > 1 and after.isalpha():
+        is_panel = before == "r" or (before in words.PANEL_PREFIXES and name.shape[end] == "+")
+        return "prefixed" if is_panel else "item"
     if len(axis) > _MOST_GUESSED_WAVES or values[-1] > 999:
         return ""
-    if before in words.NOT_TIME and not (before in ("q", "f") and start > 3 and len(axis) <= 4):
+    earlier = name.keys[start - 4] if start > 3 else ""
+    maybe_time = before in ("q", "f") and start > 3 and len(axis) <= 4  # Quarters, follow-ups.
+    if (before in words.NOT_TIME and not maybe_time) or (one_letter and earlier in words.NOT_TIME):
+        return ""
+    if earlier in words.SCALES and before == f"{len(axis)}#":  # The nine items of phq9.
         return ""
     if axis[0].scale == "time":
         from_a_fraction = any(0 < value < 1 for value in values) and any(v.is_integer() for v in values)
         return "decimal" if from_a_fraction and len(axis) > 2 else "item"
     if one_letter and start == 3 and is_last:
         return "item" if values[0] <= 1 and len(axis) <= 6 else ""
-    is_item = one_letter and name.keys[start - 4 : start - 1] != ["1#", "", "c"]  # HbA1c
-    return "item" if is_item or before.endswith("#") or before in words.SCALES or not is_last else "count"
+    is_code = one_letter and name.keys[start - 4 : start - 1] != ["1#", "", "c"]  # But HbA1c is a word.
+    return "item" if is_code or after_number or before in words.SCALES or not is_last else "count"
 
 
 def _propose_counts(runs: list[_Run]) -> Iterator[Proposal]:
-    """Attributes that share their numbers vouch for each other."""
+    """Attributes that share their numbers vouch for each other. Only the likeliest can be confident."""
     families: dict[tuple[Time, ...], list[_Run]] = defaultdict(list)
     for run in runs:
         families[run.axis].append(run)
-    # The largest family takes in the runs that fit its numbers; the rest are offered as they are.
     axes = sorted(families, key=lambda axis: (-_plausibility(families[axis]), -len(axis), axis))
-    for rank, axis in enumerate(axes):
-        if axis not in families:
-            continue
-        family = families.pop(axis)
-        doubt = "" if _vouched_for(family, axis) else _MAYBE_ITEMS
-        if any(run.kind == "unmarked" for run in family):
-            doubt = UNMARKED_FIRST
-        series = [run.series for run in family]
-        plain = any(run.kind != "item" for run in family)
-        for other in [other for other in families if rank == 0 and plain]:
-            if len(other) == len(axis) > 2 and other[1:] == axis[1:] and other[0].value + axis[0].value == 1:
-                series += [_renumbered(run.series, other[0], axis[0]) for run in families.pop(other)]
-                doubt = _MISALIGNED
-            elif set(other) < set(axis) and all(_is_measure(run) or doubt for run in families[other]):
-                if all(run.kind != "item" for run in families[other]):
-                    series += [run.series for run in families.pop(other)]
-        evidence = LOOKALIKE if not plain else GUESSED if doubt or rank else SHARED
-        yield Proposal(without_overlap(series), evidence, doubt or (_MAYBE_ITEMS if rank else ""))
+    if axes and _plausibility(families[axes[0]]):
+        yield _propose_likeliest(axes[0], families)
+    for family in filter(None, map(families.get, axes)):
+        evidence = GUESSED if _plausibility(family) else LOOKALIKE
+        yield Proposal(without_overlap(run.series for run in family), evidence, _MAYBE_ITEMS)
+
+
+def _propose_likeliest(axis: tuple[Time, ...], families: dict[tuple[Time, ...], list[_Run]]) -> Proposal:
+    """Take one family out of `families`, along with the runs elsewhere that fit its numbers."""
+    family, waves = families.pop(axis), set(axis)
+    # PAY_0, PAY_2, PAY_3 beside BILL1, BILL2, BILL3.
+    odd_first = times.counted("wave", 1 - axis[0].value)
+    misaligned = families.pop((odd_first, *axis[1:]), []) if len(axis) > 2 else []
+    for other, runs in families.items():
+        if len(waves.intersection(other)) >= max(2, len(other) / 2):
+            family += filter(_is_measure, runs)
+            runs[:] = filterfalse(_is_measure, runs)
+    has_rivals = any(_plausibility(runs) and not waves.issuperset(other) for other, runs in families.items())
+    if misaligned:
+        doubt = _MISALIGNED
+    elif any(run.kind == "unmarked" for run in family):
+        doubt = UNMARKED_FIRST
+    else:
+        doubt = "" if _vouched_for(family, axis, has_rivals) else _MAYBE_ITEMS
+    series = [run.series for run in family] + [
+        _renumbered(run.series, odd_first, axis[0]) for run in misaligned
+    ]
+    if _end_in_w(family):
+        series = [Series(stem[:-1], columns) for stem, columns in series]
+    return Proposal(without_overlap(series), GUESSED if doubt else SHARED, doubt)
 
 
 def _is_measure(run: _Run) -> bool:
@@ -180,17 +204,32 @@ def _plausibility(family: list[_Run]) -> int:
     return sum((run.kind != "item") + _is_measure(run) for run in family)
 
 
-def _vouched_for(family: list[_Run], axis: tuple[Time, ...]) -> bool:
+def _end_in_w(family: list[_Run]) -> bool:
+    """bmiw1, cholw1: the mark of a wave, with no separator to show it."""
+    endings = {run.before[-2:] for run in family}
+    return len(endings) > 1 and all(len(ending) == 2 and ending[1] == "w" for ending in endings)
+
+
+def _vouched_for(family: list[_Run], axis: tuple[Time, ...], has_rivals: bool) -> bool:
     counts = sum(run.kind == "count" for run in family)
     measures = sum(map(_is_measure, family))
-    first, last = axis[0].value, axis[-1].value
-    unbroken = last - first == len(axis) - 1
-    if counts < 2 or 2 * counts < len(family):
+    first = axis[0].value
+    unbroken = axis[-1].value - first == len(axis) - 1
+    if sum(len(run.series.columns) > len(run.axis) for run in family) > 1 or _end_in_w(family):
+        return True  # Several have a named baseline as well, or all are marked.
+    if len(family) < 2 or 3 * counts < len(family):
         return False
     if len(axis) == 2:  # Couples, twins and pairs of readings are numbered 1 and 2 too.
         return measures > 2 or (first == 0 and (measures > 1 or not unbroken))
-    # Items and categories count from 1 without a break, and mostly run longer than a study's waves.
-    return measures > 0 or (first == 0 and not unbroken) or (first <= 1 and unbroken and len(axis) <= 4)
+    if measures:
+        return measures > 1 or len(axis) <= 4 or first == 0
+    if has_rivals or counts < len(
+        family
+    ):  # Scales, and runs of many lengths, are what a questionnaire looks like.
+        return False
+    # Survey tools and one-hot encoders write name_1; reshaping writes name1 or name.1.
+    reshaped = not any(run.separator == "_" for run in family)
+    return (first == 0 and not unbroken) or (reshaped and first <= 1 and unbroken and len(axis) <= 4)
 
 
 def _renumbered(series: Series, old: Time, new: Time) -> Series:

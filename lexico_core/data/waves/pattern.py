@@ -1,7 +1,8 @@
 """Group columns by a pattern that the user types, such as r{wave}{name}."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ from lexico_core.errors import InputError
 
 _LONGEST_WAVE = 30
 _EXAMPLE = "For example, {name}_w{wave} matches bmi_w1 and bmi_w2."
+
+# The (name, wave) of each column that fits.
+_Matches = dict[str, tuple[str, str]]
 
 
 class _Pattern(NamedTuple):
@@ -30,7 +34,7 @@ class _Pattern(NamedTuple):
             return
         body = column[len(self.head) : max(end, 0)]
         if self.middle is None:
-            yield from [("", body)] if body else []
+            yield from [("", body.lower())] if body else []
             return
         gap = len(self.middle)
         for length in range(1, min(_LONGEST_WAVE + 1, len(body) - gap)):
@@ -38,7 +42,7 @@ class _Pattern(NamedTuple):
             inside_number = not gap and body[cut - 1 : cut + 1].isdigit()
             if body[cut : cut + gap].lower() == self.middle and not inside_number:
                 left, right = body[:cut], body[cut + gap :]
-                yield (right, left) if self.wave_first else (left, right)
+                yield (right, left.lower()) if self.wave_first else (left, right.lower())
 
     def in_context(self, wave: str) -> str:
         """The wave with the text typed around it, which may say that 3 is "visit 3" or "3 months"."""
@@ -58,7 +62,7 @@ def group_by_pattern(pattern: str, column_names: Iterable[Any]) -> Grouping:
     time_of, reason = _read_waves(parsed, list(dict.fromkeys(wave for _, wave in matches.values())))
     found: dict[str, Series] = {}
     for column, (name, wave) in sorted(matches.items()):
-        stem = name.strip(" _.-") or (parsed.head + parsed.tail).strip(" _.-")
+        stem = name.strip(" _.-") or column[: len(parsed.head)].strip(" _.-")
         other = found.setdefault(name.lower(), Series(stem, {})).columns.setdefault(time_of[wave], column)
         if other != column:
             raise InputError(f"The pattern puts {other} and {column} at the same wave. Rename one of them.")
@@ -76,33 +80,41 @@ def _parse(pattern: str) -> _Pattern:
     return _Pattern(literals[0], literals[1] if "name" in fields else None, literals[-1], fields[0] == "wave")
 
 
-def _match(pattern: _Pattern, columns: list[str]) -> dict[str, tuple[str, str]]:
-    """Each matching column's (name, wave). Times are tried first, so r{wave}{name} leaves out "ragender"."""
-    is_time = cache(lambda wave: bool(NUMBER.fullmatch(wave) and wave[0] != "-") or _is_time_word(wave))
-    tests: list[Callable[[str], bool]] = [is_time, lambda wave: len(wave) == 1 and wave.isalpha()]
-    if pattern.middle != "":
-        tests.append(bool)
-    attempts = []
-    for accepts in tests:
-        matches = {}
-        for column in columns:
-            fits = [(name, wave.lower()) for name, wave in pattern.splits(column) if accepts(wave)]
-            if fits:
-                # "visit_2" is a better wave than "2", but any other text should be as short as it can.
-                matches[column] = fits[-1] if accepts is is_time else fits[0]
-        if len({name.lower() for name, _ in matches.values()}) < len(matches):
-            return matches
-        attempts.append(matches)
-    return attempts[0]
+def _match(pattern: _Pattern, columns: list[str]) -> _Matches:
+    """Times are tried first, so r{wave}{name} leaves out "ragender"."""
+    splits = {column: fits for column in columns if (fits := list(pattern.splits(column)))}
+    is_time = cache(_is_time)
+    timed = {column: [fit for fit in fits if is_time(fit[1])] for column, fits in splits.items()}
+    # The wave of a_visit_2 may be "2" or "visit_2": take the reading that joins more columns.
+    shortest = {column: fits[0] for column, fits in timed.items() if fits}
+    longest = {column: fits[-1] for column, fits in timed.items() if fits}
+    matches = shortest
+    if pattern.middle and len(_count_names(longest)) <= len(_count_names(shortest)):
+        matches = longest
+    if len(_count_names(matches)) < len(matches):
+        return matches
+    # Other text counts as a wave only where it recurs with one name: a letter first, then anything.
+    letters = {column: fits[0] for column, fits in splits.items() if len(fits[0][1]) == 1}
+    anything = {column: fits[0] for column, fits in splits.items()} if pattern.middle != "" else {}
+    return _recurring(letters) or _recurring(anything) or matches
 
 
-def _is_time_word(wave: str) -> bool:
-    return wave[0].isalnum() and wave[-1].isalnum() and bool(readings(wave))
+def _count_names(matches: _Matches) -> Counter[str]:
+    return Counter(name.lower() for name, _ in matches.values())
+
+
+def _recurring(matches: _Matches) -> _Matches:
+    counts = _count_names(matches)
+    return {column: match for column, match in matches.items() if counts[match[0].lower()] > 1}
+
+
+def _is_time(wave: str) -> bool:
+    return wave[0].isalnum() and wave[-1].isalnum() and bool(NUMBER.fullmatch(wave) or readings(wave))
 
 
 def _read_waves(pattern: _Pattern, waves: list[str]) -> tuple[dict[str, Time], str]:
     read = read_labels([pattern.in_context(wave) for wave in waves]) or read_labels(waves)
-    if read is None and all(len(wave) == 1 and wave.isalpha() for wave in waves):
+    if read is None and all(len(wave) == 1 and wave.isascii() and wave.isalpha() for wave in waves):
         read = [times.lettered(wave) for wave in waves]
     if read is not None:
         return dict(zip(waves, read, strict=True)), ""

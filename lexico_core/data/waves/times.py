@@ -34,6 +34,9 @@ def phase(word: str, number: float = 0) -> Time:
     return Time(_STAGES.index(label), number, "", f"{label} {number:g}" if number else label, weak)
 
 
+BASELINE = phase("baseline")
+
+
 def measured(scale: str, value: float, label: str, weak: bool = False) -> Time:
     return Time(MEASURED if value >= 0 else _BEFORE_BASELINE, value, scale, label, weak)
 
@@ -56,6 +59,11 @@ def calendar(label: str, year: int, month: int = 0, day: int = 0) -> Time:
 
 def lag(steps: float) -> Time:
     return Time(MEASURED, -steps, "lag", f"lag {steps:g}")
+
+
+def precedence(time: Time) -> tuple[bool, bool]:
+    """Of times written together, "followup_6m" is 6 months, but "baseline_year_1" is baseline."""
+    return time == BASELINE, bool(time.scale)
 
 
 def full_year(digits: str) -> int:
@@ -82,7 +90,7 @@ def needs_second_reading(times: Collection[Time]) -> bool:
     waves = sorted({time.value for time in times if time.other and time.scale == "wave"})
     if not waves:
         return False
-    from_baseline = waves[0] == 0 or phase("baseline") in times
+    from_baseline = waves[0] == 0 or BASELINE in times
     spaced_out = any(later - earlier >= 4 for earlier, later in pairwise([0, *waves]))
     return (from_baseline and spaced_out) or any(time.scale == "duration" for time in times)
 
@@ -96,12 +104,10 @@ def arrange(times: Iterable[Time]) -> tuple[list[Time], str]:
         return ordered, "Seasons have no year here, so check which comes first."
     if scale == "month":
         return _arrange_months(ordered, on_scale)
-    if scale == "calendar" and all(time.month_first is None for time in on_scale):
-        swapped = [time.other or time for time in on_scale]
-        if swapped != sorted(swapped):
-            return ordered, "The dates may have the day or the month first, so check their order."
+    if scale == "calendar" and _may_be_swapped(on_scale):
+        return ordered, "The dates may have the day or the month first, so check their order."
     unsure = "The names do not say where '{}' falls among the other times, so check the order."
-    if on_scale and phase("mid") in ordered:
+    if on_scale and (phase("mid") in ordered or phase("midline") in ordered):
         return ordered, unsure.format("mid")
     later = [time for time in on_scale if time.value > 0]
     if scale == "duration" and later and phase("post") in ordered:
@@ -111,6 +117,12 @@ def arrange(times: Iterable[Time]) -> tuple[list[Time], str]:
         post = ordered.pop(ordered.index(phase("post")))
         ordered.insert(ordered.index(later[0]), post)
     return ordered, ""
+
+
+def _may_be_swapped(dates: list[Time]) -> bool:
+    styles = {date.month_first for date in dates} - {None}
+    swapped = [date.other or date for date in dates]
+    return len(styles) > 1 or (not styles and swapped != sorted(swapped))
 
 
 def _arrange_months(ordered: list[Time], months: list[Time]) -> tuple[list[Time], str]:

@@ -3,9 +3,9 @@
 The string of classes is the name's shape. A wide file has thousands of names but few shapes, so the
 grammar of times runs once a shape.
 
-    n number   Y year   D 202003 or 20200301   x any other word
+    n number   Y year   D 202003 or 20200301   l other letter   x other word
     C counter  T "t"    U unit   P phase   F follow-up   G filler   L lag   A ago
-    M month    S season Q "q"    R first, second...      O st, nd...
+    M month    S season Q "q"    R first, second...      N two, III...   O st, nd...
     + nothing between two pieces   . dot   - dash or slash   ~ minus sign   _ any other separator
 """
 
@@ -17,20 +17,23 @@ from typing import NamedTuple
 from lexico_core.data.waves import vocabulary as words
 
 _LOWER = r"[^\W\d_A-Z]"
-_PHRASES = r"follow[ _.-]?up|time[ _.-]?point|base[ _.-]?line|end[ _.-]?of[ _.-]?(?:treatment|study)"
-_GLUED = "pre|post|baseline|wave|visit|week|month"
+_PHRASES = "follow up|time point|base line|last visit|end of (?:treatment|study)".replace(" ", "[ _.-]?")
+_GLUED = "pre|post|baseline|base|bl|fu|wave|visit|week|month"
 _PIECE = re.compile(
     rf"""( [0-9]+
-    | (?=[bBeEfFtT])(?i:{_PHRASES}) | [Pp](?:re|ost)(?=[a-z]{{3}}) | P(?:RE|OST)(?=[A-Z]{{3}})
-    | [A-Z]{{2,12}}?(?=(?:{_GLUED}|base|bl|fu|[wtv](?=[0-9])|{_GLUED.upper()})(?![A-Za-z]))
+    | (?=[bBeEfFlLtT])(?i:{_PHRASES})
+    | (?:[Pp]re|[Pp]ost)(?=[a-z]{{3}})(?!fix) | (?:PRE|POST)(?=[A-Z]{{3}})  # preweight
+    | (?<=[0-9])(?i:[dwmy](?=fu))  # 6mfu
+    | [A-Z]{{2,12}}?(?=(?:{_GLUED}|{_GLUED.upper()}|[wtv](?=[0-9]))(?![A-Za-z]))  # BDIpre, BMIw1
     | [A-Z]+(?!{_LOWER})
-    | [A-Z]?[a-z]{{2,12}}?(?=(?:{_GLUED})(?![a-z]))
+    | [A-Z]?[a-z]{{2,12}}?(?=(?:{_GLUED})(?![a-z]))  # bdipre
     | [A-Z]?{_LOWER}+ )""",
     re.VERBOSE,
 )
 _WORD_CLASSES = {
     word: symbol
     for symbol, members in [
+        ("N", [word for word in words.NUMERALS if len(word) > 1]),
         ("O", words.ORDINAL_ENDINGS),
         ("C", words.COUNTERS),
         ("U", words.UNITS),
@@ -50,6 +53,8 @@ _WORD_CLASSES = {
 _SEPARATOR_CLASSES = {"": "+", ".": ".", "-": "-", "/": "-", " -": "~", "_-": "~"}
 _YEAR = "(?:19|20)[0-9]{2}"
 _NUMBER_CLASSES = re.compile(rf"(?P<Y>{_YEAR})|(?P<D>{_YEAR}[01][0-9](?:[0-3][0-9])?)|(?P<n>[0-9]{{1,6}})")
+_PADDING = " \t\r\n_.-:,/"
+_ONLY_REDCAP_ARM = re.compile(r"(?:^|_)arm_1(?![0-9])")
 
 
 class Name(NamedTuple):
@@ -68,12 +73,15 @@ class Name(NamedTuple):
         """What is left without a span, as it was written."""
         before, after = self.pieces[: start - 1], self.pieces[end + 1 :]
         left, right = self.pieces[start - 1], self.pieces[end]
-        if left[-1:] in ("(", "[") and right[:1] in (")", "]"):
+        if right[:1] in (")", "]") and (left[-1:] in ("(", "[") or not before):
             left, right = left[:-1], right[1:]
         if len(before) > 2 and before[-1].lower() in ("at", "in"):
-            before = before[:-2]
-        joint = max(right, left, key=lambda separator: (any(c in "()[]%" for c in separator), len(separator)))
-        return ("".join(before) + (joint or "_") + "".join(after)).strip(" \t\r\n_.-:,/")
+            before, left = before[:-2], before[-2]
+        # The separator that holds a bracket or a sign belongs to the name.
+        joint = left if left.strip(_PADDING) and not right.strip(_PADDING) else right or left or "_"
+        stem = _ONLY_REDCAP_ARM.sub("", "".join(before) + joint + "".join(after))
+        is_tuple = stem.startswith("('")  # A two-level pandas header.
+        return stem.strip(_PADDING + "()'" if is_tuple else _PADDING).strip()
 
 
 @lru_cache(maxsize=1 << 16)
@@ -87,7 +95,7 @@ def piece_key(piece: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _piece_class(piece: str) -> str:
     if piece[:1].isalpha():
-        return _WORD_CLASSES.get(piece_key(piece), "x")
+        return _WORD_CLASSES.get(piece_key(piece), "l" if len(piece) == 1 else "x")
     if piece[:1].isalnum():
         number = _NUMBER_CLASSES.fullmatch(piece)
         return str(number.lastgroup) if number else "x"

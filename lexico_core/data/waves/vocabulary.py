@@ -1,6 +1,10 @@
 """The words that say when, and those that hint at what. Lower case, without accents or separators."""
 
 
+def _sequence(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
@@ -8,7 +12,7 @@ def _words(text: str) -> frozenset[str]:
 def _meanings(**spellings: str) -> dict[str, str]:
     """Map each meaning's own word, and its other spellings, to the meaning."""
     return {
-        word: meaning.replace("_", "-")
+        word: "follow-up" if meaning == "follow_up" else meaning.replace("_", " ")
         for meaning, others in spellings.items()
         for word in [meaning.replace("_", ""), *others.split()]
     }
@@ -44,7 +48,7 @@ WEAK_MARKERS = _words("v i d m y h ex age grade time term survey phase cycle int
 UNITS = _meanings(
     minute="min mins minutes",
     hour="h hr hrs hours",
-    day="d days tag tage jour jours dia dias dag giorno",
+    day="d days tag tage jour jours dia dias dag giorno pod",
     week="wk wks weeks woche wochen semaine semaines semana semanas settimana",
     month="m mo mos mon mth mths mnth months monat monate mois mes meses mese mesi maand",
     year="y yr yrs years jahr jahre an ans annee ano anos anno jaar",
@@ -67,7 +71,8 @@ EARLY_PHASES = _meanings(
     previous="prev prior",
 )
 LATE_PHASES = _meanings(
-    mid="midline midpoint midterm interim during",
+    mid="midpoint midterm interim during",
+    midline="",
     post="posttest postop nachher",
     after="despues apres depois",
     end_of_treatment="eot",
@@ -75,7 +80,7 @@ LATE_PHASES = _meanings(
     follow_up="fu fup flwup follow seguimiento suivi katamnese",
     end="ef",
     endline="",
-    final="eos endofstudy endpoint exit",
+    final="eos endofstudy lastvisit endpoint exit",
     current="curr now",
 )
 # "start_date" and "end_date" are two facts more often than one fact twice.
@@ -99,7 +104,16 @@ MONTHS = _meanings(
 MONTH_NAMES = tuple(dict.fromkeys(MONTHS.values()))
 MONTH_NUMBERS = {word.lower(): MONTH_NAMES.index(month) + 1 for word, month in MONTHS.items()}
 SEASON_MONTHS = {"winter": 1, "spring": 4, "summer": 7, "fall": 10, "autumn": 10}
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+ORDINALS = _sequence("first second third fourth fifth sixth seventh eighth ninth tenth")
+NUMERALS = {
+    word: number
+    for sequence in (
+        ORDINALS,
+        _sequence("one two three four five six seven eight nine ten"),
+        _sequence("i ii iii iv v vi vii viii ix x"),
+    )
+    for number, word in enumerate(sequence, 1)
+}
 ORDINAL_ENDINGS = _words("st nd rd th er eme")
 
 # A number after one of these counts something other than time.
@@ -108,7 +122,7 @@ NOT_TIME = _words(
     pc pca comp component factor dim dimension cluster class topic embedding emb latent lv
     address addr line phone tel email name contact option opt choice answer response rank code id
     child kid sibling sib parent member person twin partner rater reader judge observer coder
-    occ occupation ind industry region race ethnicity state site centre center group grp arm cat category
+    job occ occupation ind industry region race ethnicity state site centre center group grp arm cat category
     type level dummy dx diag diagnosis icd proc procedure drug med medication cause reason
     vitamin vit omega il cd chr rs snp gene probe lead ecg ekg mri stage channel ch sensor pixel band
     rep replicate reading trial block imp imputation version model fold pm percentile quintile decile"""
@@ -117,12 +131,18 @@ NOT_TIME = _words(
 SCALES = _words(
     """phq gad cesd bdi bai hads dass pss sf ghq sdq bfi neo tipi panas stai audit pcl isi psqi rses rse
     swls who ucla epds gds adl iadl hamd madrs panss cbcl scl bsi eq k scale subscale agree agreeableness
-    extra extraversion neuro neuroticism open openness consc conscientiousness anx dep sat att likert"""
+    extra extraversion neuro neuroticism open openness consc conscientiousness anx dep sat att likert
+    trust loyalty satisfaction attitude quality"""
 )
+# Respondent, household and spouse, before the wave: r9bmi, h9income.
+PANEL_PREFIXES = _words("r h s")
 SUMMARIES = ("total", "tot", "sum", "score", "mean", "avg")
 # Things that studies measure again and again.
 MEASURES = _words(
     """bmi weight wt wgt height ht hgt waist bp sbp dbp sysbp diabp chol totchol ldl hdl ldlc hdlc glucose
     gluc hba crp creatinine egfr fev mmse moca grip income inc wage wages earnings salary wealth hours
-    health srh smoke smoker smoking cursmoke score total pain age employed married gpa math conc"""
+    health srh smoke smoker smoking cursmoke score total pain age employed married gpa math conc
+    read hr pulse temp temperature hb hgb wbc albumin bili bilirubin alt ast trig tg insulin cortisol
+    sleep mood qol memory cognition depression anxiety stress alcohol alcuse smoking exercise activity
+    distance length volume sales revenue profit spend balance price"""
 )

@@ -83,6 +83,10 @@ CONFIDENT = {
     "Stata lags": ("*gdp *debt", "L2.|L1.|", "id"),
     "last visit": ("*_sbp", "1st_visit 2nd_visit last_visit", "id"),
     "months over the new year": ("rain_*", "nov dec jan feb", "id"),
+    "questions within years": ("q1_* q2_* q3_* q4_* q5_*", "2018 2020", "id"),
+    "a digit that is part of the word": ("fev1_* fvc_* hba1c_*", "1 2 3", "id"),
+    "randomisation": ("ldl_*", "screening randomization week12 eos", "id"),
+    "years old": ("bmi_*", "7yo 9yo 11yo", "id"),
     "baseline, then numbers": ("sbp_* ldl_*", "bl 1 2", "id"),
 }
 
@@ -126,6 +130,8 @@ LOOKALIKES = {
     "words that start like phases": "prefix postfix pressure postcode president poster",
     "jobs": "job_1_hours job_2_hours job1_years job2_years",
     "coordinates": "point_1_x point_1_y point_2_x point_2_y",
+    "metres": "wind_10m wind_100m run_100m run_400m",
+    "lettered items": "a_1 b_1 c_1 a_2 b_2 c_2",
     "twins": "bmi_1 bmi_2 age_1 age_2 zygosity",
     "units": "area_m2 volume_m3 walk_6m walk_400m",
     "histones": "H3K4me3 H3K9me3 H3K27me3 H1N1 H3N2",

@@ -111,6 +111,11 @@ def test_indicators_and_items_are_not_even_suggested():
     assert (detection.groups, detection.suggestions) == ({}, ())
 
 
+def test_column_with_two_readings_fills_one_cell():
+    (suggestion, *_) = detect_waves(["ldl_2", "ldl_3", "ldl_fu2_bl"]).suggestions
+    assert suggestion.groups == {"ldl": ["ldl_fu2_bl", "ldl_2", "ldl_3"]}
+
+
 def test_suggestions_stay_few():
     columns = [f"{'z' * length}_{item}" for length in range(2, 40) for item in range(1, length + 1)]
     assert len(detect_waves(columns).suggestions) == MOST_SUGGESTIONS

@@ -31,7 +31,7 @@ def _count(word: str, number: str) -> Time | None:
     weak, value = word in words.WEAK_MARKERS, float(number)
     if word in words.UNITS:
         unit = words.UNITS[word]
-        return times.duration(unit, value, f"{unit} {value:g}", weak)
+        return times.duration(unit, value, f"{unit} {value:.12g}", weak)
     time = times.counted(words.COUNTERS[word], value, weak)
     return replace(time, other=_count("week", number)) if word == "w" else time
 
@@ -44,7 +44,7 @@ def _elapsed(number: str, word: str) -> Time | None:
     unit, value = "week" if word == "w" else words.UNITS.get(word), float(number)
     if unit is None:
         return None
-    return times.duration(unit, value, f"{value:g} {unit}{'' if value == 1 else 's'}", word in ("d", "m"))
+    return times.duration(unit, value, f"{value:.12g} {unit}{'' if value == 1 else 's'}", word in ("d", "m"))
 
 
 def _elapsed_before(number: str, unit: str, word: str) -> Time | None:
@@ -169,8 +169,8 @@ _RULES: list[tuple[str, Reader]] = [
     (r"(Y) ([nM])(?! n)", _date),
     (r"(Y) ([UCl]) (n)", _numbered_in_year),
     (r"(D)", lambda digits: _date(digits[:4], digits[4:6], digits[6:])),
-    (r"(n) (n) (Y)", _date_with_year_last),
-    (r"(n)-(n)-(n)", _date_with_year_last),
+    (r"(?<![nY]-)(n) (n) (Y)", _date_with_year_last),
+    (r"(?<![nY]-)(n)-(n)-(n)(?!-[nY])", _date_with_year_last),
     (r"(n) (M) ([Yn])", lambda day, month, year: _date(year, month, day)),
     (r"(M) (n) (Y)", lambda month, day, year: _date(year, month, day)),
     (r"(M) ([Yn])", lambda month, year: _date(year, month)),

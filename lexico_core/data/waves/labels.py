@@ -22,7 +22,7 @@ def readings(label: str) -> list[Time]:
         return []
     name = split_name(_REDCAP_ARM.sub("", label))
     whole = [mark for mark in find_marks(name) if (mark.start, mark.end) == (1, len(name.pieces) - 1)]
-    return [mark.time for mark in sorted(whole, key=lambda mark: mark.compound)]
+    return [mark.time for mark in whole if not mark.compound] or [mark.time for mark in whole]
 
 
 def read_labels(labels: Sequence[str]) -> list[Time] | None:
@@ -33,7 +33,9 @@ def read_labels(labels: Sequence[str]) -> list[Time] | None:
     if times.needs_second_reading([time for option in options for time in option]):
         options = [[time.other or time for time in option] for option in options]
     fits = []
-    for scale in sorted({time.scale for option in options for time in option}, reverse=True):
+    scales = {time.scale for option in options for time in option}
+    # In "period 2 day 1" the days may start again, so durations are the last scale to try.
+    for scale in sorted(scales, key=lambda scale: (not scale, scale == "duration", scale)):
         fitting = [[time for time in option if time.scale in (scale, "")] for option in options]
         if all(fitting):
             fits.append([max(option, key=times.precedence) for option in fitting])

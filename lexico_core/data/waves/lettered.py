@@ -10,7 +10,7 @@ from lexico_core.data.waves.grouping import GUESSED, LOOKALIKE, SHARED, Proposal
 _MAYBE_NOT_WAVES = (
     "The letter that changes may stand for a wave, or for something else such as a person or item."
 )
-_PREFIX = re.compile(r"(?P<letter>[a-w])[_.](?P<stem>\w.*)", re.IGNORECASE | re.ASCII)
+_PREFIX = re.compile(r"(?P<letter>[a-w])[_.](?P<stem>[a-z].*)", re.IGNORECASE | re.ASCII)
 _GLUED_PREFIX = re.compile(r"(?P<letter>[a-z])(?P<stem>[a-z0-9].{2,})", re.IGNORECASE | re.ASCII)
 _SUFFIX = re.compile(r"(?P<stem>.*[a-z])[_.](?P<letter>[a-w])", re.IGNORECASE | re.ASCII)
 

@@ -25,6 +25,7 @@ _MAYBE_INDICATORS = "These names hold only a time, so they may be yes/no flags a
 _MAYBE_WINDOWS = "These may be look-back periods at one moment, and not successive waves."
 UNMARKED_FIRST = "A column with no time in its name is taken as the first wave, so check that it is."
 
+_LONGEST_UNANCHORED_DAYS = 2500
 _WINDOW_WORDS = ("last", "past", "within", "next", "rolling", "ma")
 _OTHER_CODES = ("vitamin", "vit", "lead", "ecg", "ekg", "mri", "stage", "tnm", "tumor", "tumour", "version")
 
@@ -72,7 +73,7 @@ def propose_marked(stems: dict[str, Marked], unmarked: dict[str, str]) -> list[P
     for key, marked in stems.items():
         if len(marked) > 1 or key in unmarked:
             for scale, members in _split_by_scale(marked):
-                series, doubt = _judge(scale, members, unmarked.get(key))
+                series, doubt = _judge(scale, members, key, unmarked)
                 if len(series.columns) > 1 and not _is_plain_numbering(series):
                     found[scale, doubt].append(series)
     _attach_phases(found)
@@ -118,15 +119,15 @@ def _has_repeats(members: Marked) -> bool:
     return len({mark.time for _, mark in members}) < len(members)
 
 
-def _judge(scale: str, members: Marked, unmarked: str | None) -> tuple[Series, str]:
+def _judge(scale: str, members: Marked, key: str, unmarked: dict[str, str]) -> tuple[Series, str]:
     columns = {mark.time: name.text for name, mark in members}
     first = min(columns)
     name, mark = next(member for member in members if member[1].time is first)
     series = Series(name.stem(mark.start, mark.end), columns)
     word_before = name.keys[mark.start - 2] if mark.start > 1 else ""
     if scale == "lag":
-        if unmarked:
-            columns.setdefault(times.lag(0), unmarked)
+        if key in unmarked:
+            columns.setdefault(times.lag(0), unmarked[key])
         return series, ""
     if word_before in _OTHER_CODES and first.scale:
         return series, _MAYBE_NOT_TIME
@@ -134,14 +135,18 @@ def _judge(scale: str, members: Marked, unmarked: str | None) -> tuple[Series, s
         apart = name.shape[mark.start + 1] != "+"
         if (apart and word_before in words.NOT_TIME) or word_before in words.PANEL_PREFIXES:
             return series, _MAYBE_NOT_TIME  # job_2_hours, r2hours
+    if name.shape[mark.start] == "Q":  # A fifth quarter shows that q1_2020 is a question.
+        fifth = [*name.keys[: mark.start + 2], "5#", *name.keys[mark.start + 3 :]]
+        if "".join(fifth) in unmarked:
+            return series, _MAYBE_NOT_TIME
     if word_before in _WINDOW_WORDS and scale == "duration":
         return series, _MAYBE_WINDOWS
     if piece_key(series.stem) in (*words.UNITS, *words.COUNTERS, "season") and scale in ("month", "season"):
         return series, _MAYBE_INDICATORS
     if not series.stem and first.scale and (first.weak or scale in words.COUNTERS):
         return series, "" if scale == "month" and len(columns) > 2 else _MAYBE_INDICATORS
-    if unmarked and (missing := _missing_first_wave(first)):
-        columns[missing] = unmarked
+    if key in unmarked and (missing := _missing_first_wave(first)):
+        columns[missing] = unmarked[key]
         return series, UNMARKED_FIRST
     return series, ""
 
@@ -182,6 +187,13 @@ def _weigh(scale: str, proposal: Proposal) -> Proposal:
         return proposal._replace(evidence=NAMED)
     if scale in ("instance", "age", "grade"):  # From 1, these count items, children or marks.
         borne_out = values[0] != 1 and (len(axis) > 2 or len(proposal.series) > 1)
+    elif (
+        scale == "duration"
+        and values[0] > 0
+        and values[-1] > _LONGEST_UNANCHORED_DAYS
+        and axis[0].label[0].isdigit()
+    ):
+        borne_out = False  # wind_10m and wind_100m are metres.
     elif scale:
         borne_out = len(axis) > 2 or len(proposal.series) > 1 or values[0] == 0 or scale == "time"
     else:

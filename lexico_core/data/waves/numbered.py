@@ -101,11 +101,9 @@ def _find_runs(names: Sequence[Name], stems: dict[str, Marked], unmarked: dict[s
         stem = name.stem(start, end)
         columns = {time: member[0].text for time, member in zip(read, members, strict=True)}
         if kind in ("count", "item"):
-            phases = {
-                mark.time: other.text for other, mark in stems.get(head + tail, []) if not mark.time.scale
-            }
-            if phases.keys() & {times.BASELINE, times.phase("pre")}:
-                columns |= {time: text for time, text in phases.items() if text not in columns.values()}
+            phases = {n.text: mark.time for n, mark in stems.get(head + tail, []) if not mark.time.scale}
+            if {times.BASELINE, times.phase("pre")}.intersection(phases.values()):
+                columns |= {time: text for text, time in phases.items() if text not in columns.values()}
             elif any(head + summary in unmarked for summary in words.SUMMARIES):
                 kind = "item"
             elif head + tail in unmarked and axis[0].value in (1, 2) and not tail:
@@ -154,8 +152,9 @@ def _kind(name: Name, start: int, end: int, before: str, axis: tuple[Time, ...])
         return "decimal" if from_a_fraction and len(axis) > 2 else "item"
     if one_letter and start == 3 and is_last:
         return "item" if values[0] <= 1 and len(axis) <= 6 else ""
-    is_code = one_letter and name.keys[start - 4 : start - 1] != ["1#", "", "c"]  # But HbA1c is a word.
-    return "item" if is_code or after_number or before in words.SCALES or not is_last else "count"
+    if is_last and ((earlier, before) == ("1#", "c") or (earlier in words.MEASURES and before == "1#")):
+        return "count"  # The digit in HbA1c and FEV1 is part of the word.
+    return "item" if one_letter or after_number or before in words.SCALES or not is_last else "count"
 
 
 def _propose_counts(runs: list[_Run]) -> Iterator[Proposal]:

@@ -31,7 +31,7 @@ class Time:
 def phase(word: str, number: float = 0) -> Time:
     label = _PHASES[word]
     weak = word in words.WEAK_PHASES or label in words.WEAK_PHASES
-    return Time(_STAGES.index(label), number, "", f"{label} {number:g}" if number else label, weak)
+    return Time(_STAGES.index(label), number, "", f"{label} {number:.12g}" if number else label, weak)
 
 
 BASELINE = phase("baseline")
@@ -42,7 +42,7 @@ def measured(scale: str, value: float, label: str, weak: bool = False) -> Time:
 
 
 def counted(noun: str, number: float, weak: bool = False) -> Time:
-    return measured(noun, number, f"{noun} {number:g}", weak)
+    return measured(noun, number, f"{noun} {number:.12g}", weak)
 
 
 def lettered(letter: str, noun: str = "wave") -> Time:
@@ -58,7 +58,7 @@ def calendar(label: str, year: int, month: int = 0, day: int = 0) -> Time:
 
 
 def lag(steps: float) -> Time:
-    return Time(MEASURED, -steps, "lag", f"lag {steps:g}")
+    return Time(MEASURED, -steps, "lag", f"lag {steps:.12g}")
 
 
 def precedence(time: Time) -> tuple[bool, bool]:

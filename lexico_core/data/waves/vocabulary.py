@@ -51,7 +51,7 @@ UNITS = _meanings(
     day="d days tag tage jour jours dia dias dag giorno pod",
     week="wk wks weeks woche wochen semaine semaines semana semanas settimana",
     month="m mo mos mon mth mths mnth months monat monate mois mes meses mese mesi maand",
-    year="y yr yrs years jahr jahre an ans annee ano anos anno jaar",
+    year="y yo yr yrs years jahr jahre an ans annee ano anos anno jaar",
 )
 # "sleep_hours1" and "hr2" are amounts with a number, unlike "2hr".
 AMOUNTS = _words("min mins minutes h hr hrs hours days wks weeks mos mths months yrs years an ans")
@@ -64,6 +64,7 @@ EARLY_PHASES = _meanings(
     enrolment="enrollment enrol enroll recruitment intake entry",
     admission="adm admit",
     baseline="bl base bsl bln basal basale",
+    randomisation="randomization",
     initial="",
     start="begin",
     pre="pretest preop vorher",
@@ -140,7 +141,7 @@ SUMMARIES = ("total", "tot", "sum", "score", "mean", "avg")
 # Things that studies measure again and again.
 MEASURES = _words(
     """bmi weight wt wgt height ht hgt waist bp sbp dbp sysbp diabp chol totchol ldl hdl ldlc hdlc glucose
-    gluc hba crp creatinine egfr fev mmse moca grip income inc wage wages earnings salary wealth hours
+    gluc fvc hba crp creatinine egfr fev mmse moca grip income inc wage wages earnings salary wealth hours
     health srh smoke smoker smoking cursmoke score total pain age employed married gpa math conc
     read hr pulse temp temperature hb hgb wbc albumin bili bilirubin alt ast trig tg insulin cortisol
     sleep mood qol memory cognition depression anxiety stress alcohol alcuse smoking exercise activity

@@ -1,6 +1,7 @@
 """CSV and its relatives."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -17,22 +18,19 @@ from lexico_core.data.reading.limits import check_shape
 from lexico_core.data.reading.numerals import is_number
 from lexico_core.data.reading.table import ReadOptions, Table
 from lexico_core.data.reading.text import GAPS, decode
-from lexico_core.data.reading.wording import counted
+from lexico_core.data.reading.wording import EMPTY_FILE, counted
 from lexico_core.errors import InputError
 
 _SEPARATORS = "\t;,|"  # in a tie the earlier wins: decimal commas can line up as well as separators do
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_TAIL_LENGTH = 10_000
 _END = "\ufffe"  # not a character, so no file has it
 
 
 def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     text, encoding = decode(content, options.encoding)
-    head = text[:4096]
-    if len(_CONTROL.findall(head)) > 2 + len(head) / 10:
-        raise InputError("The file is damaged or is not a table. Save the table as CSV or Excel.")
     if not text or text.isspace():
-        raise InputError("The file is empty. Export it again.")
+        raise InputError(EMPTY_FILE)
     notes = []
     if encoding == "cp1252" and options.encoding is None:
         notes.append(
@@ -43,14 +41,11 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     check_shape(0, max(map(len, top)))
     layout = find_layout(top, options.header_row, notes)
     body = [row for row in top[layout.body_start :] if any(row)]
-    # R writes row names in a first column that has no place in the header.
-    if (
-        body
-        and all(len(row) == len(layout.names) + 1 and row[-1].strip() for row in body)
-        and _has_row_names(body)
-    ):
+    if _has_row_names(text, body, len(layout.names)):
         layout = replace(layout, names=["", *layout.names])
     check_shape(text.count("\n") or text.count("\r"), len(layout.names))
+    if body:
+        text = _with_even_footer(text, separator, len(layout.names), is_number(body[0][0]))
 
     columns = None
     if separator != " " and text.count('"') % 2 == 0 and f'{separator} "' not in text:
@@ -104,24 +99,49 @@ def _find_separator(text: str) -> str:
     if failure:
         raise failure
     rows = [row for row in islice(_rows(text, " "), TOP_ROWS) if row]
-    if len(rows[-1]) > 1 and any(map(is_number, rows[-1])) and len({len(row) for row in rows[1:]}) == 1:
+    if (
+        rows
+        and len(rows[-1]) > 1
+        and any(map(is_number, rows[-1]))
+        and len({len(row) for row in rows[1:]}) == 1
+    ):
         return " "
     raise InputError(
         "The file has only one column, or is not a table. Choose the separator, or save the table as CSV."
     )
 
 
-def _has_row_names(body: list[list[str]]) -> bool:
-    return len(body) > 1 and len({row[0] for row in body}) == len(body)
+def _has_row_names(text: str, body: list[list[str]], width: int) -> bool:
+    """R quotes the header, and leaves no place in it for a first column of distinct row names."""
+    if not body or any(len(row) != width + 1 for row in body) or not any(row[-1].strip() for row in body):
+        return False
+    return text.startswith('"') and len({row[0] for row in body}) == len(body)
+
+
+def _with_even_footer(text: str, separator: str, width: int, first_column_is_numeric: bool) -> str:
+    """Give footnotes as many cells as the header has, so that they do not pass for broken rows."""
+    tail = list(_LINE.finditer(text, max(0, len(text) - _TAIL_LENGTH)))[1:]
+    footer: list[list[str]] = []
+    for line in tail[::-1][:MOST_FOOTER_ROWS]:
+        row = next(csv.reader([line[0]], delimiter=separator))
+        if line[0].count('"') % 2 or not is_footer(row, first_column_is_numeric):
+            break
+        footer.append(row)
+    if not any(footer):
+        return text
+    even = io.StringIO()
+    csv.writer(even, delimiter=separator).writerows(
+        (row + [""] * width)[:width] for row in footer[::-1] if row
+    )
+    return text[: tail[-len(footer)].start()] + even.getvalue()
 
 
 def _regular_columns(text: str, separator: str, layout: Layout) -> list[pa.Array]:
     """Arrow's threaded reader, which takes only rows of equal length."""
     keys = [str(position) for position in range(len(layout.names))]
-    starts = (match.end() for match in _LINE.finditer(text))
-    reader = csv.reader((match[0] for match in _LINE.finditer(text)), delimiter=separator)
-    next(islice(reader, layout.body_start - 1, None))
-    start = next(islice(starts, reader.line_num - 1, None))
+    lines = _LINE.finditer(text)
+    list(islice(csv.reader((line[0] for line in lines), delimiter=separator), layout.body_start))
+    start = next((line.start() for line in lines), len(text))
     table = pyarrow.csv.read_csv(
         pa.py_buffer(text.encode())[len(text[:start].encode()) :],
         # Every block makes a chunk of every column, so wide files need large blocks.
@@ -138,25 +158,17 @@ def _regular_columns(text: str, separator: str, layout: Layout) -> list[pa.Array
 
 
 def _irregular_columns(text: str, separator: str, layout: Layout) -> list[pa.Array]:
-    """Allow blank rows, spare separators and footnotes, but no row whose cells may have slipped."""
+    """Allow blank rows and spare separators, but no row whose cells may have slipped."""
     rows = list(islice(_rows(text, separator), layout.body_start, None))
     width = len(layout.names)
     named_width = max((position for position, name in enumerate(layout.names, 1) if name), default=0)
-    footer_start = len(rows)
-    while footer_start > max(1, len(rows) - MOST_FOOTER_ROWS) and is_footer(
-        rows[footer_start - 1], is_number("".join(rows[0][:1]))
-    ):
-        footer_start -= 1
-    for index, row in enumerate(rows[:footer_start]):
-        if (len(row) < named_width and "".join(row).strip()) or "".join(row[width:]).strip():
-            if len(row) > width:
-                fix = "Put quotation marks around text that contains the separator, or choose the header row."
-            elif index == footer_start - 1:
-                fix = "The file seems to be cut short; export or download it again."
-            else:
-                fix = "Correct that row, or choose another separator or header row."
-            raise InputError(
-                f"Row {layout.body_start + index + 1} has {counted(len(row), 'cell')}, "
-                f"but the header has {width}. {fix}"
-            )
+    for number, row in enumerate(rows, layout.body_start + 1):
+        if "".join(row[width:]).strip():
+            fix = "Put quotation marks around text that contains the separator, or choose the header row."
+        elif len(row) < named_width and "".join(row).strip():
+            is_last = number == layout.body_start + len(rows)
+            fix = "The file seems cut short; export it again." if is_last else "Fill in or remove that row."
+        else:
+            continue
+        raise InputError(f"Row {number} has {counted(len(row), 'cell')}, but the header has {width}. {fix}")
     return to_columns([row[:width] for row in rows if row], width)

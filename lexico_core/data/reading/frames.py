@@ -53,6 +53,8 @@ def _convert(name: str, column: Column, remarks: _Remarks) -> object:
     kind = column.type
     if pa.types.is_integer(kind) and not column.null_count and kind != pa.uint64():
         return column.to_numpy().astype(np.int64, copy=False)
+    if pa.types.is_float32(kind):  # widened through its digits, so that 5.1 does not become 5.0999999
+        return _convert(name, column.cast(pa.string()).cast(pa.float64()), remarks)
     if pa.types.is_decimal(kind):
         return _convert(name, _from_decimal(column), remarks)
     if (
@@ -65,7 +67,7 @@ def _convert(name: str, column: Column, remarks: _Remarks) -> object:
             remarks["Infinite values were read as missing"].append(quoted(name))
             return np.where(np.isinf(values), np.nan, values)
         return values
-    if pa.types.is_timestamp(kind):
+    if pa.types.is_timestamp(kind) or pa.types.is_duration(kind) or isinstance(kind, pa.BaseExtensionType):
         return column.to_pandas().astype("str").array  # pandas leaves out the time when it is always midnight
     cells = column.cast(pa.large_string())
     distinct = pc.unique(cells)

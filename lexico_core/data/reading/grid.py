@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from lexico_core.data.reading.frames import build_frame
 from lexico_core.data.reading.layout import Row, is_footer
-from lexico_core.data.reading.numerals import NO_MARK, Readings, is_number, read_numbers
+from lexico_core.data.reading.numerals import NO_MARK, Readings, has_unit, is_number, read_numbers
 from lexico_core.data.reading.text import tidy, without_gaps
-from lexico_core.data.reading.wording import counted, listed, quoted
+from lexico_core.data.reading.wording import EMPTY_FILE, counted, listed, quoted
 from lexico_core.errors import InputError
 
 MOST_FOOTER_ROWS = 20
@@ -36,6 +36,8 @@ def grid_to_frame(
     """The frame and its decimal mark. In the `stored_numbers` columns a point is known to be decimal."""
     names = names + [""] * (len(columns) - len(names))
     kept = [position for position, name in enumerate(names) if name or _has_value(columns[position]).any()]
+    if not kept:
+        raise InputError(EMPTY_FILE)
     names = [names[position] for position in kept]
     columns = _data_rows(names, [columns[position] for position in kept], notes)
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
@@ -55,6 +57,12 @@ def grid_to_frame(
         reading.get(NO_MARK, reading.get(decimal, reading.get(".", cells)))
         for cells, reading in zip(columns, readings, strict=True)
     ]
+    if signed := [
+        name
+        for name, cells, values in zip(names, columns, typed, strict=True)
+        if values is not cells and has_unit(cells)
+    ]:
+        notes.append(f"Percent or currency signs were dropped from the numbers in {listed(signed)}.")
     return build_frame(names, typed, notes), decimal
 
 

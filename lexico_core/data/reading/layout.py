@@ -8,7 +8,7 @@ from itertools import accumulate, zip_longest
 from lexico_core.data.reading.frames import tidy_names
 from lexico_core.data.reading.numerals import is_number
 from lexico_core.data.reading.text import GAPS
-from lexico_core.data.reading.wording import counted, listed
+from lexico_core.data.reading.wording import EMPTY_FILE, counted, listed
 from lexico_core.errors import InputError
 
 Row = Sequence[str]
@@ -16,7 +16,8 @@ Row = Sequence[str]
 TOP_ROWS = 100  # how far down the header is looked for
 _ROWS_SHOWN = 12
 _COLUMNS_JUDGED = 200
-_PLACEHOLDER = re.compile(r"(?i)(?:[xvcf]|var|col|column|field|unnamed:)?[ _.]*\d+|[a-z]{1,2}")
+_PLACEHOLDER = re.compile(r"(?i)(?:[xvcf]|var|col|column|field|unnamed:)?[ _.]*\d+|y|id")
+_NO_UNIT = {"", "-", "–"}
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SUMMARY = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|mean|average):?")
 _FOOTNOTE = re.compile(
@@ -39,7 +40,7 @@ def find_layout(top: Sequence[Row], header_row: int | None, notes: list[str]) ->
         if any(map(str.strip, row))
     }
     if not rows:
-        raise InputError("The file is empty. Export it again.")
+        raise InputError(EMPTY_FILE)
     numeric = _numeric_columns(list(rows.values()))
     header = _find_header(rows, numeric) if header_row is None else header_row - 1
     if header not in rows:
@@ -70,18 +71,20 @@ def is_footer(row: Row, first_column_is_numeric: bool) -> bool:
 
 
 def _find_header(rows: dict[int, list[str]], numeric: list[int]) -> int:
-    widest = max(map(_filled, rows.values()))
     # The first cell is not counted: it is blank above row names, and filled in a title.
     spans = {index: _filled(row[1:]) for index, row in rows.items()}
-    candidates = [index for index in rows if spans[index] * 2 >= max(spans.values()) or widest == 1]
-    header = candidates[0]
-    for index in candidates[1:]:
-        if numeric and not _describes_columns(rows[index], numeric):
-            continue
-        is_wider = spans[index] > spans[header] and (bool(numeric) or header + 1 not in rows)
-        repeats = _has_duplicates(rows[header]) and spans[index] == spans[header]
-        if is_wider or (numeric and (repeats or _are_placeholders(rows[header]))):
-            header = index
+    widest = max(spans.values())
+    header, *below = (index for index in rows if spans[index] * 2 >= widest)
+    for index in below:
+        is_wider = spans[index] > spans[header]
+        if not numeric:
+            # Among words alone, only a gap below it shows that a short row is a title.
+            header = index if is_wider and header + 1 not in rows else header
+        elif _words_above_numbers(rows[index], numeric):
+            is_group_row = _has_duplicates(rows[header]) and spans[index] == spans[header]
+            header = index if is_wider or is_group_row or _are_placeholders(rows[header]) else header
+        elif spans[index] * 2 > widest and header + 1 in rows:
+            break  # the data has begun
     numbers = [cell for cell in _cells_at(rows[header], numeric) if cell not in GAPS]
     are_years = len(numbers) > 1 and all(map(_YEAR.fullmatch, numbers))
     if numbers and all(map(is_number, numbers)) and not are_years:
@@ -96,24 +99,32 @@ def _numeric_columns(rows: list[list[str]]) -> list[int]:
     """Positions that hold numbers in the lower rows, which are below any titles."""
     full = [row for row in rows if _filled(row) > 1]
     numeric = []
-    for position, cells in enumerate(zip_longest(*full[len(full) // 2 :], fillvalue="")):
+    for position, cells in enumerate(zip_longest(*full[(len(full) + 1) // 2 :], fillvalue="")):
         values = [cell for cell in cells if cell not in GAPS]
         if sum(map(is_number, values)) * 2 > len(values):
             numeric.append(position)
     return numeric
 
 
-def _describes_columns(row: Row, numeric: list[int]) -> bool:
-    """Whether a row has words, and no number, where the data has numbers."""
+def _words_above_numbers(row: Row, numeric: list[int]) -> set[str]:
+    """A row's words in the numeric columns, if it has mostly words there and no number."""
     cells = _cells_at(row, numeric)
     words = [cell for cell in cells if _is_word(cell)]
-    # One word, or one repeated, may be a person's answer ("refused"); a unit in brackets is not.
-    is_varied = len(set(words)) > 1 or any(word[0] in "([" for word in words)
-    return is_varied and len(words) * 2 >= len(cells) and not any(map(is_number, cells))
+    return set(words) if len(words) * 2 >= len(cells) and not any(map(is_number, cells)) else set()
+
+
+def _describes_columns(row: Row, numeric: list[int]) -> bool:
+    """Tell units and question texts from a first person who has an id and answered "refused" throughout."""
+    if numeric and set(row) <= _NO_UNIT:
+        return True
+    words = _words_above_numbers(row, numeric)
+    has_id = bool(row[0]) and 0 not in numeric
+    return bool(words) and (not has_id or row[0][0] in "([{" or len(words) > 2 or min(words)[0] in "([")
 
 
 def _are_placeholders(row: Row) -> bool:
-    return all(_PLACEHOLDER.fullmatch(cell) for cell in row if cell)
+    cells = [cell for cell in row if cell]
+    return cells[:2] == ["A", "B"] or all(map(_PLACEHOLDER.fullmatch, cells))
 
 
 def _with_group_names(names: list[str], groups: list[str]) -> list[str]:

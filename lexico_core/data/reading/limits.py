@@ -1,5 +1,6 @@
 """How much a file may hold. Readers check before they unpack or allocate."""
 
+from lexico_core.data.reading.wording import EMPTY_FILE
 from lexico_core.errors import InputError
 
 MAX_BYTES = 500 * 2**20
@@ -12,7 +13,7 @@ _FIX = "Save a copy with only the rows and columns that you need."
 
 def check_size(size: int) -> None:
     if size == 0:
-        raise InputError("The file is empty. Export it again.")
+        raise InputError(EMPTY_FILE)
     if size > MAX_BYTES:
         raise InputError(f"The file is larger than the limit of {MAX_BYTES >> 20} MB. {_FIX}")
 

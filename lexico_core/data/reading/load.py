@@ -48,7 +48,9 @@ def load_table(source: Source, options: ReadOptions = _AUTOMATIC, name: str | No
     except MemoryError as error:
         raise InputError("The file does not fit in memory. Save a copy with fewer columns.") from error
     except BaseException as error:  # a panic in a Rust library is no `Exception`
-        raise InputError("The file is damaged or cut short. Export or download it again.") from error
+        raise InputError(
+            "The file is damaged, cut short or not a table. Export or download it again."
+        ) from error
     return replace(
         table,
         name=name or _name_of(source),

@@ -35,11 +35,15 @@ _SHORT_INTEGERS = re.compile(r"(?:-?\d{1,15}\n)*")
 _PLAIN_DECIMALS = {
     mark: re.compile(rf"(?:-?\d{{1,15}}(?:[{mark}]\d+)?(?:[eE][+-]?\d+)?\n)*") for mark in ".,"
 }
-_MAYBE_THOUSANDS = r"^-?(?:\d+|[1-9]\d{0,2}[.,]\d{3})$"
+_MAYBE_THOUSANDS = re.compile(r"^-?(?:\d+|[1-9]\d{0,2}[.,]\d{3})$")
 
 
 def is_number(cell: str) -> bool:
     return _ANY_NUMBER.fullmatch(" ".join(cell.split())) is not None
+
+
+def has_unit(cells: pa.Array) -> bool:
+    return not set("".join(filter(None, cells.slice(0, _SAMPLE_SIZE).to_pylist()))).isdisjoint(_UNITS)
 
 
 def read_numbers(cells: pa.Array) -> Readings:
@@ -61,8 +65,8 @@ def _read_plain(cells: pa.Array) -> Readings:
         return {NO_MARK: values} if _is_plain_integer(cells, values) else {}
     for mark, plain in _PLAIN_DECIMALS.items():
         if sample and plain.fullmatch(lines):
-            if all(re.match(_MAYBE_THOUSANDS, cell) for cell in sample) and _all_match(
-                cells, _MAYBE_THOUSANDS
+            if all(_MAYBE_THOUSANDS.match(cell) for cell in sample) and _all_match(
+                cells, _MAYBE_THOUSANDS.pattern
             ):
                 return {}
             if mark == "," and pc.any(pc.match_substring(cells, ".")).as_py():

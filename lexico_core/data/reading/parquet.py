@@ -28,7 +28,8 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     names = [field.name for field in fields if field.name not in unusable]
     categorical = {field.name for field in fields if pa.types.is_dictionary(field.type)}
     # Text is stored once per distinct value; keep it that way until its full size is known.
-    table = pq.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=names).read(names)
+    plain = [name for name in names if name not in categorical]
+    table = pq.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=plain).read(names)
     check_unpacked_size(sum(map(_text_bytes, table.columns)))
 
     columns: list[Column] = [

@@ -3,9 +3,9 @@
 import io
 import re
 import zipfile
-from functools import reduce
+from functools import partial, reduce
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from lexico_core.data.reading.grid import grid_to_frame, to_columns
 from lexico_core.data.reading.layout import TOP_ROWS, find_layout
@@ -15,28 +15,29 @@ from lexico_core.data.reading.table import ReadOptions, Table
 from lexico_core.data.reading.wording import listed, quoted
 from lexico_core.errors import InputError
 
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _FILLED_CELL_COLUMN = re.compile(rb'<c r="([A-Z]+)\d+"[^>/]*>')
 _FILLED_CELL_ROW = re.compile(rb'(?s).*<c r="[A-Z]+(\d+)"[^>/]*>')
 
 
 def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     _check_extent(content)
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    except PasswordError as error:
-        raise InputError("The workbook is protected by a password. Save a copy without one.") from error
+    if _ENCRYPTED_STREAM in content:
+        raise InputError("The workbook is protected by a password. Save a copy without one.")
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    open_sheet = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in worksheets]
     notes = []
     if options.sheet is None:
         visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
-        sheet = max(map(workbook.get_sheet_by_name, visible or names), key=_amount_of_data)
+        sheet = max(map(open_sheet, visible or names), key=_amount_of_data)
         if len(names) > 1:
             notes.append(
                 f"Of {len(names)} sheets, {quoted(sheet.name)} was read because it holds the most data."
             )
     elif options.sheet in names:
-        sheet = workbook.get_sheet_by_name(options.sheet)
+        sheet = open_sheet(options.sheet)
     else:
         raise InputError(f"There is no sheet {quoted(str(options.sheet))}. Choose from {listed(names)}.")
     if sheet.end is None:
@@ -92,4 +93,4 @@ def _amount_of_data(sheet: CalamineSheet) -> float:
 def _as_text(cell: object) -> str:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell)
-    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+    return str(cell).upper() if isinstance(cell, bool) else str(cell).removesuffix(" 00:00:00")

@@ -28,8 +28,7 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
         reader = _READERS[format_name]
         return reader(io.BytesIO(content), encoding=options.encoding, output_format="dict", **settings)
 
-    # A transport file states no row count, so only its fixed record length gives a lost end away.
-    if format_name == "SAS transport" and len(content) % _TRANSPORT_RECORD_BYTES:
+    if _has_lost_its_end(content, format_name):
         raise EOFError
     try:
         # Missing codes are listed only on request, and the same request would leave them in the data.
@@ -47,8 +46,11 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     value_labels: ValueLabels = {}
     columns = []
     for name, cells in values.items():
+        stored_as = header.readstat_variable_types[name]
         column = pa.array(cells, from_pandas=True)
-        is_text = header.readstat_variable_types[name] == "string"
+        if stored_as == "float" and pa.types.is_floating(column.type):
+            column = column.cast(pa.float32())
+        is_text = stored_as == "string"
         labels = _labels(
             header.variable_value_labels.get(name, {}), header.missing_ranges.get(name, []), is_text
         )
@@ -67,6 +69,13 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     return Table(
         frame, options=ReadOptions(encoding=options.encoding), notes=tuple(notes), value_labels=value_labels
     )
+
+
+def _has_lost_its_end(content: bytes, format_name: str) -> bool:
+    """Losses that ReadStat passes over: a transport file's last rows, and a Stata file's value labels."""
+    if format_name == "SAS transport":
+        return len(content) % _TRANSPORT_RECORD_BYTES != 0
+    return content.startswith(b"<stata_dta>") and content.rfind(b"</stata_dta>") < 0
 
 
 def _labels(declared: dict[Any, str], missing: list[dict[str, Any]], is_text: bool) -> dict[float | str, str]:

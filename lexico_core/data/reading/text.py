@@ -2,14 +2,14 @@
 
 import codecs
 
+import chardet
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 
 from lexico_core.errors import InputError
 
 # A table holds too few words to tell one single-byte code page from another, so others must be chosen.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00\x1a\x{200b}\x{feff}]"
 
 GAPS = (
@@ -34,19 +34,16 @@ _GAPS = pa.array(GAPS)
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text and the name of its encoding."""
+    encoding = (
+        encoding or chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
+    )
     if encoding is None:
-        match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
-            raise InputError(
-                "The file is not a table, or its text is in an uncommon encoding. "
-                "Choose the encoding, or save the table as CSV UTF-8."
-            )
-        return str(match), codecs.lookup(match.encoding).name
+        raise InputError("The file is damaged or is not a table. Save the table as CSV or Excel.")
     try:
-        return content.decode(encoding).removeprefix("\ufeff"), encoding
+        return content.decode(encoding).removeprefix("\ufeff"), codecs.lookup(encoding).name
     except (LookupError, UnicodeError) as error:
         raise InputError(
-            f"The file cannot be read as {encoding}. Choose another encoding, such as utf-8 or cp1252."
+            f"The file cannot be read as {encoding} text. Choose its encoding, or save it as CSV UTF-8."
         ) from error
 
 

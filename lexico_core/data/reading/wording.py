@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+EMPTY_FILE = "The file is empty. Export it again."
+
 _LONGEST_QUOTE = 40
 _LONGEST_LIST = 3
 

@@ -7,6 +7,8 @@ from typing import Any
 _HOMES = {
     "LexicoDecisionTreeClassifier": "estimators.trees",
     "LexicoDecisionTreeRegressor": "estimators.trees",
+    "LexicoRandomForestClassifier": "estimators.forest",
+    "LexicoObliqueTreeClassifier": "estimators.oblique",
     "PreparedColumns": "engine.columns",
     "InputError": "errors",
     "read_table": "data.reading",

@@ -9,7 +9,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport isinf
 from libc.stdint cimport int64_t, uint64_t
 
-from .common cimport LANES, MAX_BINS, ROW_MASK, matrix_of, prefetch, scratch, value_at
+from .common cimport LANES, MAX_BINS, ROW_MASK, matrix_of, mix, prefetch, scratch, value_at
 from .sorting cimport is_missing, key_of, keyed, sort_keyed, value_of, write_entries
 
 
@@ -40,7 +40,8 @@ cdef class PreparedColumns:
                 raise ValueError(f"X_idx_sorted must hold integers and have the shape of X, {X.shape}.")
             order = np.require(order, np.int64, "A")
         self.memory = []
-        self.columns = <Column*> scratch(self.memory, self.n_columns * sizeof(Column))
+        # The last one, which has no codes, stands for any projection.
+        self.columns = <Column*> scratch(self.memory, (self.n_columns + 1) * sizeof(Column))
         self.panels = <Panel*> scratch(self.memory, self.n_columns * sizeof(Panel))
         self.orders = <const uint32_t**> scratch(self.memory, self.n_columns * sizeof(void*))
 
@@ -57,6 +58,20 @@ cdef class PreparedColumns:
 
     def __reduce__(self):
         return PreparedColumns, (self.X,)
+
+    def row_hashes(self):
+        """A number for each row that depends on its values alone."""
+        result = np.zeros(self.n_rows, dtype=np.uint64)
+        cdef uint64_t[::1] hashes = result
+        cdef uint64_t total
+        cdef Py_ssize_t row, column
+        with nogil:
+            for row in range(self.n_rows):
+                total = 0
+                for column in range(self.n_columns):
+                    total += mix(keyed(key_of(value_at(&self.matrix, row, column)), column))
+                hashes[row] = total
+        return result
 
 
 @cython.final

@@ -1,4 +1,4 @@
-# What every kernel shares: the view of X, the layout constants and two processor hints.
+# What every kernel shares: the view of X, layout constants, random numbers and memory.
 
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport malloc
@@ -57,6 +57,23 @@ cdef inline float value_at(const Matrix* X, Py_ssize_t row, Py_ssize_t column) n
     if X.is_double:
         return <float> (<const double*> cell)[0]
     return (<const float*> cell)[0]
+
+
+cdef inline double exact_value_at(const Matrix* X, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
+    cdef const char* cell = X.data + row * X.row_stride + column * X.column_stride
+    return (<const double*> cell)[0] if X.is_double else (<const float*> cell)[0]
+
+
+cdef inline uint64_t mix(uint64_t state) noexcept nogil:
+    """The SplitMix64 step: the next number of a random sequence."""
+    state += 0x9E3779B97F4A7C15ULL
+    state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9ULL
+    state = (state ^ state >> 27) * 0x94D049BB133111EBULL
+    return state ^ state >> 31
+
+
+cdef inline Py_ssize_t below(uint64_t random, Py_ssize_t limit) noexcept nogil:
+    return (random >> 32) * <uint64_t> limit >> 32
 
 
 cdef inline void* allocate(size_t n_bytes) except NULL nogil:

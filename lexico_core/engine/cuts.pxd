@@ -14,8 +14,7 @@ cdef struct SortedColumn:
     const uint32_t* entries
     const uint8_t* is_second_class  # if set, used in place of `amounts`
     const RowAmount* amounts
-    const Matrix* X
-    Py_ssize_t column
+    Matrix values
 
 
 # A column's histogram: plane k of bin b is at cells[k * stride + b].

@@ -125,10 +125,7 @@ cdef inline void _add_row(
 cdef inline bint _differ(const SortedColumn* column, uint32_t entry, uint32_t following) noexcept nogil:
     if not (entry & following) >> <int> SHARED_BIT:
         return True
-    return (
-        value_at(column.X, entry & ROW_MASK, column.column)
-        != value_at(column.X, following & ROW_MASK, column.column)
-    )
+    return value_at(&column.values, entry & ROW_MASK, 0) != value_at(&column.values, following & ROW_MASK, 0)
 
 
 cdef inline bint _block_may_reach(

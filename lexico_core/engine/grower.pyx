@@ -11,11 +11,10 @@ from libc.stdint cimport int32_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memmove, memset
 
-from .columns cimport PreparedColumns
-from .common cimport TOLERANCE
+from .common cimport TOLERANCE, mix
 from .nodes cimport Node, NodeStore, value_of
 from .rule cimport Choice, Cut, choose
-from .splitter cimport Splitter, mix
+from .splitter cimport Splitter
 from .subsets cimport Partitioner, Subset, release
 from .target cimport Target
 
@@ -54,14 +53,13 @@ cdef class Grower:
     cdef Task current
     cdef Subset children[2]
 
-    def __init__(self, PreparedColumns prepared, Target target, waves, limits, grid):
-        self.target = target
-        self.splitter = Splitter(prepared, target, waves, limits)
+    def __init__(self, Splitter splitter, limits, grid):
+        self.splitter, self.target = splitter, splitter.target
         self.partitioner = self.splitter.scanner.partitioner
-        self.store = NodeStore(target.n_values, target.weight_unit)
+        self.store = NodeStore(self.target.n_values, self.target.weight_unit)
         self.has_grid = grid is not None
         self.grid = np.array(grid if self.has_grid else [], dtype=np.float64)
-        self.max_depth = prepared.n_rows if limits.max_depth is None else min(limits.max_depth, prepared.n_rows)
+        self.max_depth = min(limits.max_depth or self.target.n_rows, self.target.n_rows)
         self.min_samples_split = max(limits.min_samples_split, 2 * limits.min_samples_leaf)
         self.min_weight_split = 2 * self.splitter.scanner.min_weight_leaf * (1 - 1e-12)
 
@@ -178,6 +176,7 @@ cdef class Grower:
         cdef Subset* children = self.children
         cdef bint needed[2]
         cdef int side, larger
+        self.splitter.load(&task.subset, node.seed, cut.column)
         self.partitioner.divide_rows(&task.subset, cut, children)
         for side in range(2):
             node.children[side] = self.describe(&children[side], mix(~node.seed - side))

@@ -12,10 +12,11 @@ import numpy as np
 from .columns import PreparedColumns
 from .grower import Grower
 from .nodes import NodeStore
+from .projections import Projector, projected
 from .rule import SCORE_TOLERANCE
 from .splitter import Splitter
 from .target import Target
-from .tree import Floats, Tree
+from .tree import UNDEFINED, Floats, Matrix, Terms, Tree
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,20 @@ class Problem:
     limits: Limits = Limits()
     seed: int = 0
     n_threads: int = 1
+    projector: Projector | None = None
+    derived: Sequence[Terms] = ()  # what the last prepared columns are made of, if they are not X's own
+
+    @property
+    def n_features(self) -> int:
+        return self.prepared.n_columns - len(self.derived)
+
+    def terms(self, candidate: int, seed: int) -> Terms:
+        """The columns of X behind a candidate's number, at the node with this seed."""
+        if candidate < self.n_features:
+            return [(candidate, 1.0)]
+        if self.projector is None:
+            return self.derived[candidate - self.n_features]
+        return self.projector.terms(seed, candidate - self.n_features)
 
     def tree(self, threshold_gain: float) -> Tree:
         return self.trees([threshold_gain])[0]
@@ -51,8 +66,8 @@ class Problem:
         return [tree.pruned(self.limits.ccp_alpha) for tree in self._unpruned(thresholds)]
 
     def splitter(self) -> Splitter:
-        """For looking at the scores of one node."""
-        return Splitter(self.prepared, self.target, self.waves, self.limits)
+        """Searches nodes for one thread, and shows their scores."""
+        return Splitter(self.prepared, self.target, self.waves, self.limits, self.projector)
 
     def changes(self, low: float, high: float) -> Floats:
         """Each threshold_gain above `low`, up to `high`, at which the tree becomes another."""
@@ -91,16 +106,23 @@ class Problem:
             stores = [self._grow(min(thresholds), max(thresholds), sorted(thresholds))] * len(thresholds)
         else:
             stores = [self._grow(threshold, threshold, [threshold]) for threshold in thresholds]
-        return [
-            Tree(self.prepared.n_columns, **store.arrays(threshold))
-            for store, threshold in zip(stores, thresholds, strict=True)
-        ]
+        return [self._tree_in(store, threshold) for store, threshold in zip(stores, thresholds, strict=True)]
+
+    def _tree_in(self, store: NodeStore, threshold_gain: float) -> Tree:
+        arrays = store.arrays(threshold_gain)
+        feature = arrays["feature"]
+        oblique = np.flatnonzero(feature >= self.n_features)
+        terms = [self.terms(feature[node], arrays["seed"][node]) for node in oblique]
+        columns = np.full((len(feature), max(map(len, terms), default=0)), -1, dtype=np.intp)
+        weights = np.zeros(columns.shape)
+        for node, pairs in zip(oblique, terms, strict=True):
+            columns[node, : len(pairs)], weights[node, : len(pairs)] = zip(*pairs, strict=True)
+        feature[oblique] = UNDEFINED
+        return Tree(self.n_features, term_columns=columns, term_weights=weights, **arrays)
 
     def _grow(self, low: float, high: float, grid: Sequence[float] | None) -> NodeStore:
         n_threads = self.n_threads if self.limits.max_leaf_nodes is None else 1
-        growers = [
-            Grower(self.prepared, self.target, self.waves, self.limits, grid) for _ in range(n_threads)
-        ]
+        growers = [Grower(self.splitter(), self.limits, grid) for _ in range(n_threads)]
         first = growers[0]
         first.plant(low, high, self.seed)
         if self.limits.max_leaf_nodes is not None:
@@ -113,6 +135,22 @@ class Problem:
         for other in growers[1:]:
             first.store.link(other.store)
         return first.store
+
+
+def mean_wave(waves: Floats, terms: Terms) -> float:
+    """The wave of a sum of columns: the mean over its wave columns, or -1 if it has none."""
+    dated = [waves[column] for column, _ in terms if waves[column] >= 0]
+    return float(sum(dated) / len(dated)) if dated else -1.0
+
+
+def with_derived(X: Matrix, derived: Sequence[Terms]) -> Matrix:
+    """X followed by a column for each of these sums."""
+    wider = np.empty((len(X), X.shape[1] + len(derived)), dtype=np.float32, order="F")
+    with np.errstate(over="ignore"):  # preparing the columns reports it
+        wider[:, : X.shape[1]] = X
+    for column, terms in enumerate(derived, X.shape[1]):
+        wider[:, column] = projected(X, terms)
+    return wider
 
 
 def just_below(change: float) -> float:

@@ -7,6 +7,7 @@ from libc.math cimport INFINITY, fabsf, nextafterf
 from libc.stdint cimport int32_t
 
 from .common cimport Matrix, matrix_of, scratch, value_at
+from .projections cimport Term, project
 
 
 cdef enum:
@@ -17,41 +18,57 @@ cdef enum:
 cdef struct Step:
     float threshold
     int32_t column
+    int32_t n_terms  # of a projection; 0 where the split is on one column
     int32_t onward[3]  # left, right, missing; a leaf leads to itself
+
+
+cdef struct Route:
+    const Step* steps
+    const Term* terms  # `width` for each node
+    Py_ssize_t width
 
 
 @cython.final
 cdef class Predictor:
     """A checked, private copy of a tree's splits. Damaged arrays are refused here."""
 
-    cdef Step* steps
+    cdef Route route
     cdef Py_ssize_t n_features
     cdef list memory
     cdef readonly object depths, parents
 
-    def __init__(
-        self, Py_ssize_t n_features, const Py_ssize_t[:] left, const Py_ssize_t[:] right,
-        const Py_ssize_t[:] feature, const double[:] threshold, const unsigned char[:] missing_left,
-    ):
-        cdef Py_ssize_t n = left.shape[0], node
+    def __init__(self, tree):
+        """The arrays of `tree` have equal lengths."""
+        cdef const Py_ssize_t[:] left = tree.children_left, right = tree.children_right, feature = tree.feature
+        cdef const double[:] threshold = tree.threshold
+        cdef const unsigned char[:] missing_left = tree.missing_go_to_left
+        cdef const Py_ssize_t[:, :] term_columns = tree.term_columns
+        cdef const double[:, :] term_weights = tree.term_weights
+        cdef Py_ssize_t n = left.shape[0], width = term_columns.shape[1], node, i
+        self.n_features, self.memory = tree.n_features, []
+        if n == 0 or self.n_features < 1 or term_weights.shape[1] != width:
+            raise ValueError("The tree is damaged: its arrays are empty or differ in shape.")
+        cdef Step* steps = <Step*> scratch(self.memory, n * sizeof(Step))
+        cdef Term* terms = <Term*> scratch(self.memory, n * width * sizeof(Term))
         cdef Step* step
-        if n == 0 or n_features < 1 or not n == len(right) == len(feature) == len(threshold) == len(missing_left):
-            raise ValueError("The tree is damaged: its arrays differ in length or are empty.")
-        self.n_features, self.memory = n_features, []
-        self.steps = <Step*> scratch(self.memory, n * sizeof(Step))
+        self.route = Route(steps, terms, width)
         self.depths, self.parents = np.zeros(n, dtype=np.intp), np.full(n, -1, dtype=np.intp)
         cdef Py_ssize_t[::1] depths = self.depths, parents = self.parents
         for node in range(n):
-            step = &self.steps[node]
+            step = &steps[node]
             if node > 0 and parents[node] < 0:
                 raise ValueError(f"The tree is damaged: node {node} has no parent.")
             if left[node] == right[node] == -1:
                 step.onward[0] = step.onward[1] = step.onward[2] = node
                 continue
+            for i in range(width):
+                if 0 <= term_columns[node, i] < self.n_features:
+                    terms[node * width + step.n_terms] = Term(term_columns[node, i], term_weights[node, i])
+                    step.n_terms += 1
             if not (
                 node < left[node] < right[node] < n
                 and parents[left[node]] == parents[right[node]] == -1
-                and 0 <= feature[node] < n_features
+                and (step.n_terms > 0 or 0 <= feature[node] < self.n_features)
             ):
                 raise ValueError(f"The tree is damaged at node {node}.")
             parents[left[node]] = parents[right[node]] = node
@@ -71,18 +88,18 @@ cdef class Predictor:
         result = np.zeros(matrix.n_rows, dtype=np.intp)
         cdef Py_ssize_t[::1] leaves = result
         cdef Py_ssize_t first = 0, n_batched = matrix.n_rows - matrix.n_rows % BATCH
+        cdef Route route = self.route
         with nogil:
-            while first < n_batched:
-                _descend(self.steps, &matrix, first, BATCH, &leaves[first])
+            while first < n_batched and route.width == 0:
+                _descend(Route(route.steps, NULL, 0), matrix, first, BATCH, &leaves[first])
                 first += BATCH
-            if first < matrix.n_rows:
-                _descend(self.steps, &matrix, first, matrix.n_rows - first, &leaves[first])
+            while first < matrix.n_rows:
+                _descend(route, matrix, first, min(BATCH, matrix.n_rows - first), &leaves[first])
+                first += BATCH
         return result
 
 
-cdef inline void _descend(
-    const Step* steps, const Matrix* X, Py_ssize_t first, int count, Py_ssize_t* nodes
-) noexcept nogil:
+cdef inline void _descend(Route route, Matrix X, Py_ssize_t first, int count, Py_ssize_t* nodes) noexcept nogil:
     cdef const Step* step
     cdef float value
     cdef Py_ssize_t moved = 1, onward
@@ -90,8 +107,11 @@ cdef inline void _descend(
     while moved:
         moved = 0
         for i in range(count):
-            step = &steps[nodes[i]]
-            value = value_at(X, first + i, step.column)
+            step = &route.steps[nodes[i]]
+            if route.width > 0 and step.n_terms > 0:
+                value = project(&X, first + i, route.terms + nodes[i] * route.width, step.n_terms)
+            else:
+                value = value_at(&X, first + i, step.column)
             onward = step.onward[(value > step.threshold) + 2 * (value != value)]
             moved |= onward ^ nodes[i]
             nodes[i] = onward

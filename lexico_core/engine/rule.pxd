@@ -1,6 +1,7 @@
 # A candidate column's best cut at a node.
 cdef struct Cut:
     Py_ssize_t column
+    Py_ssize_t drawn_as
     double wave  # negative for a static column
     double gain
     double score  # negative if the column does not compete

@@ -14,6 +14,7 @@ cdef class Scanner:
     cdef Partitioner partitioner
     cdef Py_ssize_t min_samples_leaf
     cdef double min_weight_leaf
+    cdef bint scans_rows  # not only histograms
     cdef Judge judge
     cdef const Subset* subset
     cdef RowAmount* amounts

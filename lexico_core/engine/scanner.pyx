@@ -4,11 +4,11 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, M_LN2, ceil, sqrt
-from libc.stdint cimport uint16_t
+from libc.stdint cimport int32_t, uint16_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from .common cimport LANES, MAX_BINS, ROW_MASK, lowest_bit, scratch, value_at
+from .common cimport LANES, MAX_BINS, ROW_MASK, Matrix, lowest_bit, scratch, value_at
 from .cuts cimport BinnedColumn, SortedColumn, scan_bins, scan_sorted
 from .scoring cimport entropy_term, set_floor
 from .sorting cimport key_of, keyed, sort_keyed, write_entries
@@ -23,13 +23,14 @@ cdef enum:
 cdef class Scanner:
     def __init__(
         self, PreparedColumns prepared, Target target,
-        Py_ssize_t n_candidates, Py_ssize_t min_samples_leaf, double min_weight_leaf,
+        Py_ssize_t n_candidates, Py_ssize_t min_samples_leaf, double min_weight_leaf, bint projects,
     ):
         # Without weights the planes already count the rows.
         counted = target.weights != NULL and min_samples_leaf > 1
         self.prepared, self.target = prepared, target
         self.partitioner = Partitioner(prepared, target, n_candidates, counted)
         self.min_samples_leaf, self.min_weight_leaf = min_samples_leaf, min_weight_leaf
+        self.scans_rows = projects or prepared.n_sorted > 0
         cdef Py_ssize_t n_planes = self.partitioner.n_planes
         self.memory = memory = []
         self.amounts = <RowAmount*> scratch(memory, prepared.n_rows * sizeof(RowAmount))
@@ -64,6 +65,7 @@ cdef class Scanner:
                 self.partitioner.fill_histogram(subset)
         self.sum_planes()
         self.set_up_judge()
+        set_floor(&self.judge, -1)
         return 0
 
     cdef void sum_planes(self) noexcept nogil:
@@ -73,10 +75,8 @@ cdef class Scanner:
         cdef const Deposit* deposit
         cdef Py_ssize_t i
         cdef int n_planes = self.target.n_planes
-        cdef bint by_row = self.target.is_second_class == NULL and (
-            self.prepared.n_sorted > 0 or self.judge.trace != NULL
-        )
-        if subset.histogram == NULL or by_row or self.target.is_second_class == NULL:
+        cdef bint by_row = self.target.is_second_class == NULL and (self.scans_rows or self.judge.trace != NULL)
+        if subset.histogram == NULL or self.target.is_second_class == NULL:
             self.partitioner.list_deposits(subset)
         memset(total, 0, self.partitioner.n_planes * sizeof(int64_t))
         if self.target.is_second_class != NULL:
@@ -126,13 +126,13 @@ cdef class Scanner:
 
     cdef bint best_cut(self, Py_ssize_t column, double floor, Cut* cut) noexcept nogil:
         """Describe the column's best cut, if it has one that gains at least `floor`."""
-        cdef const Column* stored = &self.prepared.columns[column]
+        cdef const Column* stored = &self.prepared.columns[min(column, self.prepared.n_columns)]
         cdef Judge* judge = &self.judge
         if floor != judge.floor:
             set_floor(judge, floor)
         if stored.codes != NULL:
             self.scan_coded(stored, cut)
-        elif self.partitioner.keeps_orders:
+        elif self.partitioner.keeps_orders and column < self.prepared.n_columns:
             self.scan_entries(column, self.partitioner.entries(self.subset, stored.slot), cut)
         else:
             self.scan_entries(column, self.sort_here(column), cut)
@@ -203,28 +203,27 @@ cdef class Scanner:
 
     cdef const uint32_t* sort_here(self, Py_ssize_t column) noexcept nogil:
         cdef Py_ssize_t i, n = self.subset.n
-        cdef const int* rows = <const int*> self.subset.rows
+        cdef const int32_t* rows = self.subset.rows
+        cdef Matrix values = self.partitioner.values_of(column)
         for i in range(n):
-            self.items[i] = keyed(key_of(value_at(&self.prepared.matrix, rows[i], column)), rows[i])
+            self.items[i] = keyed(key_of(value_at(&values, rows[i], 0)), rows[i])
         write_entries(sort_keyed(self.items, self.items + n, n), n, self.entries)
         return self.entries
 
     cdef void scan_entries(self, Py_ssize_t column, const uint32_t* entries, Cut* cut) noexcept nogil:
         cdef SortedColumn ordered = SortedColumn(
-            entries, self.target.is_second_class, self.amounts, &self.prepared.matrix, column
+            entries, self.target.is_second_class, self.amounts, self.partitioner.values_of(column)
         )
         scan_sorted(&self.judge, &ordered, self.target.n_planes)
         cdef Py_ssize_t low = self.judge.position
         if low >= 0:
-            cut.threshold = _between(
-                value_at(ordered.X, entries[low] & ROW_MASK, column),
-                value_at(ordered.X, entries[low + 1] & ROW_MASK, column),
-            )
+            cut.threshold = _after_entry(&ordered.values, entries + low)
 
     cdef gain_curve(self, Py_ssize_t column):
         """Every allowed cut of the column at the open node: thresholds, gains, and where missing goes."""
         cdef Py_ssize_t i, n = self.subset.n
         cdef Cut unused
+        cdef Matrix values = self.partitioner.values_of(column)
         gains = np.full((n, 2), -1.0)
         thresholds = np.full(n, INFINITY)
         cdef double[:, ::1] trace = gains
@@ -232,14 +231,10 @@ cdef class Scanner:
         cdef const uint32_t* entries = self.sort_here(column)
         self.judge.trace = &trace[0, 0]
         self.sum_planes()
-        set_floor(&self.judge, -1)
         self.scan_entries(column, entries, &unused)
         self.judge.trace = NULL
         for i in range(n - 1):
-            between[i] = _between(
-                value_at(&self.prepared.matrix, entries[i] & ROW_MASK, column),
-                value_at(&self.prepared.matrix, entries[i + 1] & ROW_MASK, column),
-            )
+            between[i] = _after_entry(&values, entries + i)
         best = np.maximum(gains[:, 0], gains[:, 1])
         allowed = best >= 0
         return thresholds[allowed], best[allowed], (gains[:, 1] > gains[:, 0])[allowed]
@@ -264,6 +259,10 @@ cdef inline bint _is_empty(const BinnedColumn* bins, Py_ssize_t b, int n_planes)
         if bins.cells[k * bins.stride + b] != 0:
             return False
     return True
+
+
+cdef inline double _after_entry(const Matrix* values, const uint32_t* entry) noexcept nogil:
+    return _between(value_at(values, entry[0] & ROW_MASK, 0), value_at(values, entry[1] & ROW_MASK, 0))
 
 
 cdef inline double _between(float low, float high) noexcept nogil:

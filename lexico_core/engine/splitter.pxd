@@ -1,17 +1,16 @@
 from libc.stdint cimport uint64_t
 
+from .projections cimport Projector, Term
 from .rule cimport Cut
 from .scanner cimport Scanner
 from .subsets cimport Subset
 from .target cimport Target
 
 
-cdef inline uint64_t mix(uint64_t state) noexcept nogil:
-    """The SplitMix64 step: the next number of a random sequence."""
-    state += 0x9E3779B97F4A7C15ULL
-    state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9ULL
-    state = (state ^ state >> 27) * 0x94D049BB133111EBULL
-    return state ^ state >> 31
+cdef struct Candidate:
+    Py_ssize_t column  # past the last column: that far down the node's projection matrix
+    Py_ssize_t drawn_as  # its place in the draw
+    double wave
 
 
 cdef class Splitter:
@@ -21,13 +20,21 @@ cdef class Splitter:
     cdef Py_ssize_t n_columns, n_candidates, n_cuts, n_drawn
     cdef double min_impurity_decrease
     cdef Cut* cuts
-    cdef Py_ssize_t* candidates  # in the order of scanning
+    cdef Projector projector
+    cdef Term* terms
+    cdef Candidate* drawn
+    cdef uint64_t* sort_space
+    cdef const uint64_t* order  # of scanning: the low half of each is an index into `drawn`
     cdef Py_ssize_t* deck  # the columns to draw from; in order between nodes
     cdef Py_ssize_t* swaps
     cdef list memory
 
     cdef int search(self, Subset* subset, uint64_t seed, bint exhaustive) except -1 nogil
     cdef void draw(self, uint64_t seed, Py_ssize_t count) noexcept nogil
-    cdef void scan(self, Py_ssize_t count, double ceiling, bint exhaustive) noexcept nogil
+    cdef Candidate draw_column(self, uint64_t seed) noexcept nogil
+    cdef Candidate draw_projection(self, uint64_t seed) noexcept nogil
+    cdef void sort_drawn(self, Py_ssize_t count) noexcept nogil
+    cdef void scan(self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive) noexcept nogil
+    cdef void load(self, const Subset* subset, uint64_t seed, Py_ssize_t column) noexcept nogil
     cdef double worth_of_gain(self, const Subset* subset) noexcept nogil
     cdef int open_rows(self, Subset* subset, rows) except -1

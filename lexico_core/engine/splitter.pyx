@@ -8,13 +8,13 @@ far is a floor for the next column, and most cuts fall at the screen.
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memset
 
 from .columns cimport PreparedColumns
-from .common cimport TOLERANCE, scratch
+from .common cimport TOLERANCE, below, mix, scratch
 from .rule cimport choose, set_scores
-from .scoring cimport set_floor
+from .sorting cimport key_of, keyed, sort_keyed
 from .subsets cimport release
 from .target cimport GAIN_RATIO, SQUARED_ERROR
 
@@ -23,85 +23,123 @@ from .target cimport GAIN_RATIO, SQUARED_ERROR
 cdef class Splitter:
     """Searches nodes for one thread. `waves` has a number for each column, negative if it is static."""
 
-    def __init__(self, PreparedColumns prepared, Target target, waves, limits):
-        self.target = target
-        self.n_columns = prepared.n_columns
-        self.waves = waves = np.array(waves, dtype=np.float64)
-        if len(waves) != self.n_columns or np.isnan(waves).any():
-            raise ValueError(f"Expected a wave for each of {self.n_columns} columns.")
-        self.n_candidates = max(1, min(limits.max_features or self.n_columns, self.n_columns))
+    def __init__(self, PreparedColumns prepared, Target target, waves, limits, Projector projector):
+        self.target, self.projector = target, projector
+        cdef Py_ssize_t i, n = prepared.n_columns
+        self.n_columns = n
+        self.waves = waves = np.maximum(np.array(waves, dtype=np.float64), -1)
+        if len(waves) != n or np.isnan(waves).any() or (projector is not None and projector.n_columns != n):
+            raise ValueError(f"Expected a wave and a scale for each of {n} columns.")
+        self.n_candidates = max(1, limits.max_features or n)
+        if projector is None:
+            self.n_candidates = min(self.n_candidates, n)
         self.min_impurity_decrease = limits.min_impurity_decrease
         self.scanner = Scanner(
-            prepared, target, self.n_candidates,
-            limits.min_samples_leaf, limits.min_weight_fraction_leaf * target.total_weight,
+            prepared, target, self.n_candidates, limits.min_samples_leaf,
+            limits.min_weight_fraction_leaf * target.total_weight, projector is not None,
         )
-        lists = np.tile(np.arange(self.n_columns, dtype=np.intp), (3, 1))
-        lists[0] = np.argsort(-np.maximum(waves, -1), kind="stable")
-        cdef Py_ssize_t[:, ::1] view = lists
-        self.candidates, self.deck, self.swaps = &view[0, 0], &view[1, 0], &view[2, 0]
-        self.memory = [lists]
-        self.cuts = <Cut*> scratch(self.memory, self.n_columns * sizeof(Cut))
+        self.memory = memory = []
+        self.cuts = <Cut*> scratch(memory, self.n_candidates * sizeof(Cut))
+        self.drawn = <Candidate*> scratch(memory, self.n_candidates * sizeof(Candidate))
+        self.sort_space = <uint64_t*> scratch(memory, 2 * self.n_candidates * sizeof(uint64_t))
+        self.terms = <Term*> scratch(memory, n * sizeof(Term))
+        self.deck = <Py_ssize_t*> scratch(memory, 2 * n * sizeof(Py_ssize_t))
+        self.swaps = self.deck + n
+        for i in range(n):
+            self.deck[i] = i
+        if self.n_candidates == n:
+            for i in range(n):
+                self.drawn[i] = Candidate(i, i, self.waves[i])
+            self.sort_drawn(n)
 
     cdef int search(self, Subset* subset, uint64_t seed, bint exhaustive) except -1 nogil:
         """Fill `cuts`. Unless `exhaustive`, columns that cannot win are left out."""
         cdef bint use_gain_ratio = self.target.criterion == GAIN_RATIO
-        cdef double ceiling = 1 if self.target.criterion == SQUARED_ERROR else subset.summary.impurity
         cdef Py_ssize_t i
         exhaustive |= use_gain_ratio
         self.scanner.open_node(subset)
-        set_floor(&self.scanner.judge, -1)
         self.n_cuts = self.n_drawn = 0
-        if self.n_candidates == self.n_columns:
-            self.scan(self.n_columns, ceiling, exhaustive)
+        if self.projector is None and self.n_candidates == self.n_columns:
+            self.scan(subset, seed, self.n_columns, exhaustive)
         else:
             self.draw(seed, self.n_candidates)
-            self.scan(self.n_candidates, ceiling, exhaustive)
+            self.scan(subset, seed, self.n_candidates, exhaustive)
             # As in scikit-learn, a draw of constant columns does not end the branch.
             while self.n_cuts == 0 and self.n_drawn < self.n_columns:
                 self.draw(seed, 1)
-                self.scan(1, ceiling, exhaustive)
-            for i in range(self.n_drawn - 1, -1, -1):
-                self.deck[i], self.deck[self.swaps[i]] = self.deck[self.swaps[i]], self.deck[i]
+                self.scan(subset, seed, 1, exhaustive)
+            if self.projector is None:
+                for i in range(self.n_drawn - 1, -1, -1):
+                    self.deck[i], self.deck[self.swaps[i]] = self.deck[self.swaps[i]], self.deck[i]
         set_scores(
             self.cuts, self.n_cuts, use_gain_ratio, self.min_impurity_decrease / self.worth_of_gain(subset)
         )
         return 0
 
     cdef void draw(self, uint64_t seed, Py_ssize_t count) noexcept nogil:
-        """Draw further candidates: newest wave first, and in draw order within a wave."""
-        cdef Py_ssize_t i, place, position, other, column
+        cdef Py_ssize_t i
         for i in range(count):
-            position = self.n_drawn
-            other = position + <Py_ssize_t> (
-                (mix(seed + position) >> 32) * <uint64_t> (self.n_columns - position) >> 32
-            )
-            column = self.deck[other]
-            self.deck[position], self.deck[other] = column, self.deck[position]
-            self.swaps[position] = other
+            self.drawn[i] = self.draw_column(seed) if self.projector is None else self.draw_projection(seed)
             self.n_drawn += 1
-            place = i
-            while place > 0 and self.waves[self.candidates[place - 1]] < self.waves[column]:
-                self.candidates[place] = self.candidates[place - 1]
-                place -= 1
-            self.candidates[place] = column
+        self.sort_drawn(count)
 
-    cdef void scan(self, Py_ssize_t count, double ceiling, bint exhaustive) noexcept nogil:
-        cdef double top = -1, floor = -1, wave
+    cdef Candidate draw_column(self, uint64_t seed) noexcept nogil:
+        cdef Py_ssize_t position = self.n_drawn
+        cdef Py_ssize_t other = position + below(mix(seed + position), self.n_columns - position)
+        cdef Py_ssize_t column = self.deck[other]
+        self.deck[position], self.deck[other] = column, self.deck[position]
+        self.swaps[position] = other
+        return Candidate(column, position, self.waves[column])
+
+    cdef Candidate draw_projection(self, uint64_t seed) noexcept nogil:
+        cdef Py_ssize_t i, n_waves = 0, n_terms = self.projector.draw(seed, self.n_drawn, self.terms)
+        cdef double total = 0
+        for i in range(n_terms):
+            if self.waves[self.terms[i].column] >= 0:
+                total += self.waves[self.terms[i].column]
+                n_waves += 1
+        # One term divides the rows as its column does, and that column is already prepared.
+        return Candidate(
+            self.terms[0].column if n_terms == 1 else self.n_columns + self.n_drawn,
+            self.n_drawn,
+            total / n_waves if n_waves else -1,
+        )
+
+    cdef void sort_drawn(self, Py_ssize_t count) noexcept nogil:
+        """Newest wave first, and in draw order within a wave."""
+        cdef Py_ssize_t i
+        for i in range(count):
+            self.sort_space[i] = keyed(key_of(-self.drawn[i].wave), i)
+        self.order = sort_keyed(self.sort_space, self.sort_space + count, count)
+
+    cdef void scan(self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive) noexcept nogil:
+        cdef double ceiling = 1 if self.target.criterion == SQUARED_ERROR else subset.summary.impurity
+        cdef double top = -1, floor = -1
         cdef bint static_leads = False
+        cdef const Candidate* candidate
         cdef Py_ssize_t i
         cdef Cut* cut
         for i in range(count):
-            wave = self.waves[self.candidates[i]]
+            candidate = &self.drawn[<uint32_t> self.order[i]]
             if not exhaustive:
                 # The first static column needs only to tie.
-                floor = top - TOLERANCE if wave < 0 and not static_leads else top + TOLERANCE
+                floor = top - TOLERANCE if candidate.wave < 0 and not static_leads else top + TOLERANCE
                 if floor > ceiling + TOLERANCE / 2:
                     continue
             cut = &self.cuts[self.n_cuts]
-            if self.scanner.best_cut(self.candidates[i], floor, cut):
-                cut.wave = wave
-                top, static_leads = cut.gain, wave < 0
+            if candidate.column >= self.n_columns:
+                self.load(subset, seed, candidate.column)
+            if self.scanner.best_cut(candidate.column, floor, cut):
+                cut.wave, cut.drawn_as = candidate.wave, candidate.drawn_as
+                top, static_leads = cut.gain, cut.wave < 0
                 self.n_cuts += 1
+
+    cdef void load(self, const Subset* subset, uint64_t seed, Py_ssize_t column) noexcept nogil:
+        """If the column is a projection, work out its values for the node's rows."""
+        cdef Py_ssize_t n_terms
+        if column >= self.n_columns:
+            n_terms = self.projector.draw(seed, column - self.n_columns, self.terms)
+            self.scanner.partitioner.project(subset, self.terms, n_terms)
 
     cdef double worth_of_gain(self, const Subset* subset) noexcept nogil:
         """By how much one unit of gain at this node lowers the impurity of the whole tree."""
@@ -134,9 +172,9 @@ cdef class Splitter:
         finally:
             release(&subset)
 
-    def gain_curve(self, rows, Py_ssize_t column):
+    def gain_curve(self, rows, uint64_t seed, Py_ssize_t column):
         """Each allowed cut of a column on these rows: thresholds, gains, and whether missing goes left."""
-        if not 0 <= column < self.n_columns:
+        if column < 0 or (column >= self.n_columns and self.projector is None):
             raise ValueError(f"There is no column {column}.")
         cdef Subset subset
         memset(&subset, 0, sizeof(Subset))
@@ -144,6 +182,7 @@ cdef class Splitter:
             if not self.open_rows(&subset, rows):
                 return np.empty(0), np.empty(0), np.empty(0, dtype=bool)
             self.scanner.open_node(&subset)
+            self.load(&subset, seed, column)
             return self.scanner.gain_curve(column)
         finally:
             release(&subset)

@@ -1,6 +1,8 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 from .columns cimport PreparedColumns
+from .common cimport Matrix
+from .projections cimport Term
 from .rule cimport Cut
 from .target cimport Deposit, Scale, Summary, Target
 
@@ -26,10 +28,13 @@ cdef class Partitioner:
     cdef Deposit* deposits
     cdef uint8_t* goes_right
     cdef uint32_t* discarded
+    cdef Matrix projected  # one column: the projection in hand
     cdef list memory
 
     cdef int start(self, Subset* root, const int32_t* rows, Py_ssize_t n) except -1 nogil
     cdef const uint32_t* entries(self, const Subset* subset, Py_ssize_t slot) noexcept nogil
+    cdef void project(self, const Subset* subset, const Term* terms, Py_ssize_t n_terms) noexcept nogil
+    cdef Matrix values_of(self, Py_ssize_t column) noexcept nogil
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil
     cdef void list_deposits(self, const Subset* subset) noexcept nogil
     cdef int fill_histogram(self, Subset* subset) except -1 nogil

@@ -11,6 +11,7 @@ from libc.string cimport memcpy, memset
 
 from .columns cimport Column
 from .common cimport LANES, ROW_MASK, allocate, prefetch, scratch, value_at
+from .projections cimport project
 
 
 cdef void release(Subset* subset) noexcept nogil:
@@ -35,6 +36,7 @@ cdef class Partitioner:
         self.deposits = <Deposit*> scratch(self.memory, deposits_per_row * len(target.rows) * sizeof(Deposit))
         self.goes_right = <uint8_t*> scratch(self.memory, prepared.n_rows)
         self.discarded = <uint32_t*> scratch(self.memory, (prepared.n_rows + 1) * sizeof(uint32_t))
+        self.projected = Matrix(<char*> scratch(self.memory, prepared.n_rows * 4), prepared.n_rows, 1, 4, 0, False)
 
     cdef int start(self, Subset* root, const int32_t* rows, Py_ssize_t n) except -1 nogil:
         """Fill an empty subset with these distinct rows."""
@@ -59,6 +61,21 @@ cdef class Partitioner:
         if subset.orders == NULL:
             return self.prepared.orders[slot]
         return subset.orders + slot * subset.n
+
+    cdef void project(self, const Subset* subset, const Term* terms, Py_ssize_t n_terms) noexcept nogil:
+        cdef float* values = <float*> self.projected.data
+        cdef Matrix X = self.prepared.matrix
+        cdef Py_ssize_t i
+        for i in range(subset.n):
+            values[subset.rows[i]] = project(&X, subset.rows[i], terms, n_terms)
+
+    cdef Matrix values_of(self, Py_ssize_t column) noexcept nogil:
+        """One column of X, or past the last one the projection in hand."""
+        cdef Matrix values = self.prepared.matrix
+        if column >= values.n_columns:
+            return self.projected
+        values.data += column * values.column_stride
+        return values
 
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil:
         return self.keeps_histograms and 6 * n * self.prepared.n_coded >= self.n_planes * self.prepared.n_bins
@@ -94,7 +111,8 @@ cdef class Partitioner:
 
     cdef int divide_rows(self, const Subset* parent, const Cut* cut, Subset* children) except -1 nogil:
         """Give two empty subsets their rows. `hand_down` completes them."""
-        cdef const Column* column = &self.prepared.columns[cut.column]
+        cdef const Column* column = &self.prepared.columns[min(cut.column, self.prepared.n_columns)]
+        cdef Matrix values = self.values_of(cut.column)
         cdef const int32_t* rows = parent.rows
         cdef uint8_t* goes_right = self.goes_right
         cdef Py_ssize_t i, n = parent.n, n_right = 0
@@ -108,7 +126,7 @@ cdef class Partitioner:
                 code = column.codes[<Py_ssize_t> rows[i] * LANES]
                 right = (code > last_code) & (code != missing_code)
             else:
-                value = value_at(&self.prepared.matrix, rows[i], cut.column)
+                value = value_at(&values, rows[i], 0)
                 right = (value > cut.threshold) | ((value != value) & (not cut.missing_left))
             goes_right[rows[i]] = right
             n_right += right

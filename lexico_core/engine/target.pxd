@@ -31,7 +31,7 @@ cdef struct Deposit:
 
 cdef class Target:
     cdef readonly Py_ssize_t n_rows, n_values
-    cdef readonly object rows
+    cdef readonly object rows, outcome
     cdef readonly double total_weight, weight_unit
     cdef Criterion criterion
     cdef int n_planes

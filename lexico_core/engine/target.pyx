@@ -25,7 +25,7 @@ cdef class Target:
     def __init__(self, y, criterion, n_classes=1, weights=None, rows=None):
         self.memory = []
         self.criterion = CRITERIA[criterion]
-        self.n_rows = len(y)
+        self.outcome, self.n_rows = y, len(y)
         self.n_values = n_classes
         self.n_planes = max(2, n_classes)
         used = np.full(self.n_rows, rows is None)

@@ -18,6 +18,7 @@ Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Matrix = NDArray[np.floating]
+Terms = list[tuple[int, float]]  # columns and their weights
 
 
 @dataclass(eq=False, repr=False)
@@ -37,18 +38,14 @@ class Tree:
     gain_given_up: Floats  # the top score minus the chosen column's
     next_change: Floats  # the next threshold_gain at which this node picks another column
     seed: NDArray[np.uint64]  # of the node's draw under max_features
+    # An oblique split has no `feature`; it compares the sum of these columns times these weights.
+    term_columns: Indices  # (nodes, most terms), padded with -1
+    term_weights: Floats
 
     def __post_init__(self) -> None:
-        self._predictor = Predictor(
-            self.n_features,
-            self.children_left,
-            self.children_right,
-            self.feature,
-            self.threshold,
-            self.missing_go_to_left,
-        )
         if any(len(array) != self.node_count for array in self._arrays().values()):
             raise ValueError("The tree is damaged: its arrays differ in length.")
+        self._predictor = Predictor(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tree, (self.n_features, *self._arrays().values())
@@ -85,6 +82,23 @@ class Tree:
         """The leaf of each row."""
         return self._predictor.apply(X)
 
+    def predict(self, X: Matrix) -> Floats:
+        """The `value` of each row's leaf: rows × classes, or rows × 1."""
+        return self.value[:, 0].take(self.apply(X), axis=0)
+
+    def terms(self, node: int) -> Terms:
+        """What a split compares with its threshold."""
+        if self.feature[node] != UNDEFINED:
+            return [(int(self.feature[node]), 1.0)]
+        pairs = zip(self.term_columns[node].tolist(), self.term_weights[node].tolist(), strict=True)
+        return [(column, weight) for column, weight in pairs if column >= 0]
+
+    def uses(self) -> tuple[Indices, Indices, Floats]:
+        """Each use of a column in a split: the node, the column, and its share of the split."""
+        columns = np.column_stack([self.feature, self.term_columns])
+        nodes, places = np.nonzero(columns >= 0)
+        return nodes, columns[nodes, places], 1 / np.bincount(nodes, minlength=1)[nodes]
+
     def path_to(self, node: int) -> list[int]:
         """The nodes from the root to this one."""
         path = [int(node)]
@@ -100,7 +114,7 @@ class Tree:
         return all(
             np.array_equal(getattr(self, name), getattr(other, name))
             for name in ("children_left", "feature", "threshold", "missing_go_to_left")
-        )
+        ) and np.array_equal(self.uses()[1], other.uses()[1])
 
     def costs(self) -> Floats:
         """What each node would add to the tree's impurity as a leaf."""
@@ -108,9 +122,10 @@ class Tree:
 
     def feature_importances(self) -> Floats:
         """Each column's share of the fall in impurity."""
-        split, cost = self.is_split, self.costs()
-        fall = cost[split] - cost[self.children_left[split]] - cost[self.children_right[split]]
-        totals = np.bincount(self.feature[split], np.maximum(fall, 0), self.n_features)
+        nodes, columns, shares = self.uses()
+        cost = self.costs()
+        fall = cost[nodes] - cost[self.children_left[nodes]] - cost[self.children_right[nodes]]
+        totals = np.bincount(columns, np.maximum(fall, 0) * shares, self.n_features)
         return totals / (totals.sum() or 1.0)
 
     def pruned(self, ccp_alpha: float) -> Tree:
@@ -130,7 +145,7 @@ class Tree:
         split = stays_split & self.is_split
         kept = np.ones(self.node_count, dtype=bool)
         for level in self.levels()[1:]:
-            kept[level] = (kept[self.parents[level]]) & split[self.parents[level]]
+            kept[level] = kept[self.parents[level]] & split[self.parents[level]]
         number = np.cumsum(kept) - 1
         arrays = self._arrays() | {
             "children_left": np.where(split, number[self.children_left], LEAF),
@@ -139,5 +154,6 @@ class Tree:
             "threshold": np.where(split, self.threshold, UNDEFINED),
             "missing_go_to_left": self.missing_go_to_left * split,
             "gain_given_up": self.gain_given_up * split,
+            "term_columns": np.where(split[:, None], self.term_columns, -1),
         }
         return Tree(self.n_features, **{name: array[kept] for name, array in arrays.items()})

@@ -13,9 +13,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch, Tags, check_random_state
 
 from ..engine.columns import PreparedColumns
-from ..engine.growing import Problem
+from ..engine.growing import Problem, mean_wave, with_derived
+from ..engine.projections import Projector
 from ..engine.target import Target
-from ..engine.tree import Floats, Indices, Matrix
+from ..engine.tree import Floats, Indices, Matrix, Terms
 from . import inputs
 from .parameters import RULES, Rule, check_parameters, limits_of, resolve_groups, waves_of
 
@@ -34,32 +35,54 @@ class LexicoEstimator(BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _target(self, y: Any, weights: Floats | None, n_rows: int) -> Target:
+    def _target(self, y: Any, weights: Floats | None, n_rows: int, rows: Indices | None) -> Target:
         raise NotImplementedError
 
-    def _problem(self, X: Any, y: Any, sample_weight: Any, X_idx_sorted: Any = None) -> Problem:
-        """Check everything, and set the fitted attributes that describe the data."""
+    def pose(
+        self, X: Any, y: Any, sample_weight: Any = None, X_idx_sorted: Any = None, rows: Indices | None = None
+    ) -> Problem:
+        """Check everything and state the engine's problem, on all rows or on `rows`.
+
+        This sets the fitted attributes that describe the data, but grows nothing.
+        """
         check_parameters(self, self._rules)
         matrix = inputs.as_matrix(self, X, reset=True)
         n_rows, n_columns = matrix.shape
-        groups = resolve_groups(self.features_group, n_columns, getattr(self, "feature_names_in_", None))
-        target = self._target(y, inputs.as_weights(sample_weight, n_rows), n_rows)
-        limits = limits_of(self, n_rows, n_columns)
+        groups = self._groups(self.features_group)
+        target = self._target(y, inputs.as_weights(sample_weight, n_rows), n_rows, rows)
         n_threads = 1 if self.n_jobs is None else effective_n_jobs(self.n_jobs)
+        derived = self._derived_columns(matrix, target.rows)
+        if derived:
+            prepared = PreparedColumns(with_derived(matrix, derived), None, n_threads)
+        else:
+            prepared = (
+                X if isinstance(X, PreparedColumns) else PreparedColumns(matrix, X_idx_sorted, n_threads)
+            )
+        waves = waves_of(groups if getattr(self, "splitter", None) != "best" else [], n_columns)
+        limits = limits_of(self, n_rows if rows is None else len(rows), prepared.n_columns)
         self.n_outputs_, self.max_features_ = 1, limits.max_features
         return Problem(
-            X if isinstance(X, PreparedColumns) else PreparedColumns(matrix, X_idx_sorted, n_threads),
+            prepared,
             target,
-            waves_of(groups if getattr(self, "splitter", None) != "best" else [], n_columns),
+            np.r_[waves, [mean_wave(waves, terms) for terms in derived]] if derived else waves,
             limits,
-            self._seed(),
+            int(check_random_state(self.random_state).randint(2**31 - 1)) if self._is_random() else 0,
             n_threads,
+            self._projector(matrix, target.rows),
+            derived,
         )
 
-    def _seed(self) -> int:
-        if self.max_features is None:
-            return 0
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
+    def _groups(self, groups: Any) -> list[list[int]]:
+        return resolve_groups(groups, self.n_features_in_, getattr(self, "feature_names_in_", None))
+
+    def _is_random(self) -> bool:
+        return self.max_features is not None
+
+    def _derived_columns(self, X: Matrix, rows: Indices) -> list[Terms]:
+        return []
+
+    def _projector(self, X: Matrix, rows: Indices) -> Projector | None:
+        return None
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
@@ -75,11 +98,11 @@ class LexicoEstimator(BaseEstimator):
 
 
 class LexicoClassifier(ClassifierMixin, LexicoEstimator):
-    def _target(self, y: Any, weights: Floats | None, n_rows: int) -> Target:
+    def _target(self, y: Any, weights: Floats | None, n_rows: int, rows: Indices | None) -> Target:
         self.classes_, labels = inputs.encode_classes(inputs.as_outcome(self, y, n_rows))
         self.n_classes_ = len(self.classes_)
-        weights = inputs.with_class_weights(weights, self.class_weight, self.classes_, labels)
-        return Target(labels, self.criterion, self.n_classes_, weights)
+        weights = inputs.with_class_weights(weights, self.class_weight, self.classes_, labels, rows)
+        return Target(labels, self.criterion, self.n_classes_, weights, rows)
 
     def predict_log_proba(self, X: ArrayLike) -> Floats:
         with np.errstate(divide="ignore"):
@@ -105,7 +128,7 @@ class SingleTree(LexicoEstimator):
         `check_input=False` skips none.
         """
         vars(self).pop("tree_", None)
-        self.tree_ = self._problem(X, y, sample_weight, X_idx_sorted).tree(self.threshold_gain)
+        self.tree_ = self.pose(X, y, sample_weight, X_idx_sorted).tree(self.threshold_gain)
         return self
 
     def apply(self, X: ArrayLike, check_input: bool = True) -> Indices:
@@ -158,13 +181,13 @@ class SingleTree(LexicoEstimator):
         high: float = 0.2,
     ) -> Floats:
         """Each `threshold_gain` above `low`, up to `high`, from which on the tree is another, ascending."""
-        return clone(self)._problem(X, y, sample_weight).changes(low, high)
+        return clone(self).pose(X, y, sample_weight).changes(low, high)
 
 
 class ClassifierTree(LexicoClassifier, SingleTree):
     def predict_proba(self, X: ArrayLike, check_input: bool = True) -> Floats:
-        leaves = self.apply(X, check_input)
-        return self.tree_.value[:, 0].take(leaves, axis=0)
+        matrix = self._matrix(X, check_input)
+        return self.tree_.predict(matrix)
 
     def predict(self, X: ArrayLike, check_input: bool = True) -> NDArray[Any]:
         leaves = self.apply(X, check_input)

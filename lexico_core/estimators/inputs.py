@@ -13,7 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from ..engine.columns import PreparedColumns
 from ..engine.predictor import has_infinity
-from ..engine.tree import Floats, Matrix
+from ..engine.tree import Floats, Indices, Matrix
 
 _READABLE = (np.dtype(np.float32), np.dtype(np.float64))
 
@@ -49,7 +49,7 @@ def as_outcome(estimator: Any, y: Any, n_rows: int, dtype: Any = None) -> NDArra
     return y
 
 
-def encode_classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+def encode_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
     """The sorted classes, and each row's class number."""
     if y.dtype.kind not in "iub":
         check_classification_targets(y)
@@ -69,12 +69,18 @@ def as_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats | None:
 
 
 def with_class_weights(
-    weights: Floats | None, class_weight: Any, classes: NDArray[Any], labels: NDArray[np.intp]
+    weights: Floats | None,
+    class_weight: Any,
+    classes: NDArray[Any],
+    labels: Indices,
+    rows: Indices | None = None,
 ) -> Floats | None:
+    """Balancing looks at `rows` alone, if they are given."""
     if class_weight is None:
         return weights
-    if class_weight == "balanced":
-        by_class = len(labels) / (len(classes) * np.bincount(labels))
+    if isinstance(class_weight, str):
+        counts = np.bincount(labels if rows is None else labels[rows], minlength=len(classes))
+        by_class = counts.sum() / (np.count_nonzero(counts) * np.maximum(counts, 1))
     else:
         by_class = compute_class_weight(class_weight, classes=classes, y=classes)
         if not (np.isfinite(by_class).all() and by_class.min() >= 0):

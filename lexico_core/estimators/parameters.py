@@ -20,12 +20,12 @@ def is_whole(value: Any, least: int) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
 
 
-def _is_within(value: Any, low: float, high: float) -> bool:
+def is_within(value: Any, low: float, high: float) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and low <= float(value) <= high
 
 
-def _is_share(value: Any) -> bool:
-    return not isinstance(value, Integral) and _is_within(value, 0, 1) and value > 0
+def is_share(value: Any) -> bool:
+    return not isinstance(value, Integral) and is_within(value, 0, 1) and value > 0
 
 
 def one_of(*options: str) -> Rule:
@@ -35,24 +35,25 @@ def one_of(*options: str) -> Rule:
     )
 
 
-_NOT_NEGATIVE: Rule = (lambda value: _is_within(value, 0, math.inf), "a number of at least 0")
+YES_OR_NO: Rule = (lambda value: isinstance(value, bool | np.bool_), "True or False")
+_NOT_NEGATIVE: Rule = (lambda value: is_within(value, 0, math.inf), "a number of at least 0")
 RULES: dict[str, Rule] = {
     "threshold_gain": _NOT_NEGATIVE,
     "criterion": one_of("entropy", "gini", "gain_ratio"),
     "splitter": one_of("lexicoRF", "best"),
     "max_depth": (lambda value: value is None or is_whole(value, 1), "None or an integer of at least 1"),
     "min_samples_split": (
-        lambda value: is_whole(value, 2) or _is_share(value),
+        lambda value: is_whole(value, 2) or is_share(value),
         "an integer of at least 2 or a fraction in (0, 1]",
     ),
     "min_samples_leaf": (
-        lambda value: is_whole(value, 1) or (_is_share(value) and value < 1),
+        lambda value: is_whole(value, 1) or (is_share(value) and value < 1),
         "an integer of at least 1 or a fraction in (0, 1)",
     ),
-    "min_weight_fraction_leaf": (lambda value: _is_within(value, 0, 0.5), "a number from 0 to 0.5"),
+    "min_weight_fraction_leaf": (lambda value: is_within(value, 0, 0.5), "a number from 0 to 0.5"),
     "max_features": (
         lambda value: (
-            value is None or is_whole(value, 1) or _is_share(value) or one_of("sqrt", "log2")[0](value)
+            value is None or is_whole(value, 1) or is_share(value) or one_of("sqrt", "log2")[0](value)
         ),
         "None, 'sqrt', 'log2', an integer of at least 1 or a fraction in (0, 1]",
     ),

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from ..engine.target import Target
-from ..engine.tree import Floats
+from ..engine.tree import Floats, Indices
 from . import inputs
 from .base import ClassifierTree, SingleTree
 from .parameters import RULES, Rule, one_of
@@ -93,9 +93,9 @@ class LexicoDecisionTreeRegressor(RegressorMixin, _AxisAligned):
     ) -> None:
         self._remember(locals())
 
-    def _target(self, y: Any, weights: Floats | None, n_rows: int) -> Target:
-        return Target(inputs.as_outcome(self, y, n_rows, np.float64), self.criterion, weights=weights)
+    def _target(self, y: Any, weights: Floats | None, n_rows: int, rows: Indices | None) -> Target:
+        return Target(inputs.as_outcome(self, y, n_rows, np.float64), self.criterion, 1, weights, rows)
 
     def predict(self, X: ArrayLike, check_input: bool = True) -> Floats:
-        leaves = self.apply(X, check_input)
-        return self.tree_.value[:, 0, 0].take(leaves)
+        matrix = self._matrix(X, check_input)
+        return self.tree_.predict(matrix)[:, 0]

@@ -115,7 +115,7 @@ def test_trees_grown_together_equal_separate_fits(seed, options):
     X, risk, groups = awkward_table(rng, 500)
     y, weights = classes_of(risk, 2), some_weights(rng, 500)
     thresholds = [0.05, 0, 0.001, 0.01, 0.3]
-    problem = LexicoDecisionTreeClassifier(0, groups, **options)._problem(X, y, weights)
+    problem = LexicoDecisionTreeClassifier(0, groups, **options).pose(X, y, weights)
     for threshold, together in zip(thresholds, problem.trees(thresholds), strict=True):
         assert together.same_splits(tree(X, y, groups, weights, threshold, **options))
 
@@ -126,7 +126,7 @@ def test_the_path_lists_exactly_the_thresholds_at_which_the_tree_changes(seed, o
     X, y, groups = case(seed, 300, n_attributes=8)
     model = LexicoDecisionTreeClassifier(0, groups, max_depth=4, **options)
     path = model.threshold_gain_path(X, y, high=0.1)
-    problem = model._problem(X, y, None)
+    problem = model.pose(X, y, None)
     assert len(path) > 0
     assert path[-1] <= 0.1
     for start, stop in zip([0, *path], [*path, 0.1], strict=True):

@@ -61,7 +61,7 @@ def test_large_nodes_and_several_panels_match_brute_force(seed):
 def test_the_rule_holds_among_drawn_columns(seed, max_features):
     X, y, groups = case(seed, 80, n_attributes=7)
     model = LexicoDecisionTreeClassifier(0.03, groups, max_features=max_features, random_state=seed).fit(X, y)
-    splitter = model._problem(X, y, None).splitter()
+    splitter = model.pose(X, y, None).splitter()
     reach = brute_force.rows_by_node(model.tree_, X)
 
     def drawn(node):

@@ -1,0 +1,79 @@
+"""Forests, prediction, threads and memory: python -m benchmarks.models"""
+
+import subprocess
+import sys
+from functools import partial
+
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from lexico_core.estimators.forest import LexicoRandomForestClassifier
+from lexico_core.estimators.trees import LexicoDecisionTreeClassifier
+
+from .cohorts import sample
+from .timing import heading, race, report
+
+# Linux alone can reset a process's peak, so that making the data does not count.
+_MEASURE_MEMORY = """
+import re, time
+from benchmarks.cohorts import sample
+from lexico_core import LexicoDecisionTreeClassifier
+def kilobytes(field): return int(re.search(field + r":\\s+(\\d+)", open("/proc/self/status").read())[1])
+data = sample({n_rows}, 50, "{kind}")
+y = data.classes()
+open("/proc/self/clear_refs", "w").write("5")
+before, start = kilobytes("VmRSS"), time.perf_counter()
+LexicoDecisionTreeClassifier(features_group=data.groups).fit(data.X, y)
+print(f"{{time.perf_counter() - start:.2f}} s", f"{{(kilobytes('VmHWM') - before) * 1024 / data.X.nbytes:.1f}}×", sep=",")
+"""
+
+
+def forests() -> None:
+    heading("100 trees, 7,000 × 144 survey", "Lexico", "scikit-learn", "ratio")
+    data = sample(7_000, 144, "survey")
+    X, y = data.X, data.classes()
+    for n_jobs in (1, 2):
+        ours = LexicoRandomForestClassifier(features_group=data.groups, n_jobs=n_jobs, random_state=0)
+        theirs = RandomForestClassifier(criterion="entropy", n_jobs=n_jobs, random_state=0)
+        race(f"fit, n_jobs={n_jobs}", partial(ours.fit, X, y), partial(theirs.fit, X, y))
+        race(f"predict, n_jobs={n_jobs}", partial(ours.predict_proba, X), partial(theirs.predict_proba, X))
+
+
+def prediction() -> None:
+    heading("one tree, 50 columns", "Lexico", "scikit-learn", "ratio")
+    data = sample(1_000_000, 50, "survey")
+    X, y = data.X, data.classes()
+    for depth in (5, None):
+        ours = LexicoDecisionTreeClassifier(max_depth=depth).fit(X[:20_000], y[:20_000])
+        theirs = DecisionTreeClassifier(criterion="entropy", max_depth=depth).fit(X[:20_000], y[:20_000])
+        for method in ("predict", "predict_proba"):
+            for n_rows in (1, 1_000, 1_000_000):
+                case = f"{method}, depth {depth or 'unlimited'}, {n_rows:,} rows"
+                race(
+                    case,
+                    partial(getattr(ours, method), X[:n_rows]),
+                    partial(getattr(theirs, method), X[:n_rows]),
+                )
+
+
+def threads() -> None:
+    heading("200,000 × 104, depth unlimited", "two threads", "one thread", "ratio")
+    for kind in ("survey", "continuous"):
+        data = sample(200_000, 104, kind)
+        fits = (LexicoDecisionTreeClassifier(features_group=data.groups, n_jobs=n).fit for n in (2, 1))
+        race(kind, *(partial(fit, data.X, data.classes()) for fit in fits))
+
+
+def memory() -> None:
+    heading("50 columns, depth unlimited", "time", "peak memory above the input")
+    for kind in ("survey", "continuous"):
+        for n_rows in (100_000, 1_000_000):
+            script = _MEASURE_MEMORY.format(n_rows=n_rows, kind=kind)
+            found = subprocess.check_output([sys.executable, "-c", script], text=True)
+            report(f"{n_rows:,} rows, {kind}", *found.strip().split(","))
+
+
+if __name__ == "__main__":
+    parts = {"forests": forests, "prediction": prediction, "threads": threads, "memory": memory}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -7,7 +7,7 @@ cdef struct Column:
     const uint16_t* codes  # row r is at codes[r * LANES]; NULL for a sorted column
     const float* values  # the value of each bin, ascending
     Py_ssize_t first_bin  # in a histogram of all coded columns
-    Py_ssize_t slot  # among the sorted columns
+    Py_ssize_t slot  # among the columns of its kind
     int first_code  # codes count from the first bin of the panel
     int n_bins
     bint has_missing  # in the last bin
@@ -26,4 +26,7 @@ cdef class PreparedColumns:
     cdef Panel* panels
     cdef Py_ssize_t n_panels
     cdef const uint32_t** orders
+    cdef const uint16_t* by_column
     cdef list memory
+
+    cdef const uint16_t* codes_by_column(self) except NULL

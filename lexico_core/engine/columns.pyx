@@ -9,7 +9,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport isinf
 from libc.stdint cimport int64_t, uint64_t
 
-from .common cimport LANES, MAX_BINS, ROW_MASK, matrix_of, mix, prefetch, scratch, value_at
+from .common cimport LANES, MAX_BINS, ROW_MASK, address_of, matrix_of, mix, prefetch, scratch, value_at
 from .sorting cimport is_missing, key_of, keyed, sort_keyed, value_of, write_entries
 
 
@@ -58,6 +58,20 @@ cdef class PreparedColumns:
 
     def __reduce__(self):
         return PreparedColumns, (self.X,)
+
+    cdef const uint16_t* codes_by_column(self) except NULL:
+        """A second copy of the codes, made on first use, for searches that read few columns of each row."""
+        cdef Py_ssize_t index, row, n = self.n_rows
+        cdef const Column* column
+        cdef uint16_t* copy
+        if self.by_column == NULL:
+            copy = <uint16_t*> _reserve(self.memory, self.n_coded * n * 2)
+            for index in range(self.n_columns):
+                column = &self.columns[index]
+                for row in range(n if column.codes != NULL else 0):
+                    copy[column.slot * n + row] = column.codes[row * LANES]
+            self.by_column = copy
+        return self.by_column
 
     def row_hashes(self):
         """A number for each row that depends on its values alone."""
@@ -143,9 +157,9 @@ cdef class _Part:
             if column.first_code == 0:
                 prepared.panels[prepared.n_panels] = Panel(column.codes, prepared.n_bins)
                 prepared.n_panels += 1
-            column.first_bin = prepared.n_bins
+            column.slot, column.first_bin = prepared.n_coded, prepared.n_bins
+            prepared.n_coded += 1
             prepared.n_bins += column.n_bins
-        prepared.n_coded += self.n_coded
         prepared.n_bins += (LANES - self.n_coded % LANES) % LANES
 
     cdef void read_strip(self, Py_ssize_t first, Py_ssize_t width) noexcept nogil:
@@ -261,7 +275,7 @@ cdef void* _reserve(list owner, size_t n_bytes) except NULL:
     """Like `scratch`, but not zeroed, and aligned to a cache line."""
     block = np.empty(n_bytes + 64, dtype=np.uint8)
     owner.append(block)
-    return <void*> ((<size_t> block.ctypes.data + 63) // 64 * 64)
+    return <void*> ((<size_t> address_of(block) + 63) // 64 * 64)
 
 
 cdef int _refuse_infinity(const uint64_t* ascending, Py_ssize_t n) except -1 nogil:

@@ -1,5 +1,6 @@
 # What every kernel shares: the view of X, layout constants, random numbers and memory.
 
+from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport malloc
 
@@ -44,12 +45,19 @@ cdef struct Matrix:
     bint is_double
 
 
+cdef inline void* address_of(array) except? NULL:
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
+    cdef void* address = view.buf
+    PyBuffer_Release(&view)
+    return address
+
+
 cdef inline Matrix matrix_of(X) except *:
     """View a NumPy array in any layout. The caller keeps the array alive."""
     if X.ndim != 2 or X.dtype.char not in "fd" or not (X.dtype.isnative and X.flags.aligned):
         raise ValueError("X must be a two-dimensional array of float32 or float64.")
-    cdef size_t address = X.ctypes.data
-    return Matrix(<const char*> address, X.shape[0], X.shape[1], X.strides[0], X.strides[1], X.itemsize == 8)
+    return Matrix(<char*> address_of(X), X.shape[0], X.shape[1], X.strides[0], X.strides[1], X.itemsize == 8)
 
 
 cdef inline float value_at(const Matrix* X, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
@@ -90,4 +98,4 @@ cdef inline void* scratch(list owner, size_t n_bytes) except NULL:
 
     block = numpy.zeros(n_bytes // 8 + 1, dtype=numpy.int64)
     owner.append(block)
-    return <void*> <size_t> block.ctypes.data
+    return address_of(block)

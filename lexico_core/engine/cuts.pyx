@@ -1,7 +1,9 @@
 """Walk one column from low to high and offer its cuts to the judge."""
 
-from .common cimport MISSING_BIT, ROW_MASK, SHARED_BIT, value_at
-from .scoring cimport gain_of, offer, pair_may_reach
+from libc.math cimport INFINITY
+
+from .common cimport MAX_BINS, MISSING_BIT, ROW_MASK, SHARED_BIT, value_at
+from .scoring cimport gain_of, may_reach, offer, pair_may_reach
 
 
 cdef enum:
@@ -51,15 +53,47 @@ cdef inline void _scan_bins(
     if column.has_missing:
         _add_bin(shape, judge, cells + n_bins, stride, judge.missing, &judge.missing_weight, &judge.missing[1])
         judge.missing_count = counts[n_bins]
+    cdef int64_t present_weight = judge.weight - judge.missing_weight
+    if Shape is ManyPlanes:
+        if judge.n_log_n != NULL and not _any_bin_may_reach(judge, cells, stride, n_bins):
+            return
     for b in range(n_bins - 1):
         before = weight
         _add_bin(shape, judge, cells + b, stride, judge.left, &weight, &second)
         count += counts[b]
+        if weight == present_weight:
+            break
+        if Shape is ManyPlanes:
+            if weight == before:
+                continue
         if _worth_offering(shape, judge, weight, second) and weight != before:
-            if weight + judge.missing_weight == judge.weight:
-                break
             _offer_both_sides(shape, judge, weight, second, count, b)
     _offer_missing_apart(shape, judge, n_bins - 1)
+
+
+cdef bint _any_bin_may_reach(
+    const Judge* judge, const int64_t* cells, Py_ssize_t stride, Py_ssize_t n_bins
+) noexcept nogil:
+    """Score a whole column class by class, in loops without branches. Most columns end here."""
+    cdef double terms[MAX_BINS]
+    cdef int64_t weights[MAX_BINS]
+    cdef const double* table = judge.n_log_n
+    cdef const int64_t* plane
+    cdef double best = -INFINITY
+    cdef int64_t left, total
+    cdef Py_ssize_t b, n_cuts = n_bins - (judge.missing_weight == 0)
+    cdef int side, i, k
+    for side in range(1 + (judge.missing_weight > 0)):
+        for i in range(judge.n_present):
+            k = judge.present[i]
+            plane, left, total = cells + k * stride, side * judge.missing[k], judge.total[k]
+            for b in range(n_cuts):
+                left += plane[b]
+                weights[b] = left + (weights[b] if i else 0)
+                terms[b] = table[left] + table[total - left] + (terms[b] if i else 0)
+        for b in range(n_cuts):
+            best = max(best, terms[b] - table[weights[b]] - table[judge.weight - weights[b]])
+    return judge.entropy_term + best > judge.bar * judge.weight
 
 
 cdef inline void _add_bin(
@@ -167,7 +201,7 @@ cdef inline bint _worth_offering(
     Shape* shape, const Judge* judge, int64_t weight, int64_t second
 ) noexcept nogil:
     if Shape is ManyPlanes:
-        return True
+        return judge.missing_weight > 0 or may_reach(judge, judge.left, weight)
     else:
         return pair_may_reach(judge, weight, second) or (
             judge.missing_weight > 0

@@ -5,7 +5,7 @@ import numpy as np
 cimport cython
 from libc.math cimport INFINITY, floor, log, log1p
 
-from .common cimport below, matrix_of, mix, scratch
+from .common cimport address_of, below, matrix_of, mix, scratch
 
 
 @cython.final
@@ -14,7 +14,7 @@ cdef class Projector:
 
     def __init__(self, scales, double mean_terms):
         self.scales, self.mean_terms = np.array(scales, dtype=np.float64).ravel(), mean_terms
-        self.scale = <const double*> <size_t> self.scales.ctypes.data
+        self.scale = <const double*> address_of(self.scales)
         self.n_columns = len(self.scales)
         cdef double chance = (mean_terms - 1) / max(1, self.n_columns - 1)
         self.log_of_skip = -INFINITY if chance >= 1 else log1p(-chance)

@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .columns cimport Column, PreparedColumns
@@ -8,6 +9,11 @@ from .subsets cimport Partitioner, Subset
 from .target cimport Target
 
 
+cdef enum:
+    TOGETHER = 4
+
+
+@cython.final
 cdef class Scanner:
     cdef PreparedColumns prepared
     cdef Target target
@@ -21,6 +27,11 @@ cdef class Scanner:
     cdef int64_t* cells  # one column's histogram; all zero between columns
     cdef int64_t* packed_cells  # its occupied bins
     cdef int* packed_bins
+    cdef int64_t* counted_ahead  # a histogram that is filled for the drawn columns only
+    cdef Py_ssize_t* counted_at  # for each coded column, the value of `n_opened` then
+    cdef Py_ssize_t n_opened
+    cdef const Column* expected[TOGETHER]
+    cdef int n_expected
     cdef uint64_t* items
     cdef uint32_t* entries
     cdef list memory
@@ -28,7 +39,11 @@ cdef class Scanner:
     cdef int open_node(self, Subset* subset) except -1 nogil
     cdef void sum_planes(self) noexcept nogil
     cdef void set_up_judge(self) noexcept nogil
+    cdef double ceiling(self) noexcept nogil
     cdef bint best_cut(self, Py_ssize_t column, double floor, Cut* cut) noexcept nogil
+    cdef void expect(self, Py_ssize_t column) noexcept nogil
+    cdef void finish_expecting(self) noexcept nogil
+    cdef inline void count_expected(self, int count) noexcept nogil
     cdef void scan_coded(self, const Column* column, Cut* cut) noexcept nogil
     cdef Py_ssize_t pack_bins(self, const Column* column) noexcept nogil
     cdef const uint32_t* sort_here(self, Py_ssize_t column) noexcept nogil

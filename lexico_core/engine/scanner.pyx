@@ -8,10 +8,11 @@ from libc.stdint cimport int32_t, uint16_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from .common cimport LANES, MAX_BINS, ROW_MASK, Matrix, lowest_bit, scratch, value_at
+from .common cimport MAX_BINS, ROW_MASK, Matrix, lowest_bit, scratch, value_at
 from .cuts cimport BinnedColumn, SortedColumn, scan_bins, scan_sorted
-from .scoring cimport entropy_term, set_floor
+from .scoring cimport entropy_term, gain_of, set_floor
 from .sorting cimport key_of, keyed, sort_keyed, write_entries
+from .subsets cimport Codes, bin_of
 from .target cimport ENTROPY, GAIN_RATIO, SQUARED_ERROR, Deposit
 
 
@@ -36,6 +37,8 @@ cdef class Scanner:
         self.amounts = <RowAmount*> scratch(memory, prepared.n_rows * sizeof(RowAmount))
         self.cells = <int64_t*> scratch(memory, 2 * n_planes * STRIDE * 8)
         self.packed_cells = self.cells + n_planes * STRIDE
+        self.counted_ahead = <int64_t*> scratch(memory, n_planes * prepared.n_bins * 8)
+        self.counted_at = <Py_ssize_t*> scratch(memory, prepared.n_coded * sizeof(Py_ssize_t))
         self.packed_bins = <int*> scratch(memory, MAX_BINS * sizeof(int))
         self.items = <uint64_t*> scratch(memory, 2 * prepared.n_rows * 8)
         self.entries = <uint32_t*> scratch(memory, prepared.n_rows * 4)
@@ -56,6 +59,7 @@ cdef class Scanner:
     cdef int open_node(self, Subset* subset) except -1 nogil:
         """Get ready to scan this node, which is not pure."""
         self.subset = subset
+        self.n_opened += 1
         if subset.histogram != NULL and not self.target.scale_suits(&subset.scale, &subset.summary):
             free(subset.histogram)
             subset.histogram = NULL
@@ -73,6 +77,7 @@ cdef class Scanner:
         cdef const Subset* subset = self.subset
         cdef int64_t* total = self.judge.total
         cdef const Deposit* deposit
+        cdef int64_t whole = 0, second = 0
         cdef Py_ssize_t i
         cdef int n_planes = self.target.n_planes
         cdef bint by_row = self.target.is_second_class == NULL and (self.scans_rows or self.judge.trace != NULL)
@@ -82,6 +87,13 @@ cdef class Scanner:
         if self.target.is_second_class != NULL:
             total[1] = _count_second(self.target.is_second_class, subset)
             total[0] = subset.n - total[1]
+            return
+        if self.partitioner.n_planes == 2 and not by_row:  # the same sums, kept in registers
+            for i in range(self.partitioner.n_deposits):
+                deposit = &self.partitioner.deposits[i]
+                whole += deposit.amount
+                second += deposit.amount * deposit.plane
+            total[0], total[1] = whole - second, second
             return
         for i in range(self.partitioner.n_deposits):
             deposit = &self.partitioner.deposits[i]
@@ -124,6 +136,33 @@ cdef class Scanner:
         judge.min_weight = <int64_t> min(4e18, ceil(self.min_weight_leaf * subset.scale.weight * (1 - 1e-12)))
         judge.min_weight = max(judge.min_weight, self.min_samples_leaf if self.target.weights == NULL else 1)
 
+    cdef double ceiling(self) noexcept nogil:
+        """A gain that no cut of the open node exceeds. In a small node some column soon reaches it."""
+        cdef Judge* judge = &self.judge
+        cdef const Deposit* deposits = self.partitioner.deposits
+        cdef Py_ssize_t i, other, classes, n = self.subset.n
+        cdef int64_t weight
+        cdef double best = 0
+        cdef bint goes_left
+        if n > 12 or judge.n_present > 6:
+            return 1 if judge.is_regression else self.subset.summary.impurity
+        if judge.is_regression:  # the best cut of the target itself
+            for i in range(n):
+                weight = judge.left[1] = 0
+                for other in range(n):
+                    goes_left = self.target.y[deposits[other].row] <= self.target.y[deposits[i].row]
+                    weight += goes_left * (deposits[other].amount + deposits[n + other].amount)
+                    judge.left[1] += goes_left * deposits[n + other].amount
+                best = max(best, gain_of(judge, judge.left, weight))
+            return best
+        for classes in range(1, 1 << (judge.n_present - 1)):  # the best way to keep each class whole
+            weight = 0
+            for i in range(judge.n_present):
+                judge.left[judge.present[i]] = (classes >> i & 1) * judge.total[judge.present[i]]
+                weight += judge.left[judge.present[i]]
+            best = max(best, gain_of(judge, judge.left, weight))
+        return best
+
     cdef bint best_cut(self, Py_ssize_t column, double floor, Cut* cut) noexcept nogil:
         """Describe the column's best cut, if it has one that gains at least `floor`."""
         cdef const Column* stored = &self.prepared.columns[min(column, self.prepared.n_columns)]
@@ -143,16 +182,56 @@ cdef class Scanner:
         cut.missing_left, cut.saw_missing = judge.missing_left, judge.missing_weight > 0
         return True
 
+    cdef void expect(self, Py_ssize_t column) noexcept nogil:
+        """Announce a drawn column. Counting four at a time takes half as long as one by one."""
+        cdef const Column* stored = &self.prepared.columns[min(column, self.prepared.n_columns)]
+        if self.partitioner.codes_by_column == NULL or stored.codes == NULL:
+            return
+        if stored.n_bins > self.subset.n or self.subset.n < 16 or self.counted_at[stored.slot] == self.n_opened:
+            return
+        self.counted_at[stored.slot] = self.n_opened
+        self.expected[self.n_expected] = stored
+        self.n_expected += 1
+        if self.n_expected == TOGETHER:
+            self.count_expected(TOGETHER)
+
+    cdef void finish_expecting(self) noexcept nogil:
+        if self.n_expected > 0:
+            self.count_expected(self.n_expected)
+
+    cdef inline void count_expected(self, int count) noexcept nogil:
+        cdef const Deposit* deposits = self.partitioner.deposits
+        cdef const uint16_t* codes[TOGETHER]
+        cdef int64_t* cells[TOGETHER]
+        cdef const Column* column
+        cdef Py_ssize_t i, k, stride = self.prepared.n_bins, n_deposits = self.partitioner.n_deposits
+        cdef Deposit deposit
+        for i in range(count):
+            column = self.expected[i]
+            codes[i] = self.partitioner.codes_of(column).start
+            cells[i] = self.counted_ahead + column.first_bin - column.first_code
+            for k in range(self.partitioner.n_planes):
+                memset(self.counted_ahead + k * stride + column.first_bin, 0, column.n_bins * sizeof(int64_t))
+        for k in range(n_deposits):
+            deposit = deposits[k]
+            for i in range(TOGETHER):
+                if i < count:
+                    cells[i][deposit.plane * stride + codes[i][deposit.row]] += deposit.amount
+        self.n_expected = 0
+
     cdef void scan_coded(self, const Column* column, Cut* cut) noexcept nogil:
         cdef BinnedColumn bins = BinnedColumn(self.cells, STRIDE, column.n_bins, column.has_missing)
         cdef const Deposit* deposits = self.partitioner.deposits
         cdef int64_t* cells = self.cells
-        cdef Py_ssize_t i, k, low, high
+        cdef Codes codes = self.partitioner.codes_of(column)
+        cdef Py_ssize_t i, k, low, high, n_deposits = self.partitioner.n_deposits
         if self.subset.histogram != NULL:
             bins.cells, bins.stride = self.subset.histogram + column.first_bin, self.prepared.n_bins
+        elif self.counted_at[column.slot] == self.n_opened:
+            bins.cells, bins.stride = self.counted_ahead + column.first_bin, self.prepared.n_bins
         elif column.n_bins <= self.subset.n + 8:
-            for i in range(self.partitioner.n_deposits):
-                cells[deposits[i].plane * STRIDE + _bin_of(column, deposits[i].row)] += deposits[i].amount
+            for i in range(n_deposits):
+                cells[deposits[i].plane * STRIDE + bin_of(codes, deposits[i].row)] += deposits[i].amount
         else:
             bins.cells, bins.n_bins = self.packed_cells, self.pack_bins(column)
             bins.has_missing &= self.packed_bins[bins.n_bins - 1] == column.n_bins - 1
@@ -178,11 +257,12 @@ cdef class Scanner:
         cdef int64_t* cells = self.cells
         cdef int64_t* packed = self.packed_cells
         cdef int* packed_bins = self.packed_bins
-        cdef Py_ssize_t i, k, b, n_packed = 0
+        cdef Codes codes = self.partitioner.codes_of(column)
+        cdef Py_ssize_t i, k, b, n_packed = 0, n_deposits = self.partitioner.n_deposits
         cdef uint64_t word
         memset(occupied, 0, sizeof(occupied))
-        for i in range(self.partitioner.n_deposits):
-            b = _bin_of(column, deposits[i].row)
+        for i in range(n_deposits):
+            b = bin_of(codes, deposits[i].row)
             cells[deposits[i].plane * STRIDE + b] += deposits[i].amount
             occupied[b >> 6] |= <uint64_t> 1 << (b & 63)
         for i in range((column.n_bins + 63) >> 6):
@@ -238,11 +318,6 @@ cdef class Scanner:
         best = np.maximum(gains[:, 0], gains[:, 1])
         allowed = best >= 0
         return thresholds[allowed], best[allowed], (gains[:, 1] > gains[:, 0])[allowed]
-
-
-cdef inline Py_ssize_t _bin_of(const Column* column, Py_ssize_t row) noexcept nogil:
-    cdef uint16_t code = column.codes[row * LANES]
-    return code - column.first_code
 
 
 cdef inline int64_t _count_second(const unsigned char* is_second_class, const Subset* subset) noexcept nogil:

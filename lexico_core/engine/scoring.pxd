@@ -56,8 +56,16 @@ cdef inline bint pair_may_reach(const Judge* judge, int64_t weight, int64_t seco
 
 
 cdef inline bint may_reach(const Judge* judge, const int64_t* left, int64_t weight) noexcept nogil:
+    """The screen for more planes. With a table of logarithms the gain itself costs no more."""
     cdef double excess, total = 0
+    cdef const double* table = judge.n_log_n
     cdef int i, k
+    if table != NULL:
+        total = judge.entropy_term - table[weight] - table[judge.weight - weight]
+        for i in range(judge.n_present):
+            k = judge.present[i]
+            total += table[left[k]] + table[judge.total[k] - left[k]]
+        return total > judge.bar * judge.weight
     for i in range(judge.n_present):
         k = judge.present[i]
         excess = left[k] - judge.share[k] * weight
@@ -98,8 +106,6 @@ cdef inline void offer(
     if min(weight, judge.weight - weight) < judge.min_weight:
         return
     if judge.min_count > 1 and min(count, judge.count - count) < judge.min_count:
-        return
-    if judge.n_present > 2 and not may_reach(judge, left, weight):
         return
     cdef double gain = gain_of(judge, left, weight)
     if gain < TOLERANCE:

@@ -81,6 +81,8 @@ cdef class Splitter:
         for i in range(count):
             self.drawn[i] = self.draw_column(seed) if self.projector is None else self.draw_projection(seed)
             self.n_drawn += 1
+            self.scanner.expect(self.drawn[i].column)
+        self.scanner.finish_expecting()
         self.sort_drawn(count)
 
     cdef Candidate draw_column(self, uint64_t seed) noexcept nogil:
@@ -113,7 +115,7 @@ cdef class Splitter:
         self.order = sort_keyed(self.sort_space, self.sort_space + count, count)
 
     cdef void scan(self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive) noexcept nogil:
-        cdef double ceiling = 1 if self.target.criterion == SQUARED_ERROR else subset.summary.impurity
+        cdef double ceiling = self.scanner.ceiling()
         cdef double top = -1, floor = -1
         cdef bint static_leads = False
         cdef const Candidate* candidate

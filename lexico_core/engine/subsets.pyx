@@ -5,11 +5,9 @@ histogram is the parent's minus the smaller child's.
 """
 
 cimport cython
-from libc.stdint cimport uint16_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
-from .columns cimport Column
 from .common cimport LANES, ROW_MASK, allocate, prefetch, scratch, value_at
 from .projections cimport project
 
@@ -30,6 +28,8 @@ cdef class Partitioner:
         # With few candidates at each node, working on those alone beats keeping every column ready.
         self.keeps_orders = prepared.n_sorted > 0 and 10 * n_candidates >= prepared.n_columns
         self.keeps_histograms = prepared.n_coded > 0 and 6 * n_candidates >= prepared.n_columns
+        if not self.keeps_histograms:
+            self.codes_by_column = prepared.codes_by_column()
         self.n_planes = target.n_planes + counted
         self.memory = []
         deposits_per_row = 1 + (target.y != NULL) + counted
@@ -77,8 +77,13 @@ cdef class Partitioner:
         values.data += column * values.column_stride
         return values
 
+    cdef Codes codes_of(self, const Column* column) noexcept nogil:
+        if self.codes_by_column == NULL:
+            return Codes(column.codes, LANES, column.first_code)
+        return Codes(self.codes_by_column + column.slot * self.prepared.n_rows, 1, column.first_code)
+
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil:
-        return self.keeps_histograms and 6 * n * self.prepared.n_coded >= self.n_planes * self.prepared.n_bins
+        return self.keeps_histograms and 2 * n * self.prepared.n_coded >= self.prepared.n_bins * (self.n_planes // 2)
 
     cdef void list_deposits(self, const Subset* subset) noexcept nogil:
         self.n_deposits = self.target.list_deposits(
@@ -116,15 +121,16 @@ cdef class Partitioner:
         cdef const int32_t* rows = parent.rows
         cdef uint8_t* goes_right = self.goes_right
         cdef Py_ssize_t i, n = parent.n, n_right = 0
-        cdef int code, last_code = column.first_code + cut.last_bin, missing_code = -1
+        cdef Codes codes = self.codes_of(column)
+        cdef Py_ssize_t b, last_bin = cut.last_bin, missing_bin = -1
         cdef float value
         cdef uint8_t right
         if column.has_missing and cut.missing_left:
-            missing_code = column.first_code + column.n_bins - 1
+            missing_bin = column.n_bins - 1
         for i in range(n):
             if column.codes != NULL:
-                code = column.codes[<Py_ssize_t> rows[i] * LANES]
-                right = (code > last_code) & (code != missing_code)
+                b = bin_of(codes, rows[i])
+                right = (b > last_bin) & (b != missing_bin)
             else:
                 value = value_at(&values, rows[i], 0)
                 right = (value > cut.threshold) | ((value != value) & (not cut.missing_left))

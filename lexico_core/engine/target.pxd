@@ -43,6 +43,7 @@ cdef class Target:
     cdef const double* n_log_n  # NULL unless the weights are small whole numbers
     cdef list memory
 
+    cdef take_weights(self, weights, rows)
     cdef const void* keep(self, values, dtype) except NULL
     cdef Summary summarise(self, const int32_t* rows, Py_ssize_t n, double* value) noexcept nogil
     cdef Scale scale_for(self, const Summary* summary) noexcept nogil

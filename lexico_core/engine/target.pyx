@@ -6,11 +6,15 @@ has two: the second holds weight times target, and the first the weight minus th
 the planes add up to the weight.
 """
 
+import functools
+
 import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, fabs, frexp, ldexp, log2, sqrt
 from libc.string cimport memset
+
+from .common cimport address_of
 
 CRITERIA = {"entropy": ENTROPY, "gain_ratio": GAIN_RATIO, "gini": GINI, "squared_error": SQUARED_ERROR}
 
@@ -28,31 +32,12 @@ cdef class Target:
         self.outcome, self.n_rows = y, len(y)
         self.n_values = n_classes
         self.n_planes = max(2, n_classes)
-        used = np.full(self.n_rows, rows is None)
-        if rows is not None:
-            used[rows] = True
-        if weights is not None:
-            weights = np.where(used, weights, 0.0)
-            if not (np.isfinite(weights.sum()) and weights.min() >= 0):
-                raise ValueError("Sample weights must be finite and must not be negative.")
-            used = weights > 0
-        self.rows = np.flatnonzero(used).astype(np.int32)
-        if len(self.rows) == 0:
-            raise ValueError("Sample weights must contain at least one non-zero number.")
-
-        self.weight_unit = 1
-        self.total_weight = len(self.rows)
-        self.has_whole_weights = True
-        if weights is not None and not np.array_equal(weights, used):
-            self.has_whole_weights = (
-                weights.sum() <= 4 * self.n_rows + 1024 and np.array_equal(weights, np.rint(weights))
-            )
-            if not self.has_whole_weights:
-                # A power of two changes no ratio, and keeps sums and scales far from overflow.
-                self.weight_unit = np.ldexp(0.5, np.frexp(weights.max())[1])
-                weights = np.maximum(weights / self.weight_unit, 1e-100) * used
-            self.total_weight = weights.sum()
-            self.weights = <const double*> self.keep(weights, np.float64)
+        self.weight_unit, self.has_whole_weights = 1, True
+        if weights is None and rows is None:
+            self.rows = np.arange(self.n_rows, dtype=np.int32)
+            self.total_weight = self.n_rows
+        else:
+            self.take_weights(np.ones(self.n_rows) if weights is None else weights, rows)
 
         if self.criterion == SQUARED_ERROR:
             if not np.abs(y).max() <= 1e140:
@@ -65,13 +50,45 @@ cdef class Target:
         if self.n_planes == 2 and self.weights == NULL:
             self.is_second_class = <const uint8_t*> self.keep(y, np.uint8)
         if self.has_whole_weights and self.criterion != GINI:
-            counts = np.arange(self.total_weight + 1)
-            self.n_log_n = <const double*> self.keep(counts * np.log2(np.maximum(counts, 1)), np.float64)
+            table = _n_log_n(int(self.total_weight))
+            self.memory.append(table)
+            self.n_log_n = <const double*> address_of(table)
+
+    cdef take_weights(self, weights, rows):
+        weights = np.array(weights, dtype=np.float64).reshape(self.n_rows)
+        if rows is not None:
+            weights[np.bincount(rows, minlength=self.n_rows) == 0] = 0
+        result = np.empty(self.n_rows + 1, dtype=np.int32)
+        cdef int32_t[::1] used = result
+        cdef const double[::1] given = weights
+        cdef double total = 0, least = 0, most = 0
+        cdef Py_ssize_t row, n_used = 0
+        cdef bint are_whole = True
+        with nogil:
+            for row in range(self.n_rows):
+                used[n_used] = row
+                n_used += given[row] > 0
+                total, least, most = total + given[row], min(least, given[row]), max(most, given[row])
+                are_whole &= 0 <= given[row] < 1e15 and given[row] == <int64_t> given[row]
+        if not (total < INFINITY and least >= 0):
+            raise ValueError("Sample weights must be finite and must not be negative.")
+        if n_used == 0:
+            raise ValueError("Sample weights must contain at least one non-zero number.")
+        self.rows, self.total_weight = result[:n_used], total
+        # Larger counts would need too long a table of logarithms.
+        self.has_whole_weights = are_whole and total <= 4 * self.n_rows + 1024
+        if not self.has_whole_weights:
+            # A power of two changes no ratio, and keeps sums and scales far from overflow.
+            self.weight_unit = np.ldexp(0.5, np.frexp(most)[1])
+            weights = np.maximum(weights / self.weight_unit, 1e-100) * (weights > 0)
+            self.total_weight = weights.sum()
+        if not (are_whole and most == 1):
+            self.weights = <const double*> self.keep(weights, np.float64)
 
     cdef const void* keep(self, values, dtype) except NULL:
         copy = np.array(values, dtype=dtype).reshape(len(values))
         self.memory.append(copy)
-        return <const void*> <size_t> copy.ctypes.data
+        return address_of(copy)
 
     cdef Summary summarise(self, const int32_t* rows, Py_ssize_t n, double* value) noexcept nogil:
         """Describe a node, and write its class shares or its mean to `value`."""
@@ -79,12 +96,19 @@ cdef class Target:
             return _summarise_numbers(self.y, self.weights, rows, n, value)
         cdef Summary summary = Summary(0, 0, 0, False)
         cdef Py_ssize_t i, k, n_second = 0, n_present = 0
+        cdef double first = 0, second = 0, part
         memset(value, 0, self.n_values * sizeof(double))
         if self.is_second_class != NULL:
             for i in range(n):
                 n_second += self.is_second_class[rows[i]]
             value[0] = n - n_second
             value[self.n_values - 1] += n_second
+        elif self.n_values == 2:  # sums in registers do not wait for memory
+            for i in range(n):
+                part = self.weights[rows[i]] * self.labels[rows[i]]
+                first += self.weights[rows[i]] - part
+                second += part
+            value[0], value[1] = first, second
         else:
             for i in range(n):
                 value[self.labels[rows[i]]] += 1 if self.weights == NULL else self.weights[rows[i]]
@@ -139,6 +163,12 @@ cdef class Target:
         for i in range(n):
             deposits[n_deposits + i] = Deposit(rows[i], self.n_planes, 1)
         return n_deposits + n
+
+
+@functools.lru_cache(maxsize=1)  # the trees of a forest share it
+def _n_log_n(most):
+    counts = np.arange(most + 1.0)
+    return counts * np.log2(np.maximum(counts, 1))
 
 
 cdef inline double _factor_to_fill(double total) noexcept nogil:

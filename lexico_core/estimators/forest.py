@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 
 from ..engine.growing import Problem
@@ -204,4 +205,5 @@ def mean_prediction(trees: Sequence[Tree], X: Matrix, n_threads: int = 1) -> Flo
 def _on_threads(work: Callable[[int], Any], items: range, n_threads: int) -> list[Any]:
     if n_threads == 1 or len(items) == 1:
         return [work(item) for item in items]
-    return Parallel(n_threads, require="sharedmem")(delayed(work)(item) for item in items)
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(work, items))

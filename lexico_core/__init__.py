@@ -12,7 +12,13 @@ _HOMES = {
     "PreparedColumns": "engine.columns",
     "InputError": "errors",
     "read_table": "data.reading",
+    "load_table": "data.reading",
     "detect_waves": "data.waves",
+    "simulate_cohort": "data.simulation",
+    "Study": "study",
+    "Workspace": "workspace",
+    "open_study": "workspace",
+    "open_example": "workspace",
 }
 __all__ = list(_HOMES)
 

@@ -33,7 +33,7 @@ cdef class Predictor:
     """A checked, private copy of a tree's splits. Damaged arrays are refused here."""
 
     cdef Route route
-    cdef Py_ssize_t n_features
+    cdef Py_ssize_t n_features, n_nodes
     cdef list memory
     cdef readonly object depths, parents
 
@@ -45,7 +45,7 @@ cdef class Predictor:
         cdef const Py_ssize_t[:, :] term_columns = tree.term_columns
         cdef const double[:, :] term_weights = tree.term_weights
         cdef Py_ssize_t n = left.shape[0], width = term_columns.shape[1], node, i
-        self.n_features, self.memory = tree.n_features, []
+        self.n_features, self.n_nodes, self.memory = tree.n_features, n, []
         if n == 0 or self.n_features < 1 or term_weights.shape[1] != width:
             raise ValueError("The tree is damaged: its arrays are empty or differ in shape.")
         cdef Step* steps = <Step*> scratch(self.memory, n * sizeof(Step))
@@ -79,6 +79,17 @@ cdef class Predictor:
                 step.threshold = nextafterf(step.threshold, -INFINITY)
             step.onward[0], step.onward[1] = left[node], right[node]
             step.onward[2] = left[node] if missing_left[node] else right[node]
+
+    def sum_upwards(self, double[:, ::1] totals):
+        """Add each node's row of `totals` to those of all its ancestors."""
+        cdef Py_ssize_t node, k
+        cdef const Step* step
+        if totals.shape[0] != self.n_nodes:
+            raise ValueError("Expected one row for each node.")
+        for node in range(self.n_nodes - 1, -1, -1):
+            step = &self.route.steps[node]
+            for k in range(totals.shape[1] if step.onward[0] != node else 0):
+                totals[node, k] += totals[step.onward[0], k] + totals[step.onward[1], k]
 
     def apply(self, X):
         """The leaf of each row."""

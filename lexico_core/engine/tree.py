@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -106,6 +107,15 @@ class Tree:
             path.append(int(self.parents[path[-1]]))
         return path[::-1]
 
+    def tally(self, leaves: Indices, labels: Indices | None = None, amounts: Floats | None = None) -> Floats:
+        """Rows, or their amounts, summed at every node: a column for each class, or just one without labels."""
+        width = 1 if labels is None else self.value.shape[2]
+        cells = leaves if labels is None else leaves * width + labels
+        totals = np.bincount(cells, amounts, self.node_count * width).reshape(-1, width).astype(float)
+        self._predictor.sum_upwards(totals)
+        return totals
+
+    @cached_property
     def levels(self) -> list[Indices]:
         """The nodes at each depth."""
         return np.split(np.argsort(self.depths, kind="stable"), np.cumsum(np.bincount(self.depths))[:-1])
@@ -144,7 +154,7 @@ class Tree:
         """The tree in which every other node is a leaf."""
         split = stays_split & self.is_split
         kept = np.ones(self.node_count, dtype=bool)
-        for level in self.levels()[1:]:
+        for level in self.levels[1:]:
             kept[level] = kept[self.parents[level]] & split[self.parents[level]]
         number = np.cumsum(kept) - 1
         arrays = self._arrays() | {

@@ -112,7 +112,7 @@ def test_the_sheet_with_the_data_is_the_default():
     assert list(read_table(content, sheet="codebook")) == ["name", "meaning"]
     with pytest.raises(InputError, match="“spare” is empty"):
         read_table(content, sheet="spare")
-    with pytest.raises(InputError, match="Choose from “codebook”, “data”, “spare”"):
+    with pytest.raises(InputError, match="Choose from “codebook”, “data” and “spare”"):
         read_table(content, sheet="results")
 
 

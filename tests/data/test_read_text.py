@@ -102,7 +102,7 @@ def test_the_table_says_how_it_was_read():
     assert table.options == ReadOptions(header_row=3, separator=";", decimal=",", encoding="cp1252")
     assert table.first_rows[:3] == (("Heart study",), (), tuple(EXPECTED))
     assert "The column names are in row 3; skipped 1 row above them." in table.notes
-    assert "The decimal mark is a comma in “chol_w1”, “income”." in table.notes
+    assert "The decimal mark is a comma in “chol_w1” and “income”." in table.notes
     assert load_table(CLEAN.encode()).notes == ()
 
 

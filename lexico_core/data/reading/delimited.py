@@ -14,12 +14,12 @@ import pyarrow.csv
 
 from lexico_core.data.reading.grid import MOST_FOOTER_ROWS, grid_to_frame, to_columns
 from lexico_core.data.reading.layout import TOP_ROWS, Layout, find_layout, is_footer
-from lexico_core.data.reading.limits import check_shape
+from lexico_core.data.reading.limits import EMPTY_FILE, check_shape
 from lexico_core.data.reading.numerals import is_number
 from lexico_core.data.reading.table import ReadOptions, Table
 from lexico_core.data.reading.text import GAPS, decode
-from lexico_core.data.reading.wording import EMPTY_FILE, counted
 from lexico_core.errors import InputError
+from lexico_core.text import counted
 
 _SEPARATORS = "\t;,|"  # in a tie the earlier wins: decimal commas can line up as well as separators do
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")

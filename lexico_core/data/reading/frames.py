@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from lexico_core.data.reading.numerals import fits_float, is_number
 from lexico_core.data.reading.text import tidy, without_gaps
-from lexico_core.data.reading.wording import abridged, listed, quoted
 from lexico_core.errors import InputError
+from lexico_core.text import listed, quote, quoted
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray | pd.Categorical
 _Remarks = defaultdict[str, list[str]]  # one note a kind of finding, however many columns share it
@@ -31,7 +31,7 @@ def build_frame(names: Sequence[str], columns: Sequence[Column], notes: list[str
     names = _unique_names(tidy_names(names), notes)
     remarks: _Remarks = defaultdict(list)
     converted = {name: _convert(name, column, remarks) for name, column in zip(names, columns, strict=True)}
-    notes += [f"{remark}: {abridged(examples)}." for remark, examples in remarks.items()]
+    notes += [f"{remark}: {listed(examples)}." for remark, examples in remarks.items()]
     return pd.DataFrame(converted)
 
 
@@ -39,11 +39,11 @@ def _unique_names(names: list[str], notes: list[str]) -> list[str]:
     filled = [name or f"Column {position}" for position, name in enumerate(names, 1)]
     if repeated := [name for name, count in Counter(filled).items() if count > 1]:
         raise InputError(
-            f"The header has duplicate column names: {listed(repeated)}. "
+            f"The header has duplicate column names: {quoted(repeated)}. "
             "Give each column its own name, or choose another header row."
         )
     if invented := [new for old, new in zip(names, filled, strict=True) if not old]:
-        notes.append(f"Columns without a name were named by position: {listed(invented)}.")
+        notes.append(f"Columns without a name were named by position: {quoted(invented)}.")
     return filled
 
 
@@ -64,7 +64,7 @@ def _convert(name: str, column: Column, remarks: _Remarks) -> object:
     ):
         values = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
         if np.isinf(values).any():
-            remarks["Infinite values were read as missing"].append(quoted(name))
+            remarks["Infinite values were read as missing"].append(quote(name))
             return np.where(np.isinf(values), np.nan, values)
         return values
     if pa.types.is_timestamp(kind) or pa.types.is_duration(kind) or isinstance(kind, pa.BaseExtensionType):
@@ -87,11 +87,11 @@ def _remark_on_text(name: str, answers: list[str], remarks: _Remarks) -> None:
     words = [answer for answer in answers if not is_number(answer)]
     if words and len(words) * 2 < len(answers):
         remarks["Kept as text, because not every value is a number"].append(
-            f"{quoted(name)} has {quoted(words[0])}"
+            f"{quote(name)} has {quote(words[0])}"
         )
     elif answers and not words:
-        remarks["Kept as text, being ids, codes or numbers in another notation"].append(quoted(name))
+        remarks["Kept as text, being ids, codes or numbers in another notation"].append(quote(name))
     elif len({unicodedata.normalize("NFKC", word).casefold().rstrip(".") for word in words}) < len(words):
         remarks["Answers that differ only in capitals, width or a full stop were kept apart"].append(
-            quoted(name)
+            quote(name)
         )

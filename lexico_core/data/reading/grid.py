@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 
 from lexico_core.data.reading.frames import build_frame
 from lexico_core.data.reading.layout import Row, is_footer
+from lexico_core.data.reading.limits import EMPTY_FILE
 from lexico_core.data.reading.numerals import NO_MARK, Readings, has_unit, is_number, read_numbers
 from lexico_core.data.reading.text import tidy, without_gaps
-from lexico_core.data.reading.wording import EMPTY_FILE, counted, listed, quoted
 from lexico_core.errors import InputError
+from lexico_core.text import counted, quote, quoted
 
 MOST_FOOTER_ROWS = 20
 _ROWS_WORTH_THREADS = 5_000
@@ -51,7 +52,7 @@ def grid_to_frame(
     if marked := [
         name for name, reading in zip(names, readings, strict=True) if "," in reading and decimal in reading
     ]:
-        notes.append(f"The decimal mark is a {'comma' if decimal == ',' else 'point'} in {listed(marked)}.")
+        notes.append(f"The decimal mark is a {'comma' if decimal == ',' else 'point'} in {quoted(marked)}.")
     # "1.5" is a number in any file, but among decimal points "1,5" is more likely two answers.
     typed = [
         reading.get(NO_MARK, reading.get(decimal, reading.get(".", cells)))
@@ -62,7 +63,7 @@ def grid_to_frame(
         for name, cells, values in zip(names, columns, typed, strict=True)
         if values is not cells and has_unit(cells)
     ]:
-        notes.append(f"Percent or currency signs were dropped from the numbers in {listed(signed)}.")
+        notes.append(f"Percent or currency signs were dropped from the numbers in {quoted(signed)}.")
     return build_frame(names, typed, notes), decimal
 
 
@@ -97,7 +98,7 @@ def _data_rows(names: list[str], columns: list[pa.Array], notes: list[str]) -> l
         is_data[index] = False
         footer.append(row[position])
     if footer:
-        notes.append(f"Skipped {counted(len(footer), 'row')} below the data: {listed(footer[::-1])}.")
+        notes.append(f"Skipped {counted(len(footer), 'row')} below the data: {quoted(footer[::-1])}.")
     if is_data.all():
         return columns
     mask = pa.array(is_data)
@@ -117,7 +118,7 @@ def _decimal_mark(
                 example = cells.filter(pc.not_equal(reading["."], reading[","]))[0].as_py()
                 if "," in example or commas or separator == ";":
                     raise InputError(
-                        f"{quoted(example)} in column {quoted(name)} can mean decimals or thousands. "
+                        f"{quote(example)} in column {quote(name)} can mean decimals or thousands. "
                         "Choose the decimal mark."
                     )
     return "," if commas and commas >= points else "."

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 
 from lexico_core.data.reading.frames import tidy_names
+from lexico_core.data.reading.limits import EMPTY_FILE
 from lexico_core.data.reading.numerals import is_number
 from lexico_core.data.reading.text import GAPS
-from lexico_core.data.reading.wording import EMPTY_FILE, counted, listed
 from lexico_core.errors import InputError
+from lexico_core.text import counted, quoted
 
 Row = Sequence[str]
 
@@ -55,7 +56,7 @@ def find_layout(top: Sequence[Row], header_row: int | None, notes: list[str]) ->
 
     body_start = header + 1
     while body_start in rows and _describes_columns(rows[body_start], numeric):
-        described = listed([cell for cell in rows[body_start] if cell])
+        described = quoted([cell for cell in rows[body_start] if cell])
         body_start += 1
         notes.append(f"Skipped row {body_start}, which holds units or descriptions: {described}.")
     return Layout(header + 1, names, body_start, tuple(map(tuple, top[: max(_ROWS_SHOWN, header + 3)])))

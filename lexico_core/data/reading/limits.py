@@ -1,8 +1,8 @@
 """How much a file may hold. Readers check before they unpack or allocate."""
 
-from lexico_core.data.reading.wording import EMPTY_FILE
 from lexico_core.errors import InputError
 
+EMPTY_FILE = "The file is empty. Export it again."
 MAX_BYTES = 500 * 2**20
 MAX_UNPACKED_BYTES = 2**30
 MAX_COLUMNS = 25_000

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 from lexico_core.data.reading.frames import Column, build_frame
 from lexico_core.data.reading.limits import check_shape, check_unpacked_size
 from lexico_core.data.reading.table import ReadOptions, Table
-from lexico_core.data.reading.wording import listed
+from lexico_core.text import quoted
 
 _ROW_NUMBERS = "__index_level_0__"  # what pandas calls an index without a name
 
@@ -24,7 +24,7 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     unusable = [
         field.name for field in fields if pa.types.is_nested(field.type) or "binary" in str(field.type)
     ]
-    notes = [f"Skipped columns that hold lists or raw bytes: {listed(unusable)}."] if unusable else []
+    notes = [f"Skipped columns that hold lists or raw bytes: {quoted(unusable)}."] if unusable else []
     names = [field.name for field in fields if field.name not in unusable]
     categorical = {field.name for field in fields if pa.types.is_dictionary(field.type)}
     # Text is stored once per distinct value; keep it that way until its full size is known.

@@ -12,8 +12,8 @@ from lexico_core.data.reading.layout import TOP_ROWS, find_layout
 from lexico_core.data.reading.limits import check_shape
 from lexico_core.data.reading.numerals import is_number
 from lexico_core.data.reading.table import ReadOptions, Table
-from lexico_core.data.reading.wording import listed, quoted
 from lexico_core.errors import InputError
+from lexico_core.text import quote, quoted
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _FILLED_CELL_COLUMN = re.compile(rb'<c r="([A-Z]+)\d+"[^>/]*>')
@@ -34,14 +34,14 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
         sheet = max(map(open_sheet, visible or names), key=_amount_of_data)
         if len(names) > 1:
             notes.append(
-                f"Of {len(names)} sheets, {quoted(sheet.name)} was read because it holds the most data."
+                f"Of {len(names)} sheets, {quote(sheet.name)} was read because it holds the most data."
             )
     elif options.sheet in names:
         sheet = open_sheet(options.sheet)
     else:
-        raise InputError(f"There is no sheet {quoted(str(options.sheet))}. Choose from {listed(names)}.")
+        raise InputError(f"There is no sheet {quote(str(options.sheet))}. Choose from {quoted(names)}.")
     if sheet.end is None:
-        raise InputError(f"The sheet {quoted(sheet.name)} is empty. Choose another sheet or file.")
+        raise InputError(f"The sheet {quote(sheet.name)} is empty. Choose another sheet or file.")
     check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
 
     cells = sheet.to_python(skip_empty_area=False)  # so that row numbers are the ones Excel shows

@@ -11,8 +11,8 @@ import pyreadstat
 from lexico_core.data.reading.frames import build_frame
 from lexico_core.data.reading.limits import check_shape
 from lexico_core.data.reading.table import ReadOptions, Table, ValueLabels
-from lexico_core.data.reading.wording import listed
 from lexico_core.errors import InputError
+from lexico_core.text import quoted
 
 _READERS: dict[str, Any] = {
     "SPSS": pyreadstat.read_sav,
@@ -63,7 +63,7 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
         columns.append(column)
     if header.missing_ranges:
         notes.append(
-            f"The file's own missing codes were read as missing in {listed(list(header.missing_ranges))}."
+            f"The file's own missing codes were read as missing in {quoted(list(header.missing_ranges))}."
         )
     frame = build_frame(list(values), columns, notes)
     return Table(

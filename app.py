@@ -1,0 +1,36 @@
+"""Lexico Explorer. Start it with `lexico` or `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages.shared.startup import warm_up
+
+PAGES = {
+    "trees": ("Trees", "account_tree"),
+    "data": ("Data", "upload_file"),
+    "waves": ("Waves", "grid_on"),
+    "columns": ("Columns", "view_column"),
+    "outcome": ("Outcome", "target"),
+    "overview": ("Overview", "bar_chart"),
+    "evaluate": ("Evaluate", "balance"),
+    "export": ("Export", "download"),
+    "learn": ("Learn", "school"),
+}
+
+
+def main() -> None:
+    st.set_page_config("Lexico Explorer", layout="wide")
+    folder = Path(__file__).parent / "pages"
+    pages = [
+        st.Page(folder / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "trees")
+        for name, (title, icon) in PAGES.items()
+    ]
+    page = st.navigation(pages, position="top")
+    from pages.shared.frame import page_frame  # after the navigation is drawn: it loads scikit-learn
+
+    with page_frame():
+        page.run()
+
+
+app = st.App(main, lifespan=warm_up)

@@ -1,0 +1,1 @@
+"""Compare trees, explain a split, evaluate and sweep."""

@@ -1,0 +1,207 @@
+"""The two trees on the same people, and the places where they part."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from .. import text
+from ..data.cohort import Cohort
+from ..engine.growing import Problem, just_below
+from ..engine.tree import Indices, Tree
+from ..study import Settings
+from . import metrics
+from .fitted import FittedTree
+
+Cause = Literal["recency", "tie", "criterion", "draw", "oblique", "size", "precision"]
+CAUSES: dict[Cause, str] = {
+    "recency": "gain was given up for a newer wave",
+    "tie": "the gains are equal, and scikit-learn settles that at random",
+    "criterion": "scikit-learn has no gain ratio",
+    "draw": "the trees drew different columns to choose from",
+    "oblique": "the trees choose among different kinds of split",
+    "size": "a limit on the tree's size stopped one of them here",
+    "precision": "scikit-learn cannot split values less than 1e-7 apart",
+}
+# Gains here come from impurities in floating point, which are rougher than the engine's own scores.
+_EQUAL = 1e-9
+
+
+def hold_out(cohort: Cohort, share: float, seed: int) -> tuple[Indices, Indices]:
+    """Training and held-out rows, with each class in proportion. A class of one stays in training."""
+    order = np.random.default_rng(seed).permutation(len(cohort.y))
+    strata = [order] if cohort.is_regression else [order[cohort.y[order] == k] for k in range(len(cohort.classes))]
+    is_held_out = np.zeros(len(order), dtype=bool)
+    for rows in strata:
+        is_held_out[rows[: round(share * len(rows))]] = True
+    return np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Two nodes with the same people, split differently."""
+
+    lexico: int
+    sklearn: int
+    cause: Cause
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    settings: Settings
+    problem: Problem  # what the lexicographic tree was grown from
+    lexico: FittedTree
+    sklearn: FittedTree
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.lexico.cohort
+
+    @property
+    def trees(self) -> dict[str, FittedTree]:
+        return {"lexico": self.lexico, "sklearn": self.sklearn}
+
+    @property
+    def differences(self) -> list[Difference]:
+        return self._walk[0]
+
+    def shared(self, key: str) -> set[int]:
+        """A tree's nodes that the other tree has too, with the same people and the same split."""
+        return {pair[key == "sklearn"] for pair in self._walk[1]}
+
+    @cached_property
+    def _walk(self) -> tuple[list[Difference], list[tuple[int, int]]]:
+        ours, theirs, train = self.lexico.tree, self.sklearn.tree, self.lexico.train
+        # Two nodes hold the same people if the sums of the people's random tags agree.
+        tags = np.random.default_rng(0).integers(1, 2**53 // (len(train) + 1), len(train)).astype(float)
+        our_tag, their_tag = (
+            fitted.tree.tally(fitted.leaves[train], None, tags)[:, 0] for fitted in (self.lexico, self.sklearn)
+        )
+        differences, shared, pairs = [], [], [(0, 0)]
+        for a, b in pairs:
+            below = []
+            if ours.children_left[a] >= 0 and theirs.children_left[b] >= 0:
+                below = [
+                    (int(mine), int(other))
+                    for mine in (ours.children_left[a], ours.children_right[a])
+                    for other in (theirs.children_left[b], theirs.children_right[b])
+                    if our_tag[mine] == their_tag[other]
+                ]
+            both_leaves = ours.children_left[a] < 0 and theirs.children_left[b] < 0
+            if both_leaves or (below and ours.terms(a) == theirs.terms(b)):
+                shared.append((a, b))
+            else:
+                differences.append(Difference(a, b, self._cause(a, b)))
+            pairs += below
+        return differences, shared
+
+    def _cause(self, a: int, b: int) -> Cause:
+        ours, theirs, problem = self.lexico.tree, self.sklearn.tree, self.problem
+        is_oblique = problem.projector is not None or bool(problem.derived)
+        draws = (problem.limits.max_features or 0) < problem.prepared.n_columns
+        by_ratio = self.settings.criterion == "gain_ratio" and not self.cohort.is_regression
+        if ours.children_left[a] < 0 or theirs.children_left[b] < 0:
+            if self.settings.max_leaf_nodes or self.settings.ccp_alpha:
+                return "size"
+            return "oblique" if is_oblique else "draw" if draws else "precision"
+        our_gain, their_gain = self._gain(ours, a), self._gain(theirs, b)
+        given_up = ours.gain_given_up[a]
+        top_gain = our_gain + given_up
+        if by_ratio and given_up:
+            cuts, top = problem.splitter().survey(self.lexico.rows_at(a, self.lexico.train), ours.seed[a], 0)
+            top_gain = cuts[top]["gain"]
+        if abs(top_gain - their_gain) <= _EQUAL:
+            return "recency" if given_up else "tie"
+        if is_oblique or draws or by_ratio:
+            return "oblique" if is_oblique else "draw" if draws else "criterion"
+        return "recency" if given_up else "precision"
+
+    def _gain(self, tree: Tree, node: int) -> float:
+        children = [tree.children_left[node], tree.children_right[node]]
+        weights = tree.weighted_n_node_samples
+        fall = tree.impurity[node] - weights[children] @ tree.impurity[children] / weights[node]
+        return float(fall / tree.impurity[node] if self.cohort.is_regression else fall)
+
+    def counterpart(self, key: str, node: int) -> int:
+        """The other tree's node whose training people are most nearly the same."""
+        own, other = (self.lexico, self.sklearn) if key == "lexico" else (self.sklearn, self.lexico)
+        rows = own.rows_at(node, own.train)
+        common = other.tree.tally(other.leaves[rows])[:, 0]
+        return int(np.argmax(common / (len(rows) + other.tree.n_node_samples - common)))
+
+    @cached_property
+    def disagreements(self) -> Indices:
+        """The people, in training or held out, for whom the trees predict differently."""
+        if self.cohort.is_regression:
+            ours, theirs = (fitted.tree.value[fitted.leaves, 0, 0] for fitted in self.trees.values())
+            return np.flatnonzero(np.abs(ours - theirs) > 1e-6 * self.cohort.y.std())
+        ours, theirs = (fitted.tree.value[:, 0].argmax(axis=1)[fitted.leaves] for fitted in self.trees.values())
+        return np.flatnonzero(ours != theirs)
+
+    @property
+    def table(self) -> list[list[str]]:
+        """A heading, then both trees' held-out scores and recency."""
+        rows = [[metrics.NAMES[name], *(text.fixed(f.scores[name]) for f in self.trees.values())] for name in self.lexico.scores]
+        return [[f"{len(self.lexico.test):,} held out", *(fitted.title for fitted in self.trees.values())], *rows]
+
+    @cached_property
+    def summary(self) -> str:
+        """One sentence on where the trees part, and why."""
+        causes = Counter(difference.cause for difference in self.differences)
+        told = _tell(causes, [difference.lexico for difference in self.differences] == [0])
+        if not causes["recency"] and self.settings.splits == "single":
+            change = self.problem.next_change(self.settings.threshold_gain) if len(self.cohort.waves) > 1 else None
+            outlook = (
+                "no larger threshold changes that"
+                if change is None
+                else f"the lexicographic tree first changes at a threshold of {threshold_text(change)}"
+            )
+            if not causes:
+                return f"The trees are identical; {outlook}."
+            return f"The trees part {told}, and never for recency; {outlook}."
+        if not causes:
+            return "The trees are identical."
+        ours, theirs = (fitted.scores["newest_wave_share"] for fitted in self.trees.values())
+        shares = "" if np.isnan(ours + theirs) else f" The newest wave has {ours:.0%} of the wave splits, against {theirs:.0%}."
+        return f"The trees part {told}.{shares}"
+
+
+def threshold_text(threshold_gain: float) -> str:
+    """Rounded up, so that typing it in gives the tree after the change."""
+    short = float(f"{threshold_gain:.3g}")
+    if short < threshold_gain - 1e-12:
+        short += 10 ** (np.floor(np.log10(threshold_gain)) - 2)
+    return np.format_float_positional(short, 3, fractional=False, trim="-")
+
+
+def step(problem: Problem, threshold_gain: float, forward: bool) -> float | None:
+    """A short threshold_gain that gives the next tree, or the previous one; None if there is none."""
+    if forward:
+        start = problem.next_change(threshold_gain, 1.0)
+    else:
+        end = problem.last_change(threshold_gain)
+        start = None if end is None else problem.last_change(just_below(end)) or 0.0
+    if not start:
+        return start
+    short = float(threshold_text(start))
+    return short if problem.next_change(start, short) is None else start
+
+
+def _tell(causes: Counter[Cause], at_root: bool) -> str:
+    phrases = {
+        "recency": "for a newer wave",
+        "tie": "over a tie",
+        "criterion": "over the criterion",
+        "draw": "over the drawn columns",
+        "oblique": "over the kind of split",
+        "size": "over the size limit",
+        "precision": "over tiny differences in values",
+    }
+    places = "at the root" if at_root else f"in {text.counted(causes.total(), 'place')}"
+    if len(causes) == 1:
+        return f"{places}, {phrases[next(iter(causes))]}"
+    return f"{places}: {text.listed([f'{count:,} {phrases[cause]}' for cause, count in causes.most_common()], 7)}"

@@ -1,0 +1,109 @@
+"""A tree together with the people it was grown on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from .. import text
+from ..data.cohort import Cohort
+from ..engine.tree import Floats, Indices, Tree
+from . import metrics
+from .words import Question, ask
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTree:
+    key: str  # "lexico" or "sklearn"
+    title: str
+    tree: Tree
+    cohort: Cohort
+    train: Indices
+    test: Indices
+    # One more person, whom the shortened thresholds must not misplace either.
+    visitor: Floats | None = None
+    _questions: dict[int, Question] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def leaves(self) -> Indices:
+        """The leaf of every person in the cohort."""
+        return self.tree.apply(self.cohort.X)
+
+    def rows_at(self, node: int, rows: Indices) -> Indices:
+        """Those of `rows` that pass through the node."""
+        is_below = np.arange(self.tree.node_count) == node
+        for level in self.tree.levels[self.tree.depths[node] + 1 :]:
+            is_below[level] = is_below[self.tree.parents[level]]
+        return rows[is_below[self.leaves[rows]]]
+
+    def counts(self, rows: Indices) -> Floats:
+        """People at each node, by class; one column for a numeric outcome."""
+        labels = None if self.cohort.is_regression else self.cohort.y[rows]
+        return self.tree.tally(self.leaves[rows], labels)
+
+    @cached_property
+    def train_counts(self) -> Floats:
+        return self.counts(self.train)
+
+    def predicted(self, rows: Indices) -> Floats:
+        return self.tree.value[self.leaves[rows], 0]
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Performance on the held-out people, and the recency of the splits."""
+        held_out = metrics.performance(self.cohort, self.cohort.y[self.test], self.predicted(self.test))
+        return held_out | metrics.recency(self.cohort, [self.tree])
+
+    @cached_property
+    def _everyone(self) -> Floats:
+        return self.cohort.X if self.visitor is None else np.vstack([self.cohort.X, self.visitor])
+
+    def question(self, node: int) -> Question:
+        if node not in self._questions:
+            tree, X = self.tree, self._everyone
+            if len(tree.terms(node)) > 1:  # a sum needs many digits to hold for people who never meet it
+                X = X[np.r_[self.rows_at(node, np.arange(len(self.leaves))), len(self.leaves) : len(X)]]
+            self._questions[node] = ask(
+                self.cohort, tree.terms(node), tree.threshold[node], tree.missing_go_to_left[node], X
+            )
+        return self._questions[node]
+
+    def children(self, node: int) -> tuple[int, int]:
+        """The child for yes, then the child for no."""
+        left, right = int(self.tree.children_left[node]), int(self.tree.children_right[node])
+        return (left, right) if self.question(node).yes_is_left else (right, left)
+
+    def answers(self, node: int) -> list[tuple[Question, bool]]:
+        """The questions on the way to a node, and their answers."""
+        path = self.tree.path_to(node)
+        return [(self.question(at), self.children(at)[0] == to) for at, to in zip(path, path[1:], strict=False)]
+
+    def rule(self, node: int) -> list[str]:
+        return [question.condition(answer) for question, answer in self.answers(node)]
+
+    def address(self, node: int) -> str:
+        """A name for the node's place that outlives a change of settings: "r", then y or n for each step."""
+        return "r" + "".join("y" if answer else "n" for _, answer in self.answers(node))
+
+    def node_at(self, address: str) -> int:
+        """The node at this place, or the leaf at which the way there ends."""
+        node = 0
+        for step in address[1:]:
+            if self.tree.children_left[node] < 0:
+                break
+            node = self.children(node)[step != "y"]
+        return node
+
+    def headcount(self, node: int) -> str:
+        """The training people at a node, by class."""
+        total = text.people(self.tree.n_node_samples[node])
+        if self.cohort.is_regression:
+            return f"{total}, mean {self.prediction(node)}"
+        counts = zip(self.cohort.classes, self.train_counts[node], strict=True)
+        return f"{total}: " + ", ".join(f"{name} ({count:,.0f})" for name, count in counts if count)
+
+    def prediction(self, node: int) -> str:
+        value = self.tree.value[node, 0]
+        return text.rounded(value[0], 4) if self.cohort.is_regression else self.cohort.classes[value.argmax()]

@@ -1,0 +1,79 @@
+"""A look at the cohort before modelling: gaps, courses over the waves, and columns that give the outcome away."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.cohort import Cohort, Feature
+from ..engine.columns import PreparedColumns
+from ..engine.growing import Limits, Problem
+from ..engine.target import Target
+from ..engine.tree import Floats, Indices
+from .metrics import mean_of_known
+
+_GIVES_AWAY = {"entropy": 0.7, "squared_error": 0.85}
+_MOST_SUSPECTS = 8
+
+
+def by_attribute_and_wave(cohort: Cohort, values: Floats, combine: np.ufunc = np.add) -> tuple[list[str], Floats]:
+    """Gather one number for each feature into variables × (waves, then static). NaN marks no column."""
+    names = list(dict.fromkeys(feature.variable for feature in cohort.features))
+    row_of = {name: row for row, name in enumerate(names)}
+    cells = np.array([row_of[feature.variable] for feature in cohort.features]), cohort.feature_waves
+    grid = np.full((len(names), len(cohort.waves) + 1), np.nan)
+    known = ~np.isnan(values)
+    grid[cells[0][known], cells[1][known]] = 0
+    combine.at(grid, (cells[0][known], cells[1][known]), values[known])
+    return names, grid
+
+
+def missingness(cohort: Cohort) -> tuple[list[str], Floats]:
+    return by_attribute_and_wave(cohort, np.isnan(cohort.X).mean(axis=0), np.maximum)
+
+
+def outcome_groups(cohort: Cohort) -> tuple[Indices, tuple[str, ...]]:
+    """The classes, or for a numeric outcome its lower and upper half."""
+    if not cohort.is_regression:
+        return cohort.y, cohort.classes
+    middle = np.median(cohort.y)
+    is_high = cohort.y > middle if middle < cohort.y.max() else cohort.y >= middle
+    return is_high.astype(np.intp), ("lower half", "upper half")
+
+
+def course(cohort: Cohort, group: list[int]) -> tuple[Floats, Floats]:
+    """An attribute's mean and its standard error, as outcome groups × waves. `group` is from `cohort.groups()`."""
+    labels, names = outcome_groups(cohort)
+    values = np.where(np.array(group) >= 0, cohort.X[:, group], np.nan)
+    means, errors = np.empty((2, len(names), len(group)))
+    for k in range(len(names)):
+        part = values[labels == k]
+        means[k] = mean_of_known(part)
+        errors[k] = np.sqrt(mean_of_known((part - means[k]) ** 2) / np.maximum((~np.isnan(part)).sum(axis=0) - 1, 1))
+    return means, errors
+
+
+@dataclass(frozen=True)
+class Giveaway:
+    feature: Feature
+    explained: float  # the share of the outcome's entropy or variance that this column removes alone
+
+
+def giveaways(cohort: Cohort) -> list[Giveaway]:
+    """Columns from which a small tree predicts the outcome almost perfectly."""
+    criterion = "squared_error" if cohort.is_regression else "entropy"
+    target = Target(cohort.y, criterion, max(1, len(cohort.classes)))
+    limits = Limits(max_depth=4, min_samples_leaf=max(8, len(cohort.y) // 200))
+    static = np.full(len(cohort.features), -1.0)
+    cuts, _ = Problem(cohort.prepared, target, static, limits).splitter().survey(target.rows, 0, 0)
+    ranked = (cohort.features[cut["column"]].column for cut in sorted(cuts, key=lambda cut: -cut["gain"]))
+    found = []
+    for column in list(dict.fromkeys(ranked))[:_MOST_SUSPECTS]:
+        own = [index for index, feature in enumerate(cohort.features) if feature.column == column]
+        tree = Problem(PreparedColumns(cohort.X[:, own]), target, static[own], limits).tree(0)
+        costs = tree.costs()
+        explained = 1 - costs[~tree.is_split].sum() / costs[0]
+        if explained >= _GIVES_AWAY[criterion]:
+            found.append(Giveaway(cohort.features[own[0]], float(explained)))
+    return found

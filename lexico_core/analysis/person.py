@@ -1,0 +1,64 @@
+"""One person of the cohort, perhaps with edited values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import text
+from ..data.coding import Coding
+from ..data.cohort import Cohort
+from ..engine.tree import Floats, Tree
+from .fitted import FittedTree
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    cohort: Cohort
+    index: int
+    edits: dict[str, float | None] = field(default_factory=dict)  # by table column: a number, or a level's place
+
+    def edited(self, column: str, value: float | None) -> Person:
+        return replace(self, edits=self.edits | {column: value})
+
+    @cached_property
+    def row(self) -> Floats:
+        """A matrix of one row."""
+        row = self.cohort.X[[self.index]]
+        for index, feature in enumerate(self.cohort.features):
+            if feature.column in self.edits:
+                value = self.edits[feature.column]
+                row[0, index] = np.nan if value is None else value if feature.level is None else value == feature.level
+        return row
+
+    @property
+    def outcome(self) -> str:
+        y = self.cohort.y[self.index]
+        return text.rounded(y, 6) if self.cohort.is_regression else self.cohort.classes[y]
+
+    def leaf(self, tree: Tree) -> int:
+        return int(tree.apply(self.row)[0])
+
+    def seen_by(self, fitted: FittedTree) -> FittedTree:
+        """The tree with its thresholds worded so that they hold for the edited values too."""
+        return replace(fitted, visitor=self.row) if self.edits else fitted
+
+    def values(self, trees: Sequence[FittedTree], most: int) -> dict[str, tuple[str, Coding, float | None]]:
+        """The name, coding and value of each column that the trees use; of many, those on this person's paths."""
+        features = self.cohort.features
+        used = {int(column) for fitted in trees for column in fitted.tree.uses()[1]}
+        if len(used) > most:
+            paths = ((fitted.tree, fitted.tree.path_to(self.leaf(fitted.tree))) for fitted in trees)
+            used = {column for tree, path in paths for node in path[:-1] for column, _ in tree.terms(node)}
+        values = {}
+        for index in sorted(used):
+            feature, value = features[index], self.row[0, index]
+            if feature.level is not None and not np.isnan(value):
+                # Of two levels only the second has a column.
+                value = next((f.level for f, x in zip(features, self.row[0], strict=True) if f.column == feature.column and x == 1), 0)
+            name = feature.variable if feature.wave is None else f"{feature.variable} at {self.cohort.waves[feature.wave]}"
+            values[feature.column] = name, feature.coding, None if np.isnan(value) else float(value)
+        return values

@@ -1,0 +1,48 @@
+"""How much the trees change when the people are resampled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.cohort import Cohort
+from ..engine.tree import Floats, Indices, Tree
+from ..study import Settings
+from .models import lexico_problem, sklearn_tree
+from .overview import by_attribute_and_wave
+from .resampling import Progress, run_all
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """Each grid is variables × (waves, then static), by tree: "lexico" and "sklearn"."""
+
+    n_samples: int
+    variables: list[str]
+    used: dict[str, Floats]  # the share of samples in which the tree splits on it
+    at_root: dict[str, Floats]
+    importance: dict[str, Floats]  # its mean share of the fall in impurity
+
+
+def bootstrap_rows(n_people: int, seed: int, sample: int) -> Indices:
+    return np.random.default_rng([seed, sample]).integers(n_people, size=n_people)
+
+
+def stability(cohort: Cohort, settings: Settings, n_samples: int = 50, progress: Progress | None = None) -> Stability:
+    grids = np.mean(run_all(_one_sample, [(cohort, settings, sample) for sample in range(n_samples)], progress), axis=0)
+    variables = by_attribute_and_wave(cohort, np.zeros(len(cohort.features)))[0]
+    return Stability(n_samples, variables, *({"lexico": grids[0, i], "sklearn": grids[1, i]} for i in range(3)))
+
+
+def _one_sample(cohort: Cohort, settings: Settings, sample: int) -> Floats:
+    rows = bootstrap_rows(len(cohort.y), settings.seed, sample)
+    ours = lexico_problem(cohort, settings, rows).tree(settings.threshold_gain)
+    return np.array([_grids(cohort, tree) for tree in (ours, sklearn_tree(cohort, settings, rows))])
+
+
+def _grids(cohort: Cohort, tree: Tree) -> list[Floats]:
+    nodes, columns, _ = tree.uses()
+    flags = [np.isin(np.arange(tree.n_features), chosen) * 1.0 for chosen in (columns, columns[nodes == 0])]
+    used, at_root = (by_attribute_and_wave(cohort, flag, np.maximum)[1] for flag in flags)
+    return [used, at_root, by_attribute_and_wave(cohort, tree.feature_importances())[1]]

@@ -1,0 +1,49 @@
+"""The `lexico` command."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from .errors import InputError
+
+USAGE = """usage: lexico [--classroom] [STREAMLIT FLAGS]    start the app
+       lexico compare FILE --target COL ...      compare the trees without it (see lexico compare --help)
+
+--classroom serves the app to the local network, without a password or encryption."""
+_CLASSROOM = ["--server.address", "0.0.0.0", "--server.allowedHosts", "*"]
+
+
+def app_command(arguments: list[str]) -> list[str]:
+    """The command that starts Streamlit. Its safe defaults are in the configuration beside app.py."""
+    package = find_spec("lexico_app")
+    folders = [*(package.submodule_search_locations or [] if package else []), Path(__file__).parent.parent]
+    app = next(path for folder in folders if (path := Path(folder) / "app.py").exists())
+    flags = [flag for argument in arguments for flag in (_CLASSROOM if argument == "--classroom" else [argument])]
+    return [sys.executable, "-m", "streamlit", "run", str(app), *flags]
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        if arguments[:1] == ["compare"]:
+            from .compare_command import run
+
+            run(arguments[1:])
+        elif arguments[:1] in (["-h"], ["--help"]):
+            print(USAGE)
+        elif arguments and not arguments[0].startswith("-"):
+            raise InputError(f"There is no command “{arguments[0]}”. See lexico --help.")
+        elif os.name == "nt":  # Windows cannot replace a process
+            return subprocess.call(app_command(arguments))
+        else:
+            os.execv(sys.executable, app_command(arguments))
+    except (InputError, OSError) as error:
+        print("lexico:", " ".join(str(error).split()), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,248 @@
+"""From a table and a study to the one matrix and outcome that both trees get."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .. import text
+from ..engine.columns import PreparedColumns
+from ..engine.predictor import has_infinity
+from ..engine.tree import Floats, Indices, Mask
+from ..errors import InputError
+from ..study import Mapping, Outcome, Variable
+from .coding import Coding, detect_coding
+from .long import MAX_CELLS, People
+
+MAX_CLASSES = 30
+MIN_PEOPLE = 4
+_POSITIVE_WORDS = {"1", "yes", "y", "true", "positive", "dead", "died", "case"}
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of the matrix."""
+
+    variable: str
+    wave: int | None
+    column: str  # of the table
+    coding: Coding
+    level: int | None = None  # for an unordered variable: the column is 1 at this level, else 0
+
+    @property
+    def subject(self) -> str:
+        """The variable, with the level if it takes several columns."""
+        if self.level is None or len(self.coding.levels) <= 2:
+            return self.variable
+        return f"{self.variable}: {self.coding.levels[self.level]}"
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    X: Floats  # people × features; NaN is missing
+    y: NDArray[Any]  # class numbers, or the numeric outcome
+    features: tuple[Feature, ...]
+    waves: tuple[str, ...]  # up to the newest one among the predictors
+    outcome_name: str
+    classes: tuple[str, ...]  # none for a numeric outcome; of two, the second is the positive one
+    positive: int
+    rows: Indices  # each person's row in the table
+    flow: tuple[tuple[str, int], ...]  # how many people the table has, then who was left out and why
+    question: str  # what is predicted from what
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
+
+    @cached_property
+    def prepared(self) -> PreparedColumns:
+        return PreparedColumns(self.X)
+
+    @cached_property
+    def feature_waves(self) -> Indices:
+        """Each feature's wave; -1 if it is static."""
+        return np.array([-1 if feature.wave is None else feature.wave for feature in self.features])
+
+    def newest_only(self) -> Cohort | None:
+        """The same people with only the newest wave and the static columns; None if there are no waves."""
+        if not self.waves:
+            return None
+        kept = np.flatnonzero(np.isin(self.feature_waves, [-1, len(self.waves) - 1]))
+        return replace(self, X=self.X[:, kept], features=tuple(self.features[index] for index in kept))
+
+    def groups(self, kind: str | None = None) -> list[list[int]]:
+        """The estimators' `features_group`, of all attributes or those of one kind."""
+        groups: dict[tuple[str, int | None], list[int]] = {}
+        for index, feature in enumerate(self.features):
+            if feature.wave is not None and kind in (None, feature.coding.kind):
+                groups.setdefault((feature.variable, feature.level), [-1] * len(self.waves))[feature.wave] = index
+        return list(groups.values())
+
+
+def encode(frame: pd.DataFrame, features: Sequence[Feature], rows: Indices | slice = slice(None)) -> Floats:
+    """The matrix for these rows of a table with one row for each person."""
+    X = np.empty((len(frame.index[rows]), len(features)), order="F")
+    column, values = None, np.empty(0)
+    for index, feature in enumerate(features):
+        if feature.column != column:
+            column, values = feature.column, feature.coding.numbers(frame[feature.column])[rows]
+        X[:, index] = values if feature.level is None else np.where(np.isnan(values), np.nan, values == feature.level)
+    if X.size and has_infinity(X):
+        name = next(feature.column for i, feature in enumerate(features) if has_infinity(X[:, i : i + 1]))
+        raise InputError(f"“{name}” holds an infinite or enormous number. Declare it as a missing code.")
+    return X
+
+
+def build_cohort(people: People, mapping: Mapping, outcome: Outcome | None) -> Cohort:
+    frame = people.table.frame
+    if outcome is None:
+        raise InputError("Choose the outcome that the trees should predict.")
+    needed = [outcome.column, *(column for attribute in mapping.attributes for column in attribute.measured)]
+    if absent := [column for column in dict.fromkeys(needed) if column not in frame]:
+        raise InputError(f"The study needs {text.quoted(absent)}, which the data does not have.")
+    variable, wave = mapping.locate(outcome.column)
+    name = variable.name if wave is None else f"{variable.name} at {mapping.waves[wave]}"
+    last_wave = (len(mapping.waves) - 1 if wave is None else wave) - outcome.ahead
+    features = _features(people, mapping, outcome, variable, last_wave)
+    y, classes = outcome_values(people, mapping, outcome)
+
+    kept = ~np.isnan(y)
+    flow = [("In the data", len(frame)), ("No outcome", int((~kept).sum()))]
+    if outcome.followed_only and last_wave > 0:
+        followed = _followed_to(people, mapping, last_wave)
+        flow.append((f"Last seen before {mapping.waves[last_wave]}", int((kept & ~followed).sum())))
+        kept &= followed
+    rows = np.flatnonzero(kept)
+    if len(rows) < MIN_PEOPLE:
+        raise InputError(
+            f"{name} is known for {text.people(len(rows))} here, and a tree needs at least {MIN_PEOPLE}. "
+            "Choose another outcome, or load more data."
+        )
+    if len(rows) * len(features) > MAX_CELLS:
+        raise InputError("The categories make too many columns. Ignore the variables with the most categories.")
+    y = y[rows]
+    if y.min() == y.max():
+        raise InputError(f"Everyone has the same value of {name}. Choose another outcome, or another cut.")
+    positive = 0
+    if classes:
+        y, classes, positive = _number_classes(y, classes, outcome)
+    waves = mapping.waves[: max((f.wave + 1 for f in features if f.wave is not None), default=0)]
+    question = _question(name, classes, features, waves)
+    return Cohort(encode(frame, features, rows), y, features, waves, name, classes, positive, rows, tuple(flow), question)
+
+
+def _features(
+    people: People, mapping: Mapping, outcome: Outcome, predicted: Variable, last_wave: int
+) -> tuple[Feature, ...]:
+    ignored, features = dict(mapping.ignored), []
+    for variable in mapping.variables(people.table.frame.columns):
+        if variable.name in ignored or (variable == predicted and not outcome.keep_history):
+            continue
+        usable = [
+            (None if variable.static else wave, column)
+            for wave, column in enumerate(variable.columns)
+            if column not in (None, outcome.column) and (variable.static or wave <= last_wave)
+        ]
+        if usable:
+            coding = detect_coding(people.table, variable, mapping)
+            n_levels = len(coding.levels)
+            levels = [None] if coding.kind != "unordered" else [1] if n_levels == 2 else range(n_levels)
+            features += [Feature(variable.name, wave, str(column), coding, level) for wave, column in usable for level in levels]
+    if not features:
+        raise InputError("No column is left to predict from. Use an ignored column, or predict less far ahead.")
+    return tuple(features)
+
+
+def outcome_values(people: People, mapping: Mapping, outcome: Outcome) -> tuple[Floats, tuple[str, ...]]:
+    """Each row's number or place among the classes, NaN if it is missing, and the classes."""
+    coding = detect_coding(people.table, mapping.locate(outcome.column)[0], mapping)
+    values, levels = coding.numbers(people.table.frame[outcome.column]), coding.levels
+    known = ~np.isnan(values)
+    if np.abs(values[known]).max(initial=0) > 1e38:
+        raise InputError(f"“{outcome.column}” holds an infinite or enormous number. Declare it as a missing code.")
+    if outcome.task in ("number", "cut"):
+        if levels:
+            amounts = pd.to_numeric(pd.Series(levels), errors="coerce").to_numpy(float)
+            if np.isnan(amounts).any():
+                raise InputError(f"“{outcome.column}” holds categories, not numbers. Predict its classes instead.")
+            values = np.where(known, amounts[np.where(known, values, 0).astype(int)], np.nan)
+        if outcome.task == "number":
+            return values, ()
+        cut = text.number(outcome.cut)
+        return np.where(known, values >= outcome.cut, np.nan), (f"below {cut}", f"{cut} or more")
+    present = np.unique(values[known])
+    if len(present) > MAX_CLASSES:
+        raise InputError(
+            f"“{outcome.column}” has {len(present):,} different values, and the limit is {MAX_CLASSES} classes. "
+            "Choose another outcome, or predict it as a number."
+        )
+    classes = tuple(levels[int(value)] if levels else text.number(value) for value in present)
+    return np.where(known, np.searchsorted(present, values), np.nan), classes
+
+
+def class_names(people: People, mapping: Mapping, outcome: Outcome) -> tuple[list[str], str] | None:
+    """The classes that people have, and the positive one; None if the outcome has no usable classes."""
+    try:
+        places, classes = outcome_values(people, mapping, outcome)
+    except InputError:
+        return None
+    places = places[~np.isnan(places)]
+    present = [classes[int(place)] for place in np.unique(places)] if classes else []
+    if len(present) < 2:
+        return None
+    if outcome.positive not in present:
+        outcome = replace(outcome, positive=None)
+    _, classes, positive = _number_classes(places, classes, outcome)
+    return present, classes[positive]
+
+
+def middle_of(people: People, mapping: Mapping, column: str) -> float:
+    """A value at which to cut a number so that both classes have people."""
+    values, _ = outcome_values(people, mapping, Outcome(column, "number"))
+    values = np.sort(values[~np.isnan(values)])
+    above_least = values[values > values[:1].sum()]
+    return float(max(values[len(values) // 2], above_least[0])) if len(above_least) else 0.0
+
+
+def _number_classes(
+    places: Floats, classes: tuple[str, ...], outcome: Outcome
+) -> tuple[Indices, tuple[str, ...], int]:
+    present, y = np.unique(places.astype(np.intp), return_inverse=True)
+    classes = tuple(classes[place] for place in present)
+    if outcome.positive is not None and outcome.positive not in classes:
+        raise InputError(f"Nobody's outcome is “{outcome.positive}”. Its classes are {text.quoted(classes)}.")
+    if outcome.positive is not None:
+        positive = classes.index(outcome.positive)
+    elif len(classes) == 2 and (outcome.task == "cut" or classes[1].casefold() in _POSITIVE_WORDS):
+        positive = 1
+    else:
+        positive = int(np.bincount(y).argmin())
+    if len(classes) > 2 and outcome.task != "one_class":
+        return y, classes, positive
+    other = classes[1 - positive] if len(classes) == 2 else f"not {classes[positive]}"
+    return (y == positive).astype(np.intp), (other, classes[positive]), 1
+
+
+def _followed_to(people: People, mapping: Mapping, wave: int) -> Mask:
+    later = [column for attribute in mapping.attributes for column in attribute.columns[wave:] if column]
+    seen = people.table.frame[later].notna().any(axis=1).to_numpy()
+    return seen if people.last_wave is None else seen | (people.last_wave >= len(people.waves))
+
+
+def _question(name: str, classes: tuple[str, ...], features: Sequence[Feature], waves: tuple[str, ...]) -> str:
+    target = f"whether {name} is {classes[1]}" if len(classes) == 2 else name
+    attributes = {feature.variable for feature in features if feature.wave is not None}
+    n_static = len({feature.variable for feature in features if feature.wave is None})
+    sources = []
+    if attributes:
+        span = f"at {waves[0]}" if len(waves) == 1 else f"from {waves[0]} to {waves[-1]}"
+        sources.append(f"{text.counted(len(attributes), 'attribute')} measured {span}")
+    if n_static:
+        sources.append(text.counted(n_static, "static column"))
+    return f"Predicts {target}, using {text.listed(sources)}."

@@ -1,0 +1,1 @@
+"""Trees and charts as SVG and HTML, for the page and the exports alike."""

@@ -1,0 +1,265 @@
+"""The figures that explain one node."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import text
+from ..analysis.explanation import Candidate, Explanation
+from ..analysis.overview import by_attribute_and_wave, outcome_groups
+from ..analysis.words import is_change, name_of
+from ..data.cohort import Cohort
+from ..engine.tree import Floats, Indices
+from . import colours
+from .charts import Axis, Plot, heat_map
+from .markup import Content, Markup, clipped, figure, hint, label, legend, row, table, tag
+
+_MOST_DOTS = 600
+_MOST_ROWS = 10
+_MOST_BARS = 30
+
+
+def node_figures(explanation: Explanation) -> Markup:
+    """The sentence, every candidate's score, and who is at the node."""
+    has_scores = explanation.top is not None
+    return tag(
+        "div",
+        tag("p", explanation.sentence, class_="lead", data_explanation=""),
+        row(
+            score_plot(explanation) if has_scores else None,
+            score_heat_map(explanation) if has_scores else None,
+            people_here(explanation),
+        ),
+    )
+
+
+def candidate_figures(explanation: Explanation, candidate: Candidate) -> Markup:
+    is_sum = len(candidate.terms) > 1
+    return tag(
+        "div",
+        row(
+            distribution(explanation, candidate),
+            gain_curve(explanation, candidate),
+            boundary(explanation, candidate) if len(candidate.terms) == 2 else None,
+            None if is_sum else cut_table(explanation, candidate),
+        ),
+        projection_matrix(explanation),
+    )
+
+
+def score_plot(explanation: Explanation, width: int = 420, height: int = 250) -> Markup:
+    cohort, top, winner = explanation.fitted.cohort, explanation.top, explanation.winner
+    shown = [c for c in explanation.candidates if c.score >= 0][:_MOST_DOTS]
+    shown += [winner] if winner and winner not in shown else []
+    n = len(cohort.waves)
+    waves = Axis.of_labels("", [*cohort.waves, "static"], 6)
+    plot = Plot(waves, Axis.around(_scores_title(explanation), 0, [c.score for c in shown], pad=0.14), width, height)
+    if top and explanation.threshold_gain is not None and top.wave >= 0:
+        floor = max(0.0, top.score - explanation.threshold_gain)
+        plot.box((-0.5, n - 0.5), (floor, top.score), colours.MARK, "The band", fill_opacity=0.13)
+        plot.guide([-0.5, n - 0.5], [floor, floor], colours.MARK)
+
+    def x_of(candidate: Candidate) -> float:
+        scatter = 0 if candidate in (top, winner) else (candidate.number * 0.618 % 1 - 0.5) * 0.5
+        return (n if candidate.wave < 0 else candidate.wave) + scatter
+
+    for candidate in reversed(shown):
+        plot.dot(
+            x_of(candidate), candidate.score, colours.of_wave(candidate.wave, n), 4.5,
+            f"{candidate.name}: {candidate.score:.4f}", stroke="currentColor", stroke_opacity=0.45,
+            data_pick=candidate.number,
+        )  # fmt: skip
+    for marked, words in ((top, "top score"), (winner, "chosen")):
+        if marked and not (words == "top score" and top is winner):
+            colour = colours.MARK if marked is winner else "currentColor"
+            plot.dot(x_of(marked), marked.score, "none", 8, stroke=colour, stroke_width=2)
+            plot.note(x_of(marked), marked.score, words, below=marked is not top and marked.wave == top.wave, fill=colour)
+    has_band = explanation.threshold_gain is not None and top is not None and top.wave >= 0
+    return figure("Each column's score" + (", and the band in which the newest wins" if has_band else ""), plot.svg())
+
+
+def score_heat_map(explanation: Explanation) -> Markup:
+    cohort = explanation.fitted.cohort
+    scores = np.full(len(cohort.features), np.nan)
+    single = [c for c in explanation.candidates if len(c.terms) == 1 and c.score >= 0]
+    for candidate in single:
+        scores[candidate.number] = candidate.score
+    names, grid = by_attribute_and_wave(cohort, scores, np.maximum)
+    best = np.fmax.reduce(grid, axis=1)
+    kept = [i for i in np.argsort(-best, kind="stable")[:_MOST_ROWS] if best[i] >= 0]
+
+    def cell_of(candidate: Candidate) -> tuple[int, int]:
+        feature = cohort.features[candidate.number]
+        line = names.index(feature.variable)
+        return kept.index(line) if line in kept else -1, len(cohort.waves) if feature.wave is None else feature.wave
+
+    number_at = {cell_of(candidate): str(candidate.number) for candidate in reversed(single)}
+    marks = ((explanation.top, "currentColor"), (explanation.winner, colours.MARK))
+    outlined = {cell_of(candidate): colour for candidate, colour in marks if candidate and len(candidate.terms) == 1}
+    title = "Scores by attribute and wave" + (f" (the best {_MOST_ROWS})" if np.sum(best >= 0) > _MOST_ROWS else "")
+    rows, columns = [names[i] for i in kept], [*cohort.waves, "static"]
+    return figure(title, heat_map(rows, columns, grid[kept], outlined=outlined, pick=lambda i, j: number_at[i, j]))
+
+
+def people_here(explanation: Explanation) -> Markup:
+    rule = explanation.rule or ["everyone: this is the root"]
+    groups = {"Training": explanation.rows, "Held out": explanation.held_out}
+    return figure("Who is here", tag("ul", (tag("li", step) for step in rule)), _counts(explanation.fitted.cohort, groups))
+
+
+def cut_table(explanation: Explanation, candidate: Candidate) -> Markup:
+    question, values = explanation.question(candidate), explanation.values(candidate)
+    goes_left = np.where(np.isnan(values), candidate.missing_left, values <= candidate.threshold)
+    groups = {question.edge(answer).capitalize(): explanation.rows[goes_left == (answer == question.yes_is_left)] for answer in (True, False)}
+    return figure("Its best cut", tag("p", question.phrase() + "?"), _counts(explanation.fitted.cohort, groups))
+
+
+def _counts(cohort: Cohort, groups: dict[str, Indices]) -> Markup:
+    lines: list[list[Content]] = [["", *groups], ["People", *(f"{len(rows):,}" for rows in groups.values())]]
+    outcomes = [cohort.y[rows] for rows in groups.values()]
+    if cohort.is_regression:
+        lines.append(["Mean", *(text.rounded(y.mean(), 4) if len(y) else "–" for y in outcomes)])
+    for k, name in enumerate(cohort.classes):
+        lines.append([name, *(f"{np.sum(y == k):,} ({np.mean(y == k):.0%})" if len(y) else "–" for y in outcomes)])
+    return table(lines)
+
+
+def _value_axis(explanation: Explanation, candidate: Candidate, values: Floats) -> tuple[Axis, float]:
+    """The axis for a candidate's values, and the factor that turns them into its first column's unit."""
+    cohort = explanation.fitted.cohort
+    feature, factor = cohort.features[candidate.terms[0][0]], 1 / candidate.terms[0][1]
+    if len(candidate.terms) == 1 and feature.coding.kind != "numeric":
+        levels = feature.coding.levels
+        if feature.level is not None:
+            levels = levels if len(levels) == 2 else (f"not {levels[feature.level]}", levels[feature.level])
+        return Axis.of_labels(candidate.name, levels), 1.0
+    known = values[~np.isnan(values)] * factor
+    # A few far values would squeeze everyone else into one bar.
+    span = np.quantile(known, [0.005, 0.995], method="nearest") if len(known) > 400 else known
+    return Axis.around(candidate.name, span, candidate.threshold * factor, pad=0.04), factor
+
+
+def distribution(explanation: Explanation, candidate: Candidate, cut: float | None = None) -> Markup:
+    values = explanation.values(candidate)
+    axis, factor = _value_axis(explanation, candidate, values)
+    labels, names = outcome_groups(explanation.fitted.cohort)
+    known = ~np.isnan(values)
+    shown, labels = np.clip(values[known] * factor, axis.low, axis.high), labels[explanation.rows][known]
+    distinct = np.unique(shown)
+    if len(distinct) <= _MOST_BARS:
+        centres, bins = distinct, np.searchsorted(distinct, shown)
+        half = max(0.4 * np.diff(distinct).min(initial=axis.high - axis.low), (axis.high - axis.low) / 200)
+        half = min(half, (axis.high - axis.low) / 5)
+    else:
+        # Bars as wide as a whole number of the data's own steps leave no false comb.
+        step = np.median(np.diff(distinct))
+        size = step * np.ceil(np.ptp(distinct) / _MOST_BARS / step)
+        bins = ((shown - distinct[0] + step / 2) // size).astype(int)
+        centres, half = distinct[0] - step / 2 + (np.arange(bins.max() + 1) + 0.5) * size, 0.46 * size
+    counts = np.bincount(bins * len(names) + labels, minlength=len(centres) * len(names)).reshape(-1, len(names))
+    axis = Axis(axis.title, min(axis.low, centres[0] - half), max(axis.high, centres[-1] + half), axis.ticks)
+    plot = Plot(axis, Axis.around("people", 0, counts.sum(axis=1)))
+    for centre, stack in zip(centres, counts, strict=True):
+        base = 0
+        for k in np.flatnonzero(stack)[::-1]:
+            tip = f"{names[k]}: {stack[k]:,}"
+            plot.box((centre - half, centre + half), (base, base + stack[k]), colours.of_class(k, len(names)), tip)
+            base += stack[k]
+    plot.upright((candidate.threshold if cut is None else cut) * factor, colours.MARK)
+    missing = f" ({np.sum(~known):,} missing)" if not known.all() else ""
+    return figure(f"People by outcome, and the cut{missing}", plot.svg(), legend(colours.of_classes(names)))
+
+
+def gain_curve(explanation: Explanation, candidate: Candidate, cut: float | None = None) -> Markup:
+    axis, factor = _value_axis(explanation, candidate, explanation.values(candidate))
+    thresholds, gains = explanation.gain_curve(candidate)
+    plot = Plot(axis, Axis.around(f"gain ({explanation.unit})" if explanation.unit else "gain", 0, gains, pad=0.12))
+    apart, cuts = gains[np.isinf(thresholds)], thresholds * factor
+    inside = np.flatnonzero((axis.low <= cuts) & (cuts <= axis.high))
+    if len(inside) > 400:  # the best of each stretch, so that the peak is kept
+        inside = np.array([stretch[gains[stretch].argmax()] for stretch in np.array_split(inside, 400)])
+    plot.line(cuts[inside], gains[inside], colours.ACCENT)
+    for i in inside if len(inside) <= _MOST_BARS else ():
+        plot.dot(cuts[i], gains[i], colours.ACCENT, 3.5, f"{gains[i]:.4f}")
+    if len(apart):
+        plot.guide([axis.low, axis.high], [apart[0]] * 2)
+        plot.note(axis.high, apart[0], "missing against present", opacity=0.7)
+    plot.upright((candidate.threshold if cut is None else cut) * factor, colours.MARK)
+    if cut is None:
+        plot.dot(candidate.threshold * factor, candidate.gain, colours.MARK, 5, f"{candidate.gain:.4f}")
+    return figure("The gain of every possible cut", plot.svg())
+
+
+def scatter(cohort: Cohort, rows: Indices, columns: tuple[int, int], width: int = 420, height: int = 250) -> Plot:
+    """Up to a few hundred people on two columns, coloured by outcome."""
+    points = cohort.X[:, list(columns)][rows]
+    known = np.flatnonzero(~np.isnan(points).any(axis=1))
+    known = known[:: max(1, len(known) // 400)]
+    x, y = (Axis.around(name_of(cohort, [(column, 1.0)]), points[known, i]) for i, column in enumerate(columns))
+    plot = Plot(x, y, width, height)
+    labels, names = outcome_groups(cohort)
+    for i in known:
+        colour = colours.of_class(labels[rows[i]], len(names))
+        plot.dot(points[i, 0], points[i, 1], colour, 5 if len(known) < 60 else 2.8, fill_opacity=0.85)
+    return plot
+
+
+def draw_boundary(plot: Plot, weights: tuple[float, float], threshold: float) -> None:
+    """The part of the line a·x + b·y = threshold that lies within the plot."""
+    a, b = weights
+    crossings = sorted((threshold - b * y) / a for y in (plot.y.low, plot.y.high))
+    xs = np.array([max(crossings[0], plot.x.low), min(crossings[1], plot.x.high)])
+    if xs[0] < xs[1]:
+        plot.line(xs, (threshold - a * xs) / b, colours.MARK, stroke_width=2.5)
+
+
+def boundary(explanation: Explanation, candidate: Candidate) -> Markup:
+    cohort = explanation.fitted.cohort
+    (first, a), (second, b) = candidate.terms[::-1] if is_change(cohort, candidate.terms) else candidate.terms
+    plot = scatter(cohort, explanation.rows, (first, second))
+    draw_boundary(plot, (a, b), candidate.threshold)
+    return figure("The two columns, and the boundary", plot.svg())
+
+
+def projection_matrix(explanation: Explanation, width: int = 1100, most_rows: int = 30) -> Markup | None:
+    """The best rows of the node's matrix, over the columns that they use."""
+    matrix, cohort = explanation.projection_matrix(), explanation.fitted.cohort
+    if matrix is None or not explanation.candidates:
+        return None
+    shown = explanation.candidates[:most_rows]
+    if explanation.winner and explanation.winner not in shown:
+        shown[-1] = explanation.winner
+    signs = matrix[[candidate.drawn_as for candidate in shown]]
+    columns = np.arange(signs.shape[1]) if signs.shape[1] <= 70 else np.flatnonzero(signs.any(axis=0))
+    step, top, height = min(44.0, (width - 190) / len(columns)), 150, 16 if len(shown) > 10 else 26
+    marks: list[Content] = []
+    for j, column in enumerate(columns):
+        feature, x = cohort.features[column], 70 + j * step
+        name = name_of(cohort, [(column, 1.0)])
+        colour = colours.of_wave(cohort.feature_waves[column], len(cohort.waves))
+        marks.append(tag("rect", hint(name), x=x, y=top - 10, width=step - 1, height=7, fill=colour))
+        if step >= 10:
+            turn = f"rotate(62 {x + step / 2:.0f} {top - 14})"
+            marks.append(label(x + step / 2, top - 14, clipped(name, 150, 11), "end", 11, transform=turn))
+        if j == 0 or feature.variable != cohort.features[columns[j - 1]].variable:
+            marks.append(tag("path", d=f"M{x - 0.5:.1f} {top}v{len(shown) * height}", stroke="currentColor", stroke_opacity=0.25))
+    end = 70 + len(columns) * step
+    for i, candidate in enumerate(shown):
+        y, is_winner = top + i * height, candidate is explanation.winner
+        cells: list[Content] = [hint(candidate.name), tag("rect", x=70, y=y, width=end - 70, height=height - 1, fill="currentColor", fill_opacity=0.05, stroke=colours.MARK if is_winner else None, stroke_width=2)]
+        for j in np.flatnonzero(signs[i, columns]):
+            is_plus = signs[i, columns[j]] > 0
+            colour = colours.ACCENT if is_plus else colours.MODELS["sklearn"]
+            cells.append(tag("rect", x=70 + j * step, y=y, width=step - 1, height=height - 1, fill=colour))
+            cells.append(label(70 + (j + 0.5) * step, y + height / 2 + 3, "+" if is_plus else "−", fill="#fff", font_weight=700))
+        words = text.fixed(candidate.score) + (" chosen" if is_winner else "")
+        cells.append(label(end + 8, y + height / 2 + 3, words, "start", font_weight=700 if is_winner else None))
+        marks.append(tag("g", cells, data_pick=candidate.number))
+    box = f"0 0 {end + 110:.0f} {top + len(shown) * height + 4}"
+    extent = f"the best {len(shown)} of {len(matrix)} rows" if len(shown) < len(matrix) else f"{len(matrix)} rows"
+    picture = tag("svg", marks, viewBox=box, style=f"width:100%;max-width:{end + 110:.0f}px", data_matrix="")
+    return figure(f"The projection matrix drawn here ({extent}), with each row's score", picture)
+
+
+def _scores_title(explanation: Explanation) -> str:
+    return f"score ({explanation.unit})" if explanation.unit else "score"

@@ -1,0 +1,70 @@
+"""Which nodes of a tree are shown, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis.fitted import FittedTree
+
+SPLIT_WIDTH = 156
+LEAF_WIDTH = 78
+_GAP = 5
+
+
+@dataclass
+class Place:
+    node: int
+    address: str
+    parent: Place | None
+    width: int
+    is_open: bool
+    x: float = 0.0  # of its middle; the root is at 0
+
+    @property
+    def depth(self) -> int:
+        return len(self.address) - 1
+
+
+def lay_out(
+    fitted: FittedTree, most_nodes: int, folds: Mapping[str, bool], reveal: Collection[int] = ()
+) -> list[Place]:
+    """Parents before children, with yes on the left.
+
+    Whole levels are open while they fit in `most_nodes`. `folds` opens or closes single nodes by
+    address, and the nodes in `reveal` are open whatever it says.
+    """
+    tree = fitted.tree
+    open_depth = np.searchsorted(np.cumsum(np.bincount(tree.depths)), most_nodes, side="right") - 1
+    places, children = [], {}
+
+    def add(node: int, address: str, parent: Place | None) -> Place:
+        is_split = bool(tree.children_left[node] >= 0)
+        is_open = is_split and (node in reveal or folds.get(address, len(address) <= open_depth))
+        places.append(Place(node, address, parent, SPLIT_WIDTH if is_split else LEAF_WIDTH, is_open))
+        return places[-1]
+
+    add(0, "r", None)
+    for place in places:
+        if place.is_open:
+            yes, no = fitted.children(place.node)
+            children[place.node] = add(yes, place.address + "y", place), add(no, place.address + "n", place)
+
+    # From the leaves up, push each pair of subtrees apart until their outlines clear at every level.
+    outlines: dict[int, list[tuple[float, float]]] = {}
+    for place in reversed(places):
+        outline = outlines[place.node] = [(-place.width / 2, place.width / 2)]
+        if place.is_open:
+            first, second = children[place.node]
+            left, right = outlines.pop(first.node), outlines.pop(second.node)
+            half = (max(a[1] - b[0] for a, b in zip(left, right, strict=False)) + _GAP) / 2
+            first.x, second.x = -half, half
+            for level in range(max(len(left), len(right))):
+                low = left[level][0] - half if level < len(left) else right[level][0] + half
+                high = right[level][1] + half if level < len(right) else left[level][1] - half
+                outline.append((low, high))
+    for place in places:
+        place.x += place.parent.x if place.parent else 0
+    return places

@@ -1,0 +1,71 @@
+"""The figures of a cohort before modelling."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..analysis import overview
+from ..data.cohort import Cohort
+from ..engine.tree import Floats
+from . import colours
+from .charts import Axis, Plot, count_bars, heat_map
+from .markup import Markup, figure, legend
+
+MOST_VARIABLES = 40
+
+
+def flow(cohort: Cohort) -> Markup:
+    (first, total), *reasons = cohort.flow
+    bars = [(first, total, colours.STATIC), *((f"Left out: {why[0].lower()}{why[1:]}", n, colours.MARK) for why, n in reasons)]
+    return figure("People in and out", count_bars([*bars, ("In the analysis", len(cohort.y), colours.ACCENT)], 520))
+
+
+def balance(cohort: Cohort) -> Markup:
+    if not cohort.is_regression:
+        counts = np.bincount(cohort.y)
+        bars = [(f"{name} ({n / len(cohort.y):.0%})", n, colour) for (name, colour), n in zip(colours.of_classes(cohort.classes), counts, strict=True)]
+        return figure(f"Classes of {cohort.outcome_name}", count_bars(bars, 520))
+    counts, edges = np.histogram(cohort.y - cohort.y.min(), min(30, len(np.unique(cohort.y))))
+    edges += cohort.y.min()
+    plot = Plot(Axis.around(cohort.outcome_name, edges), Axis.around("people", 0, counts), 520, 180)
+    for low, high, count in zip(edges, edges[1:], counts, strict=False):
+        plot.box((low, high), (0, count), colours.of_class(1, 2), f"{count:,}")
+    return figure("The outcome", plot.svg())
+
+
+def variable_grid(cohort: Cohort, names: list[str], grid: Floats, order: np.ndarray, high: float | None = None) -> Markup:
+    """Shares for the variables in `order`, by wave."""
+    limits = None if high is None else (0, high)
+    return heat_map([names[i] for i in order], [*cohort.waves, "static"], grid[order], "{:.0%}".format, limits, width=560)
+
+
+def missingness(cohort: Cohort) -> Markup:
+    names, grid = overview.missingness(cohort)
+    order = np.sort(np.argsort(-np.fmax.reduce(grid, axis=1), kind="stable")[:MOST_VARIABLES])
+    extent = f" (the {MOST_VARIABLES} variables with the most)" if len(names) > MOST_VARIABLES else ""
+    return figure(f"Missing values{extent}", variable_grid(cohort, names, grid, order, 1))
+
+
+def course(cohort: Cohort, group: list[int]) -> Markup:
+    """One attribute's mean over the waves by outcome, with 95% intervals."""
+    feature = cohort.features[max(group)]
+    means, errors = overview.course(cohort, group)
+    names = overview.outcome_groups(cohort)[1]
+    title, unit = feature.variable, "mean"
+    if feature.level is not None:
+        title, unit = f"{title} is {feature.coding.levels[feature.level]}", "share"
+    elif feature.coding.kind == "ordered":
+        unit = f"mean step (0 is {feature.coding.levels[0]})"
+    low, high = means - 1.96 * errors, means + 1.96 * errors
+    plot = Plot(Axis.of_labels("", cohort.waves, 4), Axis.around(unit, low, high, percent=unit == "share"), 320, 190)
+    waves = np.arange(len(cohort.waves))
+    for k, (name, colour) in enumerate(colours.of_classes(names)):
+        plot.band(waves, low[k], high[k], colour)
+        plot.line(waves, means[k], colour)
+        for wave in waves:
+            plot.dot(wave, means[k, wave], colour, 3, f"{name}, {cohort.waves[wave]}: {means[k, wave]:.4g}")
+    return figure(title, plot.svg())
+
+
+def outcome_legend(cohort: Cohort) -> Markup:
+    return legend(colours.of_classes(overview.outcome_groups(cohort)[1]))

@@ -1,0 +1,1 @@
+"""Pictures, Graphviz, rules, code, predictions and the report."""

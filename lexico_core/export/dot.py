@@ -1,0 +1,47 @@
+"""Graphviz DOT. Writing it needs no Graphviz program."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import graphviz
+
+from ..analysis.comparison import Comparison
+from ..analysis.fitted import FittedTree
+from ..drawing import colours
+from ..drawing.trees import differences_in
+from .pictures import BOTH
+
+
+def dot(comparison: Comparison, keys: Sequence[str] = BOTH) -> graphviz.Digraph:
+    graph = graphviz.Digraph(
+        graph_attr={"ordering": "out", "fontname": "Helvetica"},
+        node_attr={"shape": "box", "style": "rounded,filled", "fontname": "Helvetica", "fillcolor": "white"},
+        edge_attr={"fontname": "Helvetica", "arrowhead": "none", "color": "gray60"},
+    )
+    for key in keys:
+        fitted = comparison.trees[key]
+        causes = differences_in(comparison, key).causes if len(keys) > 1 else {}
+        with graph.subgraph(name=f"cluster_{key}", graph_attr={"label": fitted.title, "color": "white"}) as part:
+            for node in range(fitted.tree.node_count):
+                mark = {"color": colours.MARK, "penwidth": "3", "xlabel": causes[node]} if node in causes else {}
+                _add_node(part, fitted, node, mark)
+    return graph
+
+
+def _add_node(graph: graphviz.Digraph, fitted: FittedTree, node: int, style: dict[str, str]) -> None:
+    name, sizes = f"{fitted.key}{node}", fitted.tree.n_node_samples
+    if fitted.tree.children_left[node] < 0:
+        graph.node(name, _label(fitted.prediction(node), fitted.headcount(node)), **style)
+        return
+    question = fitted.question(node)
+    colour = colours.of_wave(question.wave, len(fitted.cohort.waves))
+    label = _label(question.phrase() + "?", fitted.headcount(node))
+    graph.node(name, label, fillcolor=colour, fontcolor=colours.ink_on(colour), **style)
+    for child, answer in zip(fitted.children(node), (True, False), strict=True):
+        graph.edge(name, f"{fitted.key}{child}", question.edge(answer), penwidth=f"{1 + 7 * sizes[child] / sizes[0]:.1f}")
+
+
+def _label(*lines: str) -> str:
+    """Graphviz reads backslashes, entities and a label in angle brackets as its own."""
+    return graphviz.nohtml(r"\n".join(graphviz.escape(" ".join(line.split()).replace("&", "&amp;")) for line in lines))

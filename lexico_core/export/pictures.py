@@ -1,0 +1,78 @@
+"""One tree or the pair, as a file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from .. import text
+from ..analysis.comparison import Comparison
+from ..drawing.markup import Content, Markup, label, tag, text_width
+from ..drawing.trees import FONT, Emphasis, differences_in, draw_tree, legend_entries
+from ..errors import InputError
+
+BOTH = ("lexico", "sklearn")
+MOST_NODES = 2047
+_MOST_PIXELS = 16_000
+_MARGIN = 16
+
+
+def svg(comparison: Comparison, keys: Sequence[str] = BOTH, most_nodes: int = MOST_NODES) -> Markup:
+    """The pair has its differences marked. A tree beyond `most_nodes` has its deepest levels folded."""
+    return _sheet(comparison, keys, most_nodes)[0]
+
+
+def png(comparison: Comparison, keys: Sequence[str] = BOTH) -> bytes:
+    picture, width = _sheet(comparison, keys, MOST_NODES)
+    return _renderer().svg_to_png(picture, scale=min(2.0, _MOST_PIXELS / width))
+
+
+def pdf(comparison: Comparison, keys: Sequence[str] = BOTH) -> bytes:
+    return _renderer().svg_to_pdf(svg(comparison, keys))
+
+
+def _renderer() -> Any:
+    try:
+        import vl_convert
+    except ImportError as error:
+        raise InputError("PNG and PDF need one more package: pip install vl-convert-python") from error
+    return vl_convert
+
+
+def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tuple[Markup, float]:
+    parts: list[Content] = []
+    width, bottom = float(_MARGIN), 0.0
+    for key in keys:
+        fitted = comparison.trees[key]
+        drawing = draw_tree(fitted, differences_in(comparison, key) if len(keys) > 1 else Emphasis(), None, most_nodes)
+        title = fitted.title + (f" (threshold_gain {comparison.settings.threshold_gain:g})" if key == "lexico" else "")
+        room = max(drawing.width, text_width(title, 18))
+        parts.append(label(width + room / 2, 28, title, size=17, font_weight=700))
+        shift = width + (room - drawing.width) / 2 - drawing.left
+        parts.append(tag("g", drawing.body, transform=f"translate({shift:.1f} 36)", data_tree=key))
+        width, bottom = width + room + 2 * _MARGIN, max(bottom, drawing.height + 44)
+    width = max(width - _MARGIN, 420)
+
+    cohort = comparison.cohort
+    waves, outcome = legend_entries(cohort)
+    for entries in (waves, [(f"{cohort.outcome_name}: {name}", colour) for name, colour in outcome]):
+        x = float(_MARGIN)
+        for name, colour in entries:
+            name = text.shortened(name, 56)
+            if x + text_width(name, 12) + 30 > width:
+                x, bottom = _MARGIN, bottom + 20
+            parts += [tag("rect", x=x, y=bottom, width=12, height=12, rx=3, fill=colour), label(x + 17, bottom + 10, name, "start")]
+            x += text_width(name, 12) + 30
+        bottom += 20
+    size = {"width": round(width), "height": round(bottom + 8)}
+    picture = tag(
+        "svg",
+        tag("rect", fill="#fff", **size),
+        parts,
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {size['width']} {size['height']}",
+        color="#1c2029",
+        font_family=FONT,
+        **size,
+    )
+    return picture, width

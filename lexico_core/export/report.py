@@ -1,0 +1,130 @@
+"""One self-contained HTML report. It holds totals, never a person's row."""
+
+from __future__ import annotations
+
+import platform
+from dataclasses import asdict
+from importlib.metadata import version
+from importlib.resources import files
+
+from .. import text
+from ..analysis.comparison import CAUSES, Comparison
+from ..analysis.evaluation import Evaluation
+from ..analysis.explanation import explain
+from ..drawing import overview
+from ..drawing.comparison import headline
+from ..drawing.evaluation import evaluation_figures
+from ..drawing.markup import Content, Markup, row, table, tag
+from ..study import Study
+from .pictures import svg
+
+_MOST_DIFFERENCES = 20
+_MOST_NODES = 255
+_PACKAGES = ("lexico-explorer", "scikit-learn", "numpy", "pandas")
+_REFERENCES = (
+    "Ribeiro, C. and Freitas, A. A. (2020). A new random forest method for longitudinal data classification "
+    "using a lexicographic bi-objective approach. IEEE Symposium Series on Computational Intelligence.",
+    "Ribeiro, C. and Freitas, A. A. (2024). A lexicographic optimisation approach to promote more recent features "
+    "on longitudinal decision-tree-based classifiers: applications to the English Longitudinal Study of Ageing. "
+    "Artificial Intelligence Review 57.",
+    "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, 239–281.",
+    "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning Research "
+    "12, 2825–2830.",
+)
+_PAGE_STYLE = """
+body { max-width: 1280px; margin: 32px auto; padding: 0 24px; font-family: system-ui, sans-serif; color: #1c2029; }
+h2 { margin-top: 32px; } .trees svg { width: 100%; height: auto; max-height: 90vh; }
+"""
+
+
+def report(study: Study, comparison: Comparison, evaluation: Evaluation | None = None, notes: tuple[str, ...] = ()) -> str:
+    """`notes` are what reading and reshaping the file had to say."""
+    cohort = comparison.cohort
+    settings = [[name, "none" if value is None else str(value)] for name, value in asdict(comparison.settings).items()]
+    versions = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _PACKAGES)]
+    sections: dict[str, Content] = {
+        "The trees": [headline(comparison.lexico, comparison), tag("div", svg(comparison, most_nodes=_MOST_NODES), class_="trees")],
+        "Where they differ": _differences(comparison),
+        "Evaluation": evaluation_figures(evaluation) if evaluation else tag("p", "No cross-validation was run."),
+        "The data": [
+            tag("p", f"{study.source.name} (digest {study.source.digest}). ", " ".join(notes)),
+            row(overview.flow(cohort), overview.balance(cohort)),
+        ],
+        "Columns and waves": _mapping(study, comparison),
+        "Settings": table([["Setting", "Value"], *settings], "words"),
+        "Methods": [tag("p", methods(comparison, evaluation)), tag("ul", (tag("li", line) for line in _REFERENCES))],
+        "Versions": tag("p", ", ".join(versions)),
+    }
+    title = f"Lexicographic and standard trees for {cohort.outcome_name}"
+    style = files("lexico_core.drawing").joinpath("style.css").read_text("utf-8") + _PAGE_STYLE
+    head = Markup(
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+    )
+    body = tag("body", tag("h1", title), ([tag("h2", name), content] for name, content in sections.items()), class_="lexico")
+    return "<!doctype html>\n" + tag("html", tag("head", head, tag("title", title), tag("style", Markup(style))), body, lang="en")
+
+
+def _differences(comparison: Comparison) -> Content:
+    if not comparison.differences:
+        return tag("p", "Nowhere.")
+    lines = [["Among", "Lexicographic tree", "scikit-learn", "Why"]]
+    for difference in comparison.differences[:_MOST_DIFFERENCES]:
+        splits = [
+            fitted.question(node).phrase() if fitted.tree.is_split[node] else "a leaf"
+            for fitted, node in ((comparison.lexico, difference.lexico), (comparison.sklearn, difference.sklearn))
+        ]
+        why = f"{difference.cause.capitalize()}: {CAUSES[difference.cause]}."
+        if difference.cause == "recency":
+            why = "Recency: " + explain(comparison.lexico, difference.lexico, comparison.settings, comparison.problem).sentence
+        lines.append([" and ".join(comparison.lexico.rule(difference.lexico)) or "everyone", *splits, why])
+    more = len(comparison.differences) - _MOST_DIFFERENCES
+    return [table(lines, "words"), tag("p", f"And {more:,} more, further down.") if more > 0 else None]
+
+
+def _mapping(study: Study, comparison: Comparison) -> Content:
+    features, mapping = comparison.cohort.features, study.mapping
+    kinds, used = {f.variable: f.coding.kind for f in features}, {f.column for f in features}
+    grid = [["Attribute", "Type", *comparison.cohort.waves]]
+    for attribute in mapping.attributes:
+        if attribute.name in kinds:
+            cells = [column if column and column in used else "" for column in attribute.columns[: len(grid[0]) - 2]]
+            grid.append([attribute.name, kinds[attribute.name], *cells])
+    static = list(dict.fromkeys(f"{f.variable} ({f.coding.kind})" for f in features if f.wave is None))
+    codes = [*mapping.missing_codes, *(f"{code} in {t.name}" for t in mapping.treatments for code in t.missing_codes)]
+    lists = {"Static": static, "Ignored": [f"{name} ({why})" for name, why in mapping.ignored], "Missing codes": codes}
+    return [
+        table(grid, "words") if len(grid) > 1 else None,
+        (tag("p", tag("b", f"{name}: "), text.listed(items, 200)) for name, items in lists.items() if items),
+    ]
+
+
+def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
+    cohort, settings = comparison.cohort, comparison.settings
+    score = {"entropy": "information gain in bits", "gini": "Gini gain", "gain_ratio": "gain ratio"}[settings.criterion]
+    if cohort.is_regression:
+        score = "the fall in squared error as a fraction of the node's"
+    sentences = [
+        f"We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with scikit-learn's (Pedregosa "
+        f"et al., 2011) on {text.people(len(cohort.y))}.",
+        "Each tree p" + cohort.question[1:],
+        f"At each node every candidate was scored by {score}. Unless a static column had the top score, the "
+        f"lexicographic tree split on the newest wave among the candidates within {settings.threshold_gain:g} of it.",
+        {
+            "single": "",
+            "random": "Its candidates were sparse random sums of standardised columns.",
+            "change": "Its candidates included each numeric attribute's changes between waves.",
+        }[settings.splits],
+        f"Both trees had a depth of at most {settings.max_depth} and at least {text.people(settings.min_samples_leaf)} "
+        "in each leaf. Missing values were not imputed; each split sent them to its better side.",
+        f"The trees shown were grown on {len(comparison.lexico.train):,} people and scored on the other "
+        f"{len(comparison.lexico.test):,}.",
+    ]
+    if evaluation is not None:
+        subject = f"Forests of {evaluation.plan.n_trees} full-depth trees" if evaluation.plan.forests else "The trees"
+        sentences.append(
+            f"{subject} were evaluated by {evaluation.method}, with the same folds for every model. Paired differences "
+            "were tested with the corrected resampled t-test (Nadeau and Bengio, 2003), without adjustment for the "
+            "number of metrics."
+        )
+    return " ".join(filter(None, sentences))

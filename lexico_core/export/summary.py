@@ -1,0 +1,71 @@
+"""A comparison as plain numbers, and the script that gives them again."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from ..analysis.comparison import Comparison
+from ..analysis.evaluation import Evaluation
+from ..study import Study
+
+
+def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dict[str, Any]:
+    """Ready for JSON. A score that is undefined is None."""
+    cohort = comparison.cohort
+    result: dict[str, Any] = {
+        "subjects": len(cohort.y),
+        "held_out": len(comparison.lexico.test),
+        "waves": len(cohort.waves),
+        "wave_labels": list(cohort.waves),
+        "classes": list(cohort.classes),
+        "question": cohort.question,
+        "flow": dict(cohort.flow),
+        "settings": asdict(comparison.settings),
+        "summary": comparison.summary,
+        "differences": [asdict(difference) for difference in comparison.differences],
+        "predicted_differently": len(comparison.disagreements),
+    }
+    for key, fitted in comparison.trees.items():
+        result[key] = {"auc": None} | _defined(fitted.scores) | {"leaves": fitted.tree.n_leaves}
+    if evaluation is not None:
+        result["evaluation"] = {
+            "models": "forests" if evaluation.plan.forests else "trees",
+            "method": evaluation.method,
+            "verdict": evaluation.verdict,
+            "lexico_minus_sklearn": {
+                name: _defined(asdict(evaluation.difference("sklearn", name))) for name in evaluation.scores["lexico"]
+            },
+        }
+        for key, scores in evaluation.scores.items():
+            result["evaluation"][key] = _defined({name: evaluation.score(key, name).mean for name in scores})
+    return result
+
+
+def _defined(scores: dict[str, float]) -> dict[str, float | None]:
+    return {name: value if math.isfinite(value) else None for name, value in scores.items()}
+
+
+def script(study: Study) -> str:
+    """Reads study.json and the data file from the current folder."""
+    data = "" if study.source.example else f", {study.source.name!r}"
+    return f'''"""Repeat a Lexico Explorer study. Keep this script beside study.json and the data file."""
+
+from lexico_core import open_study
+from lexico_core.analysis.evaluation import evaluate
+
+workspace, study = open_study("study.json"{data})
+if not workspace.has_data_of(study):
+    print("The data differs from what the study was saved with.")
+
+comparison = workspace.compare(study)
+print(comparison.summary)
+for fitted in comparison.trees.values():
+    print(fitted.title, fitted.scores)
+
+evaluation = evaluate(comparison.cohort, comparison.settings, study.plan)
+print(evaluation.verdict)
+for row in evaluation.table:
+    print(*row, sep="\\t")
+'''

@@ -1,0 +1,101 @@
+"""Which variables are used, their types, and their missing codes."""
+
+import re
+from dataclasses import replace
+
+import streamlit as st
+
+from lexico_core import text
+from lexico_core.data.coding import Coding, detect_coding
+from lexico_core.data.editing import BY_CHOICE, with_ignored, with_treatment
+from lexico_core.data.proposal import reconsidered
+from lexico_core.errors import InputError
+from lexico_core.study import Mapping, Variable
+from pages.shared import session
+from pages.shared.widgets import Row, control, link, note, sheet
+
+people, mapping = session.people(), session.study().mapping
+variables = [variable for variable in mapping.variables(people.table.frame.columns) if variable.measured]
+ignored = dict(mapping.ignored)
+
+
+def coding_of(variable: Variable) -> Coding | None:
+    try:
+        return detect_coding(people.table, variable, mapping)
+    except InputError:
+        return None
+
+
+def codes_in(typed: str | None) -> tuple[str, ...]:
+    return tuple(code.strip() for code in re.split("[,;]", typed or "") if code.strip())
+
+
+def as_row(variable: Variable, coding: Coding | None) -> Row:
+    values = people.table.frame[variable.measured[-1]].head(50).dropna().unique()[:4] if not coding or not coding.levels else coding.levels
+    examples = text.listed([text.shortened(f"{value:.6g}" if isinstance(value, float) else str(value), 20) for value in values], 5)
+    return (
+        variable.name not in ignored,
+        variable.name,
+        "static" if variable.static else text.counted(len(variable.measured), "wave"),
+        coding and coding.kind,
+        ", ".join(mapping.treatment(variable.name).missing_codes) or None,
+        examples or None,
+        ignored.get(variable.name),
+    )
+
+
+def commit(edited: list[Row]) -> None:
+    changed: Mapping = mapping
+    for variable, before, (used, name, _, kind, codes, *_) in zip(variables, rows, edited, strict=True):
+        if used != before[0]:
+            changed = with_ignored(changed, [name], None if used else BY_CHOICE)
+        if codes != before[4]:
+            changed = with_treatment(changed, name, missing_codes=codes_in(codes))
+        if kind != before[3]:
+            changed = with_treatment(changed, name, kind=kind)
+            coding = detect_coding(people.table, variable, changed)
+            for column in variable.measured:  # refuses text that was called numeric
+                coding.numbers(people.table.frame[column])
+    session.change_mapping(reconsidered(people, changed))
+
+
+st.title("Columns")
+control(
+    st.text_input,
+    "Missing codes in every column",
+    ", ".join(mapping.missing_codes),
+    lambda typed: session.change_mapping(reconsidered(people, replace(mapping, missing_codes=codes_in(typed)))),
+    placeholder="Such as -9, refused",
+    help="Values that mean that there is no answer. None is guessed. A code for one variable goes in the table.",
+    width=420,
+)
+with st.spinner("Looking at the columns"):
+    codings = session.workspace().keep("codings", (people, mapping.attributes, mapping.treatments, mapping.missing_codes), lambda: list(map(coding_of, variables)))
+    rows = list(map(as_row, variables, codings))
+st.caption("Double-click a type or a cell of missing codes to change it. Ordered categories are split into low and high; unordered ones into one against the rest.")
+config = {
+    "used": st.column_config.CheckboxColumn("Use", width=50),
+    "name": st.column_config.TextColumn("Variable", disabled=True),
+    "when": st.column_config.TextColumn("Measured", disabled=True),
+    "kind": st.column_config.SelectboxColumn("Type", options=["numeric", "ordered", "unordered"], required=True),
+    "codes": st.column_config.TextColumn("Missing codes"),
+    "values": st.column_config.TextColumn("Some values", disabled=True),
+    "why": st.column_config.TextColumn("Why it is ignored", disabled=True),
+}
+sheet("variables", config, rows, commit, height=min(490, 35 * len(rows) + 38))
+
+ordered = {v.name: c.levels for v, c in zip(variables, codings, strict=True) if c and c.kind == "ordered"}
+if ordered:
+    which, order = st.columns([1, 3])
+    name = which.selectbox("Order of", list(ordered))
+    with order:
+        chosen = [level for level in mapping.treatment(name).order if level in ordered[name]]
+        control(
+            st.multiselect,
+            "Pick the categories from lowest to highest",
+            chosen,
+            lambda levels: session.change_mapping(with_treatment(mapping, name, kind="ordered", order=tuple(levels))),
+            sorted(ordered[name]),
+        )
+        note(" < ".join(ordered[name][:50]), "quiet")
+link("outcome", "Next: choose the outcome")

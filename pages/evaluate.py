@@ -1,0 +1,79 @@
+"""Is the lexicographic tree better, and what does recency cost?"""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from lexico_core.drawing.evaluation import evaluation_figures, stability_figures, trade_off
+from lexico_core.drawing.trees import Emphasis
+from pages.shared import session
+from pages.shared.evidence import evaluation_job, stability_job, sweep_job
+from pages.shared.tree_view import tree_view
+from pages.shared.widgets import action, control, note, page_path, picture
+
+MODELS = {False: "Trees", True: "Forests"}
+
+study, cohort = session.study(), session.cohort()
+plan, settings = study.plan, study.settings
+
+
+def adopt(threshold: float, depth: int) -> None:
+    """Settings that were picked for their score are tuned, so from now on they are scored by nesting."""
+    chosen = replace(settings, threshold_gain=threshold, max_depth=settings.max_depth if plan.forests else depth)
+    session.change(settings=chosen, plan=replace(plan, tuned=True))
+
+
+def take_to_trees(pick: str) -> None:
+    threshold, depth = pick.split(",")
+    adopt(float(threshold), int(depth))
+    session.scratch()["leave for"] = "trees"
+
+
+def choose_for_me(threshold: float, depth: int) -> None:
+    adopt(threshold, depth)
+    st.session_state["section"] = "Comparison"
+    session.tell(
+        f"Chosen: threshold_gain {threshold:g}" + ("" if plan.forests else f" at depth {depth}") + ", the most recent "
+        "within one standard error of the best. The scores below repeat that choice inside every fold."
+    )
+
+
+if page := session.scratch().pop("leave for", None):
+    st.switch_page(page_path(page))
+
+st.title("Evaluate")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    control(st.segmented_control, "Compare", plan.forests, session.setter("plan", "forests"), list(MODELS), format_func=MODELS.get, required=True)
+    if plan.forests:
+        control(st.number_input, "Trees in a forest", plan.n_trees, session.setter("plan", "n_trees"), 1, 1000, width=150)
+    control(st.number_input, "Folds", plan.folds, session.setter("plan", "folds"), 2, 20, width=130)
+    control(st.number_input, "Repeats", plan.repeats, session.setter("plan", "repeats"), 1, 20, width=130)
+    control(
+        st.toggle, "Tune inside each fold", plan.tuned, session.setter("plan", "tuned"),
+        help="Nested cross-validation. Use it whenever you chose the threshold or the depth by looking at scores.",
+    )  # fmt: skip
+used = "full depth" if plan.forests else f"depth {settings.max_depth}"
+note(f"{cohort.question} " + ("Each fold chooses its own settings." if plan.tuned else f"Settings: threshold_gain {settings.threshold_gain:g}, {used}."), "quiet")
+
+names = ["Comparison", "Trade-off", "One tree of the forest" if plan.forests else "Stability"]
+comparing, trading, third = st.tabs(names, key="section", on_change="rerun")
+if comparing.open:
+    with comparing:
+        if evaluation := evaluation_job():
+            picture("evaluation", evaluation_figures(evaluation))
+elif trading.open:
+    with trading:
+        if sweep := sweep_job():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                action("Choose for me", choose_for_me, *sweep.best_recent(), type="primary")
+                st.caption("Or click a point or a cell to see its trees. These scores are cross-validated on the training people only.")
+            picture("trade-off", trade_off(sweep, settings), on_pick=take_to_trees)
+elif plan.forests:
+    with third:
+        number = st.number_input("Tree", 1, plan.n_trees, width=150)
+        tree_view("forest", {session.workspace().forest_member(study, number - 1): Emphasis()}, height=560)
+else:
+    with third:
+        if stability := stability_job():
+            st.caption(f"Both trees were grown on the same {stability.n_samples} bootstrap samples of the people.")
+            picture("stability", stability_figures(cohort, stability))

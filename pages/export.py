@@ -1,0 +1,95 @@
+"""Take the results away."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+import streamlit as st
+
+from lexico_core import text
+from lexico_core.data.reading import load_table
+from lexico_core.errors import InputError
+from lexico_core.export import pictures
+from lexico_core.export.code import predict_code
+from lexico_core.export.dot import dot
+from lexico_core.export.report import report
+from lexico_core.export.summary import script
+from lexico_core.export.tables import rule_table, score_table, to_csv
+from pages.shared import session
+from pages.shared.controls import VIEWS
+from pages.shared.evidence import evaluation_job
+from pages.shared.uploads import Upload, uploader
+from pages.shared.widgets import note
+
+workspace, study = session.workspace(), session.study()
+
+
+def download(label: str, make: Callable[[], Any], file_name: str, **options: Any) -> None:
+    st.download_button(label, make, file_name, on_click="ignore", icon=":material/download:", key=file_name, **options)
+
+
+def take_new_people(upload: Upload) -> None:
+    session.scratch().pop("to score", None)
+    session.scratch()["to score"] = load_table(upload.content, name=upload.name)
+
+
+st.title("Export")
+first, second = st.columns(2, border=True)
+with first:
+    st.subheader("The study")
+    st.caption("Your mapping, outcome and settings, without the data. Open it under Data, or repeat it with the script.")
+    with st.container(horizontal=True):
+        download("Study file", study.to_json, "study.json")
+        download("Python script", partial(script, study), "repeat_study.py")
+
+with st.spinner("Growing the trees"):
+    comparison, people = workspace.compare(study), session.people()
+with second:
+    st.subheader("The report")
+    st.caption("One HTML file with the data flow, both trees, their differences, the evaluation and a methods paragraph. It holds no individual rows.")
+    try:
+        evaluation = evaluation_job()
+    except InputError as error:
+        evaluation = None
+        note(str(error), "quiet")
+    label = "Report" if evaluation else "Report without the evaluation"
+    download(label, partial(report, study, comparison, evaluation, people.notes), "report.html", type="primary" if evaluation else "secondary")
+
+first, second = st.columns(2, border=True)
+with first:
+    st.subheader("Pictures")
+    shown = st.segmented_control("Of", list(VIEWS), default="both", format_func=VIEWS.get, required=True, label_visibility="collapsed")
+    keys, stem = (pictures.BOTH, "trees") if shown == "both" else ([shown], f"{shown}_tree")
+    has_renderer = find_spec("vl_convert") is not None
+    with st.container(horizontal=True):
+        download("SVG", partial(pictures.svg, comparison, keys), f"{stem}.svg")
+        download("PNG", partial(pictures.png, comparison, keys), f"{stem}.png", disabled=not has_renderer)
+        download("PDF", partial(pictures.pdf, comparison, keys), f"{stem}.pdf", disabled=not has_renderer)
+        download("Graphviz DOT", lambda: dot(comparison, keys).source, f"{stem}.dot")
+    if not has_renderer:
+        st.caption("PNG and PDF need one more package: `pip install vl-convert-python`")
+with second:
+    st.subheader("Rules and code")
+    key = st.segmented_control("Tree", pictures.BOTH, default="lexico", format_func=VIEWS.get, required=True, label_visibility="collapsed")
+    fitted = comparison.trees[key]
+    with st.container(horizontal=True):
+        download("Rule table", lambda: to_csv(rule_table(fitted)), f"{key}_rules.csv")
+        for language, ending in (("Python", "py"), ("R", "R"), ("SQL", "sql")):
+            download(language, partial(predict_code, fitted, language.lower()), f"{key}_predict.{ending}")
+    if study.long:
+        st.caption("The code reads one row for each person, as in this table. It holds your data.")
+        download("The reshaped table", partial(to_csv, people.table.frame), "people.csv")
+
+with st.container(border=True):
+    st.subheader("Predict for new people")
+    uploader("A file with the same columns. It needs only those that the trees use, and no outcome.", "new", None, take_new_people)
+    if table := session.scratch().get("to score"):
+        try:
+            scored = workspace.keep("scored", (comparison, table), lambda: score_table(comparison.trees.values(), study, table))
+        except InputError as error:
+            note(f"{table.name} cannot be scored. {error}", "problem")
+        else:
+            note(f"{table.name}: {text.people(len(scored))}.", "plain")
+            st.dataframe(scored.head(100), height=215, hide_index=True)
+            download("Predictions", partial(to_csv, scored), "predictions.csv", type="primary")

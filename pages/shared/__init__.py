@@ -1,0 +1,1 @@
+"""Session state, widgets and the tree view, for all pages."""

@@ -1,0 +1,69 @@
+"""Long work on a thread of its own: it shows progress, can be cancelled, and outlives a page switch."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import CancelledError, Future, wait
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from lexico_core.analysis.resampling import Progress
+
+from . import session
+
+Result = TypeVar("Result")
+# Work on fewer cells than this is quick enough to start unasked.
+_SMALL_CELLS = 1_000_000
+
+
+class Job:
+    def __init__(self, key: Hashable, work: Callable[[Progress], Any]) -> None:
+        self.key, self.done, self.is_cancelled = key, 0.0, False
+        self.future: Future[Any] = Future()
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
+
+    def cancel(self) -> None:
+        self.is_cancelled = True
+
+    def _run(self, work: Callable[[Progress], Any]) -> None:
+        try:
+            self.future.set_result(work(self._report))
+        except Exception as error:
+            self.future.set_exception(error)
+
+    def _report(self, done: float) -> None:
+        if self.is_cancelled:
+            raise CancelledError
+        self.done = done
+
+
+def run_job(name: str, label: str, key: Hashable, work: Callable[[Progress], Result], is_heavy: bool = False) -> Result | None:
+    """The result for this key if it is ready. Otherwise this draws a progress bar or a button, and gives None."""
+    jobs: dict[str, Job] = session.scratch().setdefault("jobs", {})
+
+    def start() -> None:
+        jobs[name] = Job(key, work)
+
+    if name in jobs and jobs[name].key != key:
+        jobs.pop(name).cancel()
+    if name not in jobs and not is_heavy and session.cohort().X.size < _SMALL_CELLS:
+        start()
+    job = jobs.get(name)
+    if job is None or job.is_cancelled:
+        st.button(label, on_click=start, type="primary", icon=":material/play_arrow:", key=f"start-{name}")
+        return None
+    if wait([job.future], 0.3).done:
+        return job.future.result()
+    _show_progress(name, job)
+    return None
+
+
+@st.fragment(run_every=0.4)
+def _show_progress(name: str, job: Job) -> None:
+    if job.future.done() or job.is_cancelled:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(job.done, f"Working: {job.done:.0%}. You can look at other pages meanwhile.")
+        st.button("Cancel", on_click=job.cancel, key=f"cancel-{name}")

@@ -1,0 +1,77 @@
+"""One person's way through the trees, with values that can be edited."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from lexico_core.analysis.comparison import Comparison
+from lexico_core.analysis.fitted import FittedTree
+from lexico_core.analysis.person import Person
+from lexico_core.drawing.markup import figure, row, tag
+from lexico_core.errors import InputError
+
+from . import session
+from .widgets import action, control, note, picture
+
+_MOST_VALUES = 18
+
+
+def current_person(comparison: Comparison | None) -> Person:
+    cohort, person = session.cohort(), session.scratch().get("person")
+    if person is None or person.cohort is not cohort:
+        index = comparison.disagreements[0] if comparison and len(comparison.disagreements) else 0
+        person = session.scratch()["person"] = Person(cohort, int(index))
+    return person
+
+
+def person_panel(person: Person, trees: Iterable[FittedTree], comparison: Comparison | None) -> None:
+    cohort, trees = person.cohort, list(trees)
+    disagreeing = comparison.disagreements if comparison else np.empty(0, dtype=int)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        last = int(cohort.rows[-1]) + 1
+        control(st.number_input, "Row", int(cohort.rows[person.index]) + 1, partial(_go_to_row, person), 1, last, width=150, help="In the table with one row for each person")
+        following = disagreeing[np.searchsorted(disagreeing, person.index, "right") % len(disagreeing)] if len(disagreeing) else 0
+        action("Next person on whom the trees disagree", _show, Person(cohort, int(following)), disabled=not len(disagreeing))
+        action("Undo edits", _show, Person(cohort, person.index), disabled=not person.edits)
+    group = "held out" if person.index in trees[0].test else "in the training data"
+    note(f"This person is {group}. Their {cohort.outcome_name} is {person.outcome}.", "plain")
+    paths = (
+        figure(f"{fitted.title} predicts {fitted.prediction(leaf)}", tag("ul", (tag("li", step) for step in fitted.rule(leaf))), tag("p", f"With {fitted.headcount(leaf)}", class_="quiet"))
+        for fitted in trees
+        for leaf in [person.leaf(fitted.tree)]
+    )
+    picture("paths", row(paths))
+
+    st.caption("Edit a value and watch the paths. An empty box is a missing value.")
+    with st.container(horizontal=True):
+        for column, (name, coding, value) in person.values(trees, _MOST_VALUES).items():
+            with st.container(width=205, gap=None):
+                note(name, "quiet")
+                edit, options = partial(_edit, person, column), {"key": f"value-{hash(column)}", "label_visibility": "collapsed", "placeholder": "missing"}
+                if coding.kind == "numeric":
+                    control(st.number_input, "Value", value, edit, -1e38, 1e38, None, step=1.0, format="%.10g", **options)
+                else:
+                    places = list(range(len(coding.levels)))
+                    control(st.selectbox, "Value", None if value is None else int(value), edit, places, None, format_func=coding.levels.__getitem__, **options)
+
+
+def _show(person: Person) -> None:
+    session.scratch()["person"] = person
+
+
+def _edit(person: Person, column: str, value: float | None) -> None:
+    _show(person.edited(column, value))
+
+
+def _go_to_row(person: Person, number: int) -> None:
+    """A row without an outcome is passed over, in the direction of the move."""
+    rows = person.cohort.rows
+    is_backwards = number - 1 < rows[person.index]
+    index = np.searchsorted(rows, number - 1, "right") - 1 if is_backwards else np.searchsorted(rows, number - 1)
+    if index < 0:
+        raise InputError(f"Row {number} is not in the analysis.")
+    _show(Person(person.cohort, int(index)))

@@ -1,0 +1,123 @@
+"""Controls for how a file is read, and how a long one is reshaped."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from lexico_core import text
+from lexico_core.data.layouts import suggest_layout, suggest_windows
+from lexico_core.drawing.markup import table, tag
+from lexico_core.errors import InputError
+from lexico_core.study import LongLayout
+
+from . import session
+from .uploads import Upload, take_data
+from .widgets import control, note, picture
+
+_CHOICES = {
+    "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": (
+        "Letters",
+        {
+            "utf-8": "Unicode (UTF-8)",
+            "utf-16": "Unicode (UTF-16)",
+            "cp1252": "Western European",
+            "cp1250": "Central European",
+            "cp1251": "Cyrillic",
+            "cp1253": "Greek",
+            "cp1254": "Turkish",
+            "cp932": "Japanese",
+            "gb18030": "Chinese",
+            "cp949": "Korean",
+        },
+    ),
+}
+_SHAPES = {False: "One row for each person", True: "One row for each visit"}
+_REPEATS = {"last": "Keep the last value", "first": "Keep the first value", "mean": "Take their mean"}
+
+
+def reading_options(upload: Upload) -> None:
+    is_loaded = upload is session.scratch().get("upload")
+    read = session.workspace().table if is_loaded else None
+    used = read.options if read else upload.options
+
+    def reread(name: str, value: Any) -> None:
+        take_data(replace(upload, options=replace(upload.options, **{name: value})))
+
+    note(f"How {upload.name} is read. A change starts its study afresh.", "quiet")
+    with st.container(horizontal=True):
+        if read and len(read.sheets) > 1:
+            control(st.selectbox, "Sheet", used.sheet, partial(reread, "sheet"), read.sheets, width=200)
+        if not read or used.header_row:
+            control(st.number_input, "Row with the column names", used.header_row, partial(reread, "header_row"), 1, None, None, width=200, placeholder="Work it out")
+        for name, (label, choices) in _CHOICES.items():
+            value = getattr(used, name)
+            if not read or value:
+                names = choices | ({value: value} if value and value not in choices else {})
+                control(st.selectbox, label, value, partial(reread, name), list(names), None, format_func=names.get, width=200, placeholder="Work it out")
+    if read and read.first_rows:
+        rows = [[str(number), *(text.shortened(cell, 18) for cell in cells[:10])] for number, cells in enumerate(read.first_rows[:8], 1)]
+        picture("raw", tag("div", table([["Row", "As in the file"], *rows], "words"), style="overflow-x:auto"))
+
+
+def layout_controls() -> None:
+    """A layout that cannot be used stays in the controls with its reason, until it is mended."""
+    frame = session.workspace().table.frame
+    wanted, problem = session.scratch().get("layout", (session.study().long, None))
+    columns = list(frame.columns)
+
+    def start_long(is_long: bool) -> None:
+        _try_layout((suggest_layout(frame) or LongLayout((), columns[-1], (), "last")) if is_long else None)
+
+    control(st.segmented_control, "The file has", wanted is not None, start_long, list(_SHAPES), format_func=_SHAPES.get, required=True)
+    if wanted is None:
+        return
+
+    def set_time(time: str) -> None:
+        windows = suggest_windows(frame, wanted.ids, time) if wanted.ids and time not in wanted.ids else ()
+        _try_layout(replace(wanted, time=time, windows=windows))
+
+    ids, time, windows, repeats = st.columns(4)
+    with ids:
+        control(st.multiselect, "A person is identified by", list(wanted.ids), lambda names: _try_layout(replace(wanted, ids=tuple(names))), columns, help="Add the site if ids repeat between sites.")
+    with time:
+        control(st.selectbox, "Time", wanted.time, set_time, columns)
+    with windows:
+        control(
+            st.text_input,
+            "Windows end at",
+            ", ".join(map(text.number, wanted.windows)),
+            lambda typed: _try_layout(replace(wanted, windows=_numbers(typed))),
+            placeholder="Each time is a wave",
+            help="For irregular visits, such as 90, 270, 540. Later visits are not used. Dates count in days from each person's first visit.",
+        )
+    with repeats:
+        control(st.selectbox, "With two rows in one wave", wanted.repeats, lambda way: _try_layout(replace(wanted, repeats=way)), list(_REPEATS), format_func=_REPEATS.get)
+    if problem:
+        note(problem, "problem")
+        return
+    people = session.people()
+    note(f"{text.people(len(people.table.frame))} in {text.counted(len(people.waves), 'wave')}: {text.listed(people.waves, 20)}. " + " ".join(people.notes), "caution" if people.n_repeats else "info")
+
+
+def _try_layout(long: LongLayout | None) -> None:
+    try:
+        study = session.workspace().with_layout(session.study(), long)
+    except InputError as error:
+        session.scratch()["layout"] = long, str(error)
+        return
+    session.scratch().pop("layout", None)
+    session.change(long=study.long, mapping=study.mapping, outcome=study.outcome)
+
+
+def _numbers(typed: str) -> tuple[float, ...]:
+    pieces = [piece for piece in re.split(r"[,;\s]+", typed) if piece]
+    if not all(re.fullmatch(r"-?\d{1,15}(\.\d+)?", piece) for piece in pieces):
+        raise InputError("Type the ends of the windows as numbers with commas between them, such as 90, 270, 540.")
+    return tuple(sorted(set(map(float, pieces))))

@@ -1,0 +1,94 @@
+"""One visitor's table and study. The study is the only record of their choices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+import streamlit as st
+
+from lexico_core.data.cohort import Cohort
+from lexico_core.data.examples import EXAMPLES
+from lexico_core.data.long import People
+from lexico_core.errors import InputError
+from lexico_core.study import Mapping, Settings, Study, checked_settings
+from lexico_core.workspace import Workspace, open_example
+
+
+def load(workspace: Workspace, study: Study) -> None:
+    """Start on another table, with nothing left of the last one."""
+    for job in scratch().get("jobs", {}).values():
+        job.cancel()
+    st.session_state.update(workspace=workspace, study=study, scratch={})
+
+
+def scratch() -> dict[str, Any]:
+    """State that belongs to the loaded table: selections, folds, jobs."""
+    return st.session_state.setdefault("scratch", {})
+
+
+def workspace() -> Workspace:
+    if "workspace" not in st.session_state:
+        _start_from_link()
+    return st.session_state["workspace"]
+
+
+def study() -> Study:
+    workspace()
+    return st.session_state["study"]
+
+
+def people() -> People:
+    return workspace().people(study())
+
+
+def cohort() -> Cohort:
+    return workspace().cohort(study())
+
+
+def change(**parts: Any) -> None:
+    st.session_state["study"] = replace(study(), **parts)
+
+
+def change_mapping(mapping: Mapping) -> None:
+    change(mapping=mapping)
+
+
+def setter(part: str, name: str) -> Callable[[Any], None]:
+    """A function that sets one field of the study's settings, plan or outcome."""
+    return lambda value: change(**{part: replace(getattr(study(), part), **{name: value})})
+
+
+def tell(words: str, kind: str = "info") -> None:
+    """Show a message at the top of the next run."""
+    st.session_state.setdefault("messages", []).append((kind, words))
+
+
+def attempt(action: Callable[..., object], *arguments: Any) -> None:
+    """Run a callback. If it refuses its input, say why and leave the study as it was."""
+    try:
+        action(*arguments)
+    except InputError as error:
+        tell(str(error), "problem")
+
+
+def link_parameters() -> dict[str, str]:
+    """What restores the loaded example with its settings. A link never says anything of uploaded data."""
+    example = study().source.example
+    if example is None:
+        return {}
+    usual = asdict(EXAMPLES[example].settings)
+    changed = {name: value for name, value in asdict(study().settings).items() if value != usual[name]}
+    return {"example": example} | {name: str(value) for name, value in changed.items()}
+
+
+def _start_from_link() -> None:
+    try:
+        load(*open_example(st.query_params.get("example", "ageing")))
+    except InputError as error:
+        load(*open_example("ageing"))
+        tell(str(error), "problem")
+    given = {f.name: st.query_params[f.name] for f in fields(Settings) if f.name in st.query_params}
+    if given:
+        attempt(lambda: change(settings=checked_settings(asdict(study().settings) | given)))

@@ -1,0 +1,50 @@
+"""The interactive tree view. Python lays out and draws; the script only zooms, pans and reports clicks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import streamlit as st
+
+from lexico_core.analysis.fitted import FittedTree
+from lexico_core.drawing.comparison import tree_legend
+from lexico_core.drawing.trees import Emphasis, draw_tree
+
+from . import session
+from .widgets import STYLE
+
+_view = st.components.v2.component(
+    "tree_view",
+    css=STYLE + Path(__file__).with_name("tree_view.css").read_text("utf-8"),
+    js=Path(__file__).with_name("tree_view.js").read_text("utf-8"),
+)
+
+
+def tree_view(
+    key: str,
+    trees: Mapping[FittedTree, Emphasis],
+    on_select: Callable[[str, str], None] = lambda tree, address: None,
+    waiting_for: str | None = None,
+    height: int = 440,
+) -> None:
+    """`on_select` gets a tree's key and a node's address. `waiting_for` titles an empty second pane."""
+    folds: dict[str, dict[str, bool]] = session.scratch().setdefault(f"folds-{key}", {})
+    panes = []
+    for fitted, emphasis in trees.items():
+        drawing = draw_tree(fitted, emphasis, folds.setdefault(fitted.key, {}))
+        box = [drawing.left, 0, drawing.width, drawing.height]
+        panes.append({"key": fitted.key, "title": fitted.title, "body": str(drawing.body), "box": box})
+    if waiting_for:
+        panes.append({"key": "sklearn", "title": waiting_for, "body": "", "box": [0, 0, 1, 1]})
+
+    def act() -> None:
+        event = st.session_state[f"view-{key}"]["event"]
+        if event["open"] is None:
+            on_select(event["tree"], event["address"])
+        else:
+            folds[event["tree"]][event["address"]] = event["open"]
+
+    cohort = next(iter(trees)).cohort
+    data = {"panes": panes, "legend": str(tree_legend(cohort)), "height": height}
+    _view(key=f"view-{key}", data=data, on_event_change=act)

@@ -1,0 +1,89 @@
+"""Take in a data file or a study file. A refused one leaves the loaded study as it is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from lexico_core.data.reading import ReadOptions, load_table
+from lexico_core.errors import InputError
+from lexico_core.study import Study
+from lexico_core.workspace import Workspace, open_example
+
+from . import session
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+    options: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
+
+
+def uploader(label: str, key: str, types: Sequence[str] | None, take: Callable[[Upload], None]) -> None:
+    """The widget is emptied after each file, so that it never shows one that is no longer loaded."""
+    turn = st.session_state.get(f"{key}-turn", 0)
+    file = st.file_uploader(label, types, key=f"{key}-{turn}")
+    if file is not None:
+        with st.spinner("Reading the file", show_time=True):
+            session.attempt(take, Upload(file.name, file.getvalue()))
+        st.session_state[f"{key}-turn"] = turn + 1
+        st.rerun()
+
+
+def last_upload() -> Upload | None:
+    """The file that the reading options apply to: a refused one until it is corrected, else the loaded one."""
+    return session.scratch().get("refused") or session.scratch().get("upload")
+
+
+def take_data(upload: Upload) -> None:
+    waiting: Study | None = session.scratch().pop("waiting study", None)
+    if waiting is not None:
+        _restore(waiting, upload)
+        return
+    session.scratch()["refused"] = upload
+    try:
+        workspace = Workspace(load_table(upload.content, upload.options, upload.name))
+    except InputError as error:
+        raise InputError(f"{upload.name} was not loaded. {error}") from error
+    try:
+        study = workspace.draft()
+    except InputError as error:
+        study = workspace.draft_as(None)
+        session.tell(f"This file seems to have a row for each visit, but it could not be reshaped. {error}", "caution")
+    session.load(workspace, study)
+    session.scratch().update(upload=upload, guessed=study.outcome and study.outcome.column)
+
+
+def take_study(upload: Upload) -> None:
+    study = Study.from_json(upload.content)
+    loaded: Upload | None = session.scratch().get("upload")
+    if study.source.example:
+        session.load(open_example(study.source.example)[0], study)
+        session.tell("The study is restored.")
+    elif loaded is None:
+        session.scratch()["waiting study"] = study
+    else:
+        _restore(study, loaded)
+
+
+def _restore(study: Study, upload: Upload) -> None:
+    upload = replace(upload, options=study.source.options)
+    try:
+        workspace = Workspace(load_table(upload.content, upload.options, upload.name))
+        workspace.cohort(study) if study.outcome and not workspace.has_data_of(study) else workspace.people(study)
+    except InputError as error:
+        session.scratch()["waiting study"] = study
+        raise InputError(f"{upload.name} is not the data that the study was saved with. {error}") from error
+    if workspace.has_data_of(study):
+        session.tell("The study is restored.")
+    else:
+        session.tell(
+            f"The study is restored, but {upload.name} differs from the data that it was saved with "
+            f"({study.source.name}), so the results may differ too.",
+            "caution",
+        )
+    session.load(workspace, replace(study, source=replace(study.source, name=upload.name, digest=workspace.table.digest)))
+    session.scratch()["upload"] = upload

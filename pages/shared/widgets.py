@@ -1,0 +1,105 @@
+"""Widgets that show the study's value, and text that stays text.
+
+Streamlit reads labels, captions and messages as Markdown. A user's words therefore go only through
+`note`, `picture`, or the options of a select box.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urljoin
+
+import pandas as pd
+import streamlit as st
+
+from lexico_core.drawing.markup import Content, tag
+
+from . import session
+
+Row = tuple[Any, ...]
+STYLE = files("lexico_core.drawing").joinpath("style.css").read_text("utf-8")
+
+_picture = st.components.v2.component(
+    "picture",
+    css=STYLE + "\n[data-pick] { cursor: pointer; }\n[data-pick]:hover { filter: brightness(1.2); }\n",
+    js="""
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector("section") ?? parentElement.appendChild(document.createElement("section"));
+  root.innerHTML = data;
+  root.onclick = (event) => {
+    const picked = event.target.closest("[data-pick]");
+    if (picked) setTriggerValue("pick", picked.dataset.pick);
+  };
+}
+""",
+)
+
+
+def picture(key: str, *contents: Content, on_pick: Callable[[str], None] = lambda pick: None) -> None:
+    """Show figures. `on_pick` hears of a click on a mark that can be picked."""
+    _picture(
+        key=f"picture-{key}",
+        data=str(tag("div", contents, class_="lexico")),
+        on_pick_change=lambda: on_pick(st.session_state[f"picture-{key}"]["pick"]),
+    )
+
+
+def note(words: str, kind: str = "info") -> None:
+    """`kind` is info, caution, problem, plain or quiet."""
+    role = "alert" if kind in ("problem", "fault") else None
+    st.html(str(tag("div", words, class_=f"lexico-note {kind}", role=role)))
+
+
+def link(page: str, label: str, icon: str = "arrow_forward") -> None:
+    st.page_link(page_path(page), label=label, icon=f":material/{icon}:")
+
+
+def page_path(page: str) -> Path:
+    return Path(__file__).parent.parent / f"{page}.py"
+
+
+def share_link(page: str = "", **parameters: str) -> None:
+    address = urljoin(st.context.url or "http://localhost:8501/", page or ".")
+    st.code(f"{address}?{urlencode(session.link_parameters() | parameters)}", language=None, wrap_lines=True)
+
+
+def control(
+    widget: Callable[..., Any], label: str, value: Any, on_change: Callable[[Any], object], *arguments: Any, **options: Any
+) -> None:
+    """A widget that always shows `value`, so that it is right after a page switch or a new file."""
+    key = options.pop("key", label)
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, *arguments, key=key, on_change=lambda: session.attempt(on_change, st.session_state[key]), **options)
+
+
+def action(label: str, work: Callable[..., object], *arguments: Any, icon: str | None = None, **options: Any) -> None:
+    st.button(label, on_click=session.attempt, args=(work, *arguments), icon=icon and f":material/{icon}:", **options)
+
+
+@dataclass
+class _Sheet:
+    base: list[Row]  # what the editor was given
+    shown: list[Row]  # with the user's edits
+    version: int
+
+
+def sheet(key: str, columns: dict[str, Any], rows: Sequence[Row], commit: Callable[[list[Row]], None], **options: Any) -> None:
+    """An editable table of `rows`. It is rebuilt only when they are not what it shows, so it keeps its place."""
+    held: _Sheet | None = st.session_state.get(f"{key}-sheet")
+    rows, shape = list(rows), f"{key}-{hash(tuple(map(str, columns.values())))}"
+    if held is None or held.shown != rows or f"{shape}-{held.version}" not in st.session_state:
+        held = st.session_state[f"{key}-sheet"] = _Sheet(rows, rows, held.version + 1 if held else 0)
+    frame = pd.DataFrame(held.base, columns=list(columns))
+    if frame.empty or frame.isna().all().any():
+        frame = frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], "str"))
+    edited = st.data_editor(frame, key=f"{shape}-{held.version}", column_config=columns, hide_index=True, placeholder="", **options)
+    now = [tuple(None if pd.isna(cell) or cell == "" else cell for cell in row) for row in edited.to_numpy(object)]
+    if now != held.shown:
+        held.shown = now
+        session.attempt(commit, now)
+        st.rerun()

@@ -11,7 +11,7 @@ from setuptools.command.build_py import build_py
 # `make sanitize` sets this to turn Cython's own checks on.
 CHECKED = bool(os.environ.get("LEXICO_CHECKED"))
 # A fused multiply-add would round differently on different processors.
-FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+FLAGS = [] if sys.platform == "win32" or CHECKED else ["-O3", "-g0", "-ffp-contract=off"]
 ENGINE = Path("lexico_core/engine")
 
 

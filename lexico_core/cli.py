@@ -22,7 +22,9 @@ def app_command(arguments: list[str]) -> list[str]:
     package = find_spec("lexico_app")
     folders = [*(package.submodule_search_locations or [] if package else []), Path(__file__).parent.parent]
     app = next(path for folder in folders if (path := Path(folder) / "app.py").exists())
-    flags = [flag for argument in arguments for flag in (_CLASSROOM if argument == "--classroom" else [argument])]
+    flags = [
+        flag for argument in arguments for flag in (_CLASSROOM if argument == "--classroom" else [argument])
+    ]
     return [sys.executable, "-m", "streamlit", "run", str(app), *flags]
 
 

@@ -54,7 +54,13 @@ def _parser() -> _Parser:
     add("--accept", action="store_true", help="accept the first suggested grouping")
     add("--reverse", action="store_true", help="the waves are numbered from newest to oldest")
     add("--ignore", metavar="COL", action="append", default=[], help="may be repeated")
-    add("--missing", metavar="CODE", action="append", default=[], help="a value that means missing; may be repeated")
+    add(
+        "--missing",
+        metavar="CODE",
+        action="append",
+        default=[],
+        help="a value that means missing; may be repeated",
+    )
     add("--sheet")
     add = parser.add_argument_group("the trees").add_argument
     add("--threshold-gain", type=finite)
@@ -92,14 +98,25 @@ def run(arguments: list[str]) -> None:
         _warn(f"“{giveaway.feature.column}” gives the outcome away almost alone. Consider --ignore.")
     evaluation = None
     if options.evaluate or options.forests or options.tune or options.report:
-        with tqdm(total=1, desc="Cross-validating", disable=None, leave=False, bar_format="{l_bar}{bar}| {remaining}") as bar:
-            evaluation = evaluate(comparison.cohort, comparison.settings, study.plan, lambda done: bar.update(done - bar.n))
+        with tqdm(
+            total=1,
+            desc="Cross-validating",
+            disable=None,
+            leave=False,
+            bar_format="{l_bar}{bar}| {remaining}",
+        ) as bar:
+            evaluation = evaluate(
+                comparison.cohort, comparison.settings, study.plan, lambda done: bar.update(done - bar.n)
+            )
     if options.report:
         Path(options.report).write_text(report(study, comparison, evaluation, notes), "utf-8")
     if options.json:
         print(json.dumps(summary(comparison, evaluation), indent=2))
         return
-    print(comparison.cohort.question, *(f"{name}: {count:,}." for name, count in comparison.cohort.flow if count))
+    print(
+        comparison.cohort.question,
+        *(f"{name}: {count:,}." for name, count in comparison.cohort.flow if count),
+    )
     print(comparison.summary)
     _print_table(comparison.table)
     if evaluation is not None:
@@ -115,7 +132,11 @@ def _print_table(rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     print()
     for first, *rest in rows:
-        print(first.ljust(widths[0]), *(cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)), sep="  ")
+        print(
+            first.ljust(widths[0]),
+            *(cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)),
+            sep="  ",
+        )
 
 
 def _study_from(options: argparse.Namespace) -> tuple[Workspace, Study]:
@@ -123,7 +144,9 @@ def _study_from(options: argparse.Namespace) -> tuple[Workspace, Study]:
     from .study import Settings, checked_settings
     from .workspace import Workspace, open_study
 
-    if options.report and Path(options.report).resolve() in [Path(p).resolve() for p in (options.file, options.study) if p]:
+    if options.report and Path(options.report).resolve() in [
+        Path(p).resolve() for p in (options.file, options.study) if p
+    ]:
         raise InputError("--report would overwrite an input file. Give it another name.")
     if options.study:
         if options.id or options.time or options.windows or options.repeats or options.wide or options.sheet:
@@ -136,7 +159,9 @@ def _study_from(options: argparse.Namespace) -> tuple[Workspace, Study]:
         study = _draft(workspace, options)
     study = _with_outcome(workspace, _with_mapping(workspace, study, options), options)
     given = {f.name: value for f in fields(Settings) if (value := getattr(options, f.name, None)) is not None}
-    plan = replace(study.plan, forests=options.forests or study.plan.forests, tuned=options.tune or study.plan.tuned)
+    plan = replace(
+        study.plan, forests=options.forests or study.plan.forests, tuned=options.tune or study.plan.tuned
+    )
     return workspace, replace(study, settings=checked_settings(asdict(study.settings) | given), plan=plan)
 
 
@@ -149,7 +174,9 @@ def _draft(workspace: Workspace, options: argparse.Namespace) -> Study:
         raise InputError("A long file needs both --id and --time.")
     long = None if options.wide or options.id else suggest_layout(frame)
     if options.id:
-        long = LongLayout(tuple(_match(name, list(frame)) for name in options.id), _match(options.time, list(frame)))
+        long = LongLayout(
+            tuple(_match(name, list(frame)) for name in options.id), _match(options.time, list(frame))
+        )
     elif long is not None:
         _warn(f"Read as a long file, by {' and '.join(long.ids)} and {long.time}. Use --wide if it is not.")
     try:
@@ -173,13 +200,20 @@ def _with_mapping(workspace: Workspace, study: Study, options: argparse.Namespac
             raise InputError("There is no suggested grouping to accept. Try --pattern.")
         mapping = editing.with_grouping(mapping, suggestions[0], columns)
     elif not mapping.attributes:
-        hint = f"Use --accept to group {', '.join(list(suggestions[0].groups)[:4])}. {suggestions[0].reason}" if suggestions else "Try --pattern."
+        hint = (
+            f"Use --accept to group {', '.join(list(suggestions[0].groups)[:4])}. {suggestions[0].reason}"
+            if suggestions
+            else "Try --pattern."
+        )
         _warn(f"No waves were found, so every column is static. {hint}")
     if options.reverse:
         mapping = editing.reversed_waves(mapping)
     mapping = reconsidered(people, replace(mapping, missing_codes=(*mapping.missing_codes, *options.missing)))
     names = [variable.name for variable in mapping.variables(columns)]
-    return replace(study, mapping=editing.with_ignored(mapping, [_match(n, names) for n in options.ignore], "by --ignore"))
+    return replace(
+        study,
+        mapping=editing.with_ignored(mapping, [_match(n, names) for n in options.ignore], "by --ignore"),
+    )
 
 
 def _with_outcome(workspace: Workspace, study: Study, options: argparse.Namespace) -> Study:
@@ -190,9 +224,17 @@ def _with_outcome(workspace: Workspace, study: Study, options: argparse.Namespac
         attributes = {attribute.name: attribute for attribute in mapping.attributes if attribute.measured}
         column = _match(options.target, [*attributes, *people.table.frame])
         if column in attributes:
-            cells = {wave: cell for wave, cell in zip(mapping.waves, attributes[column].columns, strict=True) if cell}
+            cells = {
+                wave: cell
+                for wave, cell in zip(mapping.waves, attributes[column].columns, strict=True)
+                if cell
+            }
             cells |= {wave.split()[-1]: cell for wave, cell in cells.items()}
-            column = cells[_match(options.at, list(cells), "wave")] if options.at else attributes[column].measured[-1]
+            column = (
+                cells[_match(options.at, list(cells), "wave")]
+                if options.at
+                else attributes[column].measured[-1]
+            )
         elif options.at:
             raise InputError(f"“{column}” is not an attribute with waves, so --at does not apply.")
         outcome = outcome_for(people, mapping, study.long, column)

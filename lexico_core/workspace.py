@@ -25,7 +25,11 @@ from .errors import InputError
 from .study import MAX_FILE_BYTES, LongLayout, Mapping, Settings, Source, Study
 
 Value = TypeVar("Value")
-TITLES = {"single": "Lexicographic tree", "random": "Lexicographic tree, random sums", "change": "Lexicographic tree, changes"}
+TITLES = {
+    "single": "Lexicographic tree",
+    "random": "Lexicographic tree, random sums",
+    "change": "Lexicographic tree, changes",
+}
 
 
 class Workspace:
@@ -58,15 +62,21 @@ class Workspace:
         """Reshape afresh, and keep what the user has said about columns that still exist."""
         draft = self.draft_as(long)
         people = self.people(draft)
-        variables = {variable.name: variable for variable in draft.mapping.variables(people.table.frame.columns)}
+        variables = {
+            variable.name: variable for variable in draft.mapping.variables(people.table.frame.columns)
+        }
         mapping = replace(
-            with_ignored(draft.mapping, [name for name, why in study.mapping.ignored if why == BY_CHOICE], BY_CHOICE),
+            with_ignored(
+                draft.mapping, [name for name, why in study.mapping.ignored if why == BY_CHOICE], BY_CHOICE
+            ),
             treatments=study.mapping.treatments,
             missing_codes=study.mapping.missing_codes,
         )
         outcome = draft.outcome
         if study.outcome and (variable := variables.get(study.mapping.locate(study.outcome.column)[0].name)):
-            column = study.outcome.column if study.outcome.column in variable.columns else variable.measured[-1]
+            column = (
+                study.outcome.column if study.outcome.column in variable.columns else variable.measured[-1]
+            )
             followed_only = outcome_for(people, mapping, long, column).followed_only
             outcome = replace(study.outcome, column=column, followed_only=followed_only)
         return replace(study, long=long, mapping=reconsidered(people, mapping), outcome=outcome)
@@ -80,12 +90,17 @@ class Workspace:
     def _people(self, long: LongLayout | None, mapping: Mapping) -> People:
         if long is None:
             return self.keep("people", None, lambda: People(self.table))
-        codes = mapping.missing_codes, [(t.name, t.missing_codes) for t in mapping.treatments if t.missing_codes]
+        codes = (
+            mapping.missing_codes,
+            [(t.name, t.missing_codes) for t in mapping.treatments if t.missing_codes],
+        )
         return self.keep("people", (long, repr(codes)), lambda: reshape(self.table, long, mapping))
 
     def cohort(self, study: Study) -> Cohort:
         key = study.long, study.mapping, study.outcome
-        return self.keep("cohort", key, lambda: build_cohort(self.people(study), study.mapping, study.outcome))
+        return self.keep(
+            "cohort", key, lambda: build_cohort(self.people(study), study.mapping, study.outcome)
+        )
 
     def settings(self, study: Study) -> Settings:
         """The study's settings, less those that a numeric outcome cannot have."""
@@ -116,7 +131,14 @@ class Workspace:
         settings = replace(self.settings(study), threshold_gain=0, splits="single", feature_combinations=1)
 
         def fit() -> FittedTree:
-            return FittedTree("sklearn", "scikit-learn tree", models.sklearn_tree(cohort, settings, train), cohort, train, test)
+            return FittedTree(
+                "sklearn",
+                "scikit-learn tree",
+                models.sklearn_tree(cohort, settings, train),
+                cohort,
+                train,
+                test,
+            )
 
         def start() -> Future[FittedTree]:
             if "sklearn" in self._kept:
@@ -127,18 +149,28 @@ class Workspace:
 
     def compare(self, study: Study) -> Comparison:
         pending, ours = self.sklearn(study), self.lexico(study)
-        return self.keep("comparison", ours, lambda: Comparison(self.settings(study), self.problem(study), ours, pending.result()))
+        return self.keep(
+            "comparison",
+            ours,
+            lambda: Comparison(self.settings(study), self.problem(study), ours, pending.result()),
+        )
 
     def forest_member(self, study: Study, index: int) -> FittedTree:
         """One tree of the lexicographic forest on the training people. Its own people are those it drew."""
         cohort, settings, (train, test) = self.cohort(study), self.settings(study), self.hold_out(study)
         problem = models.lexico_forest(cohort, settings, train, study.plan.n_trees).member(index)
         title = f"Tree {index + 1} of {study.plan.n_trees}"
-        return FittedTree("lexico", title, problem.tree(settings.threshold_gain), cohort, problem.target.rows, test)
+        return FittedTree(
+            "lexico", title, problem.tree(settings.threshold_gain), cohort, problem.target.rows, test
+        )
 
     def explain(self, study: Study, node: int = 0, tree: str = "lexico") -> Explanation:
         fitted = self.lexico(study) if tree == "lexico" else self.sklearn(study).result()
-        return self.keep("explanation", (fitted, node), lambda: explain(fitted, node, self.settings(study), self.problem(study)))
+        return self.keep(
+            "explanation",
+            (fitted, node),
+            lambda: explain(fitted, node, self.settings(study), self.problem(study)),
+        )
 
 
 def open_example(key: str) -> tuple[Workspace, Study]:

@@ -31,8 +31,15 @@ def codes_in(typed: str | None) -> tuple[str, ...]:
 
 
 def as_row(variable: Variable, coding: Coding | None) -> Row:
-    values = people.table.frame[variable.measured[-1]].head(50).dropna().unique()[:4] if not coding or not coding.levels else coding.levels
-    examples = text.listed([text.shortened(f"{value:.6g}" if isinstance(value, float) else str(value), 20) for value in values], 5)
+    values = (
+        people.table.frame[variable.measured[-1]].head(50).dropna().unique()[:4]
+        if not coding or not coding.levels
+        else coding.levels
+    )
+    examples = text.listed(
+        [text.shortened(f"{value:.6g}" if isinstance(value, float) else str(value), 20) for value in values],
+        5,
+    )
     return (
         variable.name not in ignored,
         variable.name,
@@ -64,25 +71,35 @@ control(
     st.text_input,
     "Missing codes in every column",
     ", ".join(mapping.missing_codes),
-    lambda typed: session.change_mapping(reconsidered(people, replace(mapping, missing_codes=codes_in(typed)))),
+    lambda typed: session.change_mapping(
+        reconsidered(people, replace(mapping, missing_codes=codes_in(typed)))
+    ),
     placeholder="Such as -9, refused",
     help="Values that mean that there is no answer. None is guessed. A code for one variable goes in the table.",
     width=420,
 )
 with st.spinner("Looking at the columns"):
-    codings = session.workspace().keep("codings", (people, mapping.attributes, mapping.treatments, mapping.missing_codes), lambda: list(map(coding_of, variables)))
+    codings = session.workspace().keep(
+        "codings",
+        (people, mapping.attributes, mapping.treatments, mapping.missing_codes),
+        lambda: list(map(coding_of, variables)),
+    )
     rows = list(map(as_row, variables, codings))
-st.caption("Double-click a type or a cell of missing codes to change it. Ordered categories are split into low and high; unordered ones into one against the rest.")
+st.caption(
+    "Double-click a type or a cell of missing codes to change it. Ordered categories are split into low and high; unordered ones into one against the rest."
+)
 config = {
     "used": st.column_config.CheckboxColumn("Use", width=50),
     "name": st.column_config.TextColumn("Variable", disabled=True),
     "when": st.column_config.TextColumn("Measured", disabled=True),
-    "kind": st.column_config.SelectboxColumn("Type", options=["numeric", "ordered", "unordered"], required=True),
+    "kind": st.column_config.SelectboxColumn(
+        "Type", options=["numeric", "ordered", "unordered"], required=True
+    ),
     "codes": st.column_config.TextColumn("Missing codes"),
     "values": st.column_config.TextColumn("Some values", disabled=True),
     "why": st.column_config.TextColumn("Why it is ignored", disabled=True),
 }
-sheet("variables", config, rows, commit, height=min(490, 35 * len(rows) + 38))
+sheet("variables", config, rows, commit, height="auto" if len(rows) <= 10 else 480)
 
 ordered = {v.name: c.levels for v, c in zip(variables, codings, strict=True) if c and c.kind == "ordered"}
 if ordered:
@@ -94,7 +111,9 @@ if ordered:
             st.multiselect,
             "Pick the categories from lowest to highest",
             chosen,
-            lambda levels: session.change_mapping(with_treatment(mapping, name, kind="ordered", order=tuple(levels))),
+            lambda levels: session.change_mapping(
+                with_treatment(mapping, name, kind="ordered", order=tuple(levels))
+            ),
             sorted(ordered[name]),
         )
         note(" < ".join(ordered[name][:50]), "quiet")

@@ -15,7 +15,7 @@ st.title("Data")
 own, saved = st.columns([3, 2])
 with own:
     uploader("Your data: CSV, Excel, SPSS, Stata, SAS, Parquet or ARFF", "data", None, take_data)
-    st.caption("It stays on the computer that runs this app, and is forgotten when you close the tab.")
+    st.caption("It stays on the computer that runs this app, and is forgotten soon after you close the tab.")
 with saved:
     uploader("A study that you saved under Export", "saved", ["json"], take_study)
 if waiting := session.scratch().get("waiting study"):
@@ -27,13 +27,22 @@ with st.expander("Or try an example", expanded=session.study().source.example is
     for column, (key, example) in zip(st.columns(len(EXAMPLES)), EXAMPLES.items(), strict=True):
         with column:
             is_open = session.study().source.example == key
-            action(example.title, lambda key: session.load(*open_example(key)), key, icon="check" if is_open else None)
+            action(
+                example.title,
+                lambda key: session.load(*open_example(key)),
+                key,
+                icon="check" if is_open else None,
+            )
             note(example.question, "plain")
             note(f"{example.source} Licence: {example.licence}.", "quiet")
 
 st.header("What was read")
 n_rows, n_columns = table.frame.shape
-note(f"{table.name} ({table.format}): {text.counted(n_rows, 'row')} and {text.counted(n_columns, 'column')}. " + " ".join(table.notes), "plain")
+note(
+    f"{table.name} ({table.format}): {text.counted(n_rows, 'row')} and {text.counted(n_columns, 'column')}. "
+    + " ".join(table.notes),
+    "plain",
+)
 st.dataframe(table.frame.iloc[:100, :100], height=215, hide_index=True, placeholder="")
 upload = last_upload()
 if upload is not None and ("refused" in session.scratch() or table.first_rows):

@@ -19,7 +19,9 @@ plan, settings = study.plan, study.settings
 
 def adopt(threshold: float, depth: int) -> None:
     """Settings that were picked for their score are tuned, so from now on they are scored by nesting."""
-    chosen = replace(settings, threshold_gain=threshold, max_depth=settings.max_depth if plan.forests else depth)
+    chosen = replace(
+        settings, threshold_gain=threshold, max_depth=settings.max_depth if plan.forests else depth
+    )
     session.change(settings=chosen, plan=replace(plan, tuned=True))
 
 
@@ -33,7 +35,9 @@ def choose_for_me(threshold: float, depth: int) -> None:
     adopt(threshold, depth)
     st.session_state["section"] = "Comparison"
     session.tell(
-        f"Chosen: threshold_gain {threshold:g}" + ("" if plan.forests else f" at depth {depth}") + ", the most recent "
+        f"Chosen: threshold_gain {threshold:g}"
+        + ("" if plan.forests else f" at depth {depth}")
+        + ", the most recent "
         "within one standard error of the best. The scores below repeat that choice inside every fold."
     )
 
@@ -43,9 +47,25 @@ if page := session.scratch().pop("leave for", None):
 
 st.title("Evaluate")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    control(st.segmented_control, "Compare", plan.forests, session.setter("plan", "forests"), list(MODELS), format_func=MODELS.get, required=True)
+    control(
+        st.segmented_control,
+        "Compare",
+        plan.forests,
+        session.setter("plan", "forests"),
+        list(MODELS),
+        format_func=MODELS.get,
+        required=True,
+    )
     if plan.forests:
-        control(st.number_input, "Trees in a forest", plan.n_trees, session.setter("plan", "n_trees"), 1, 1000, width=150)
+        control(
+            st.number_input,
+            "Trees in a forest",
+            plan.n_trees,
+            session.setter("plan", "n_trees"),
+            1,
+            1000,
+            width=150,
+        )
     control(st.number_input, "Folds", plan.folds, session.setter("plan", "folds"), 2, 20, width=130)
     control(st.number_input, "Repeats", plan.repeats, session.setter("plan", "repeats"), 1, 20, width=130)
     control(
@@ -53,7 +73,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         help="Nested cross-validation. Use it whenever you chose the threshold or the depth by looking at scores.",
     )  # fmt: skip
 used = "full depth" if plan.forests else f"depth {settings.max_depth}"
-note(f"{cohort.question} " + ("Each fold chooses its own settings." if plan.tuned else f"Settings: threshold_gain {settings.threshold_gain:g}, {used}."), "quiet")
+note(
+    f"{cohort.question} "
+    + (
+        "Each fold chooses its own settings."
+        if plan.tuned
+        else f"Settings: threshold_gain {settings.threshold_gain:g}, {used}."
+    ),
+    "quiet",
+)
 
 names = ["Comparison", "Trade-off", "One tree of the forest" if plan.forests else "Stability"]
 comparing, trading, third = st.tabs(names, key="section", on_change="rerun")
@@ -66,7 +94,9 @@ elif trading.open:
         if sweep := sweep_job():
             with st.container(horizontal=True, vertical_alignment="center"):
                 action("Choose for me", choose_for_me, *sweep.best_recent(), type="primary")
-                st.caption("Or click a point or a cell to see its trees. These scores are cross-validated on the training people only.")
+                st.caption(
+                    "Or click a point or a cell to see its trees. These scores are cross-validated on the training people only."
+                )
             picture("trade-off", trade_off(sweep, settings), on_pick=take_to_trees)
 elif plan.forests:
     with third:
@@ -75,5 +105,7 @@ elif plan.forests:
 else:
     with third:
         if stability := stability_job():
-            st.caption(f"Both trees were grown on the same {stability.n_samples} bootstrap samples of the people.")
+            st.caption(
+                f"Both trees were grown on the same {stability.n_samples} bootstrap samples of the people."
+            )
             picture("stability", stability_figures(cohort, stability))

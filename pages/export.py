@@ -26,7 +26,9 @@ workspace, study = session.workspace(), session.study()
 
 
 def download(label: str, make: Callable[[], Any], file_name: str, **options: Any) -> None:
-    st.download_button(label, make, file_name, on_click="ignore", icon=":material/download:", key=file_name, **options)
+    st.download_button(
+        label, make, file_name, on_click="ignore", icon=":material/download:", key=file_name, **options
+    )
 
 
 def take_new_people(upload: Upload) -> None:
@@ -38,7 +40,9 @@ st.title("Export")
 first, second = st.columns(2, border=True)
 with first:
     st.subheader("The study")
-    st.caption("Your mapping, outcome and settings, without the data. Open it under Data, or repeat it with the script.")
+    st.caption(
+        "Your mapping, outcome and settings, without the data. Open it under Data, or repeat it with the script."
+    )
     with st.container(horizontal=True):
         download("Study file", study.to_json, "study.json")
         download("Python script", partial(script, study), "repeat_study.py")
@@ -47,19 +51,28 @@ with st.spinner("Growing the trees"):
     comparison, people = workspace.compare(study), session.people()
 with second:
     st.subheader("The report")
-    st.caption("One HTML file with the data flow, both trees, their differences, the evaluation and a methods paragraph. It holds no individual rows.")
+    st.caption(
+        "One HTML file with the data flow, both trees, their differences, the evaluation and a methods paragraph. It holds no individual rows."
+    )
     try:
         evaluation = evaluation_job()
     except InputError as error:
         evaluation = None
         note(str(error), "quiet")
     label = "Report" if evaluation else "Report without the evaluation"
-    download(label, partial(report, study, comparison, evaluation, people.notes), "report.html", type="primary" if evaluation else "secondary")
+    download(
+        label,
+        partial(report, study, comparison, evaluation, people.notes),
+        "report.html",
+        type="primary" if evaluation else "secondary",
+    )
 
 first, second = st.columns(2, border=True)
 with first:
     st.subheader("Pictures")
-    shown = st.segmented_control("Of", list(VIEWS), default="both", format_func=VIEWS.get, required=True, label_visibility="collapsed")
+    shown = st.segmented_control(
+        "Of", list(VIEWS), default="both", format_func=VIEWS.get, required=True, label_visibility="collapsed"
+    )
     keys, stem = (pictures.BOTH, "trees") if shown == "both" else ([shown], f"{shown}_tree")
     has_renderer = find_spec("vl_convert") is not None
     with st.container(horizontal=True):
@@ -71,7 +84,14 @@ with first:
         st.caption("PNG and PDF need one more package: `pip install vl-convert-python`")
 with second:
     st.subheader("Rules and code")
-    key = st.segmented_control("Tree", pictures.BOTH, default="lexico", format_func=VIEWS.get, required=True, label_visibility="collapsed")
+    key = st.segmented_control(
+        "Tree",
+        pictures.BOTH,
+        default="lexico",
+        format_func=VIEWS.get,
+        required=True,
+        label_visibility="collapsed",
+    )
     fitted = comparison.trees[key]
     with st.container(horizontal=True):
         download("Rule table", lambda: to_csv(rule_table(fitted)), f"{key}_rules.csv")
@@ -83,10 +103,17 @@ with second:
 
 with st.container(border=True):
     st.subheader("Predict for new people")
-    uploader("A file with the same columns. It needs only those that the trees use, and no outcome.", "new", None, take_new_people)
+    uploader(
+        "A file with the same columns. It needs only those that the trees use, and no outcome.",
+        "new",
+        None,
+        take_new_people,
+    )
     if table := session.scratch().get("to score"):
         try:
-            scored = workspace.keep("scored", (comparison, table), lambda: score_table(comparison.trees.values(), study, table))
+            scored = workspace.keep(
+                "scored", (comparison, table), lambda: score_table(comparison.trees.values(), study, table)
+            )
         except InputError as error:
             note(f"{table.name} cannot be scored. {error}", "problem")
         else:

@@ -12,7 +12,12 @@ from pages.shared import session
 from pages.shared.notices import giveaway_notice
 from pages.shared.widgets import control, link, picture
 
-TASKS = {"classes": "Its classes", "one_class": "One class against the rest", "cut": "Whether it reaches a value", "number": "A number"}
+TASKS = {
+    "classes": "Its classes",
+    "one_class": "One class against the rest",
+    "cut": "Whether it reaches a value",
+    "number": "A number",
+}
 
 study, people = session.study(), session.people()
 mapping, outcome = study.mapping, study.outcome
@@ -33,16 +38,49 @@ st.title("Outcome")
 variable, wave = mapping.locate(outcome.column) if outcome else (None, None)
 with st.container(horizontal=True):
     name = variable.name if variable and variable.name in variables else None
-    control(st.selectbox, "Predict", name, lambda name: choose(variables[name].measured[-1]), list(variables), width=340)
+    control(
+        st.selectbox,
+        "Predict",
+        name,
+        lambda name: choose(variables[name].measured[-1]),
+        list(variables),
+        width=340,
+    )
     if outcome and variable and wave is not None:
-        labels = {column: label for label, column in zip(mapping.waves, variable.columns, strict=True) if column}
-        control(st.selectbox, "At", outcome.column, session.setter("outcome", "column"), list(labels), format_func=labels.get, width=180)
+        labels = {
+            column: label for label, column in zip(mapping.waves, variable.columns, strict=True) if column
+        }
+        control(
+            st.selectbox,
+            "At",
+            outcome.column,
+            session.setter("outcome", "column"),
+            list(labels),
+            format_func=labels.get,
+            width=180,
+        )
     if outcome:
         control(st.selectbox, "As", outcome.task, set_task, list(TASKS), format_func=TASKS.get, width=250)
         if outcome.task == "cut":
-            control(st.number_input, "At least", outcome.cut, lambda cut: session.change(outcome=replace(outcome, cut=cut, positive=None)), step=1.0, format="%.10g", width=160)
+            control(
+                st.number_input,
+                "At least",
+                outcome.cut,
+                lambda cut: session.change(outcome=replace(outcome, cut=cut, positive=None)),
+                step=1.0,
+                format="%.10g",
+                width=160,
+            )
         if classes := class_names(people, mapping, outcome):
-            control(st.selectbox, "Positive class", classes[1], session.setter("outcome", "positive"), classes[0], width=220, help="The class that sensitivity is about.")
+            control(
+                st.selectbox,
+                "Positive class",
+                classes[1],
+                session.setter("outcome", "positive"),
+                classes[0],
+                width=220,
+                help="The class that sensitivity is about.",
+            )
 
 if outcome and mapping.waves:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -52,14 +90,23 @@ if outcome and mapping.waves:
             help="Waves after the outcome's are never used. 1 also drops the outcome's own wave (the last one, if the outcome has no wave), 2 the one before, and so on.",
         )  # fmt: skip
         if wave is not None:
-            control(st.toggle, "Use the outcome's own earlier waves", outcome.keep_history, session.setter("outcome", "keep_history"))
+            control(
+                st.toggle,
+                "Use the outcome's own earlier waves",
+                outcome.keep_history,
+                session.setter("outcome", "keep_history"),
+            )
         control(
             st.toggle, "Only people followed to the last wave used", outcome.followed_only, session.setter("outcome", "followed_only"),
             help="Someone who died or left has no later values. If the outcome is a later event, those gaps give it away.",
         )  # fmt: skip
 
 cohort = session.cohort()
-picture("outcome", tag("p", cohort.question, class_="lead", data_question=""), row(overview.flow(cohort), overview.balance(cohort)))
+picture(
+    "outcome",
+    tag("p", cohort.question, class_="lead", data_question=""),
+    row(overview.flow(cohort), overview.balance(cohort)),
+)
 giveaway_notice()
 with st.container(horizontal=True):
     link("trees", "See the trees", "account_tree")

@@ -12,7 +12,13 @@ COURSES_ON_A_PAGE = 12
 st.title("Overview")
 cohort = session.cohort()
 note(cohort.question, "plain")
-picture("cohort", row(tag("div", overview.flow(cohort), tag("p", "\u00a0"), overview.balance(cohort)), overview.missingness(cohort)))
+picture(
+    "cohort",
+    row(
+        tag("div", overview.flow(cohort), tag("p", "\u00a0"), overview.balance(cohort)),
+        overview.missingness(cohort),
+    ),
+)
 
 if groups := cohort.groups():
     st.header("Each attribute over the waves, by outcome")

@@ -33,7 +33,10 @@ panel = session.scratch().get("panel", "split")
 if panel == "person":
     person = current_person(comparison)
     trees = {key: person.seen_by(fitted) for key, fitted in trees.items()}
-    emphases = {key: replace(emphases[key], path=fitted.tree.path_to(person.leaf(fitted.tree))) for key, fitted in trees.items()}
+    emphases = {
+        key: replace(emphases[key], path=fitted.tree.path_to(person.leaf(fitted.tree)))
+        for key, fitted in trees.items()
+    }
 else:
     key, node = selection(trees, comparison, view)
     emphases = with_selection(emphases, comparison, key, node)

@@ -36,15 +36,28 @@ def commit_grid(rows: list[Row]) -> None:
 
 st.title("Waves")
 if session.study().long is None:
-    suggestions = session.workspace().keep("suggestions", mapping.attributes, lambda: open_suggestions(columns, mapping))
+    suggestions = session.workspace().keep(
+        "suggestions", mapping.attributes, lambda: open_suggestions(columns, mapping)
+    )
     for index, suggestion in enumerate(suggestions[:4]):
         with st.container(horizontal=True, vertical_alignment="center"):
-            series = [f"{measured[0]} … {measured[-1]}" for cells in suggestion.groups.values() if (measured := list(filter(None, cells)))]
+            series = [
+                f"{measured[0]} … {measured[-1]}"
+                for cells in suggestion.groups.values()
+                if (measured := list(filter(None, cells)))
+            ]
             note(f"Are these waves? {text.listed(series, 4)}. {suggestion.reason}", "caution")
-            action("Accept", accept, suggestion, key=f"accept-{index}", type="secondary" if index else "primary")
+            action(
+                "Accept", accept, suggestion, key=f"accept-{index}", type="secondary" if index else "primary"
+            )
 
 with st.container(horizontal=True):
-    action("Reverse the order", lambda: session.change_mapping(editing.reversed_waves(mapping)), icon="swap_horiz", disabled=len(mapping.waves) < 2)
+    action(
+        "Reverse the order",
+        lambda: session.change_mapping(editing.reversed_waves(mapping)),
+        icon="swap_horiz",
+        disabled=len(mapping.waves) < 2,
+    )
     with st.popover("Add a wave", icon=":material/add:"), st.form("add", border=False):
         st.text_input("Name", key="new wave", placeholder=f"wave {len(mapping.waves) + 1}")
         places = [*(f"Before {label}" for label in mapping.waves), "As the newest"]
@@ -57,7 +70,12 @@ with st.container(horizontal=True):
             action("Rename", lambda: session.change_mapping(editing.with_wave_renamed(mapping, wave, name)))
             action("Remove", lambda: session.change_mapping(editing.without_wave(mapping, wave)))
     with st.popover("Group by a pattern", icon=":material/match_word:"), st.form("by pattern", border=False):
-        st.text_input("Pattern", key="pattern", placeholder="r{wave}{name}", help="`r{wave}{name}` groups r1bmi, r2bmi and r3bmi.")
+        st.text_input(
+            "Pattern",
+            key="pattern",
+            placeholder="r{wave}{name}",
+            help="`r{wave}{name}` groups r1bmi, r2bmi and r3bmi.",
+        )
         st.form_submit_button("Group", on_click=session.attempt, args=[apply_pattern])
 
 if mapping.waves:
@@ -73,11 +91,16 @@ if mapping.waves:
     }
     sheet("grid", config, [(a.name, *a.columns) for a in mapping.attributes], commit_grid, num_rows="dynamic")
 else:
-    note("No waves were found for certain in the column names. Accept a suggestion, group by a pattern, or add waves and fill the grid.")
+    note(
+        "No waves were found for certain in the column names. Accept a suggestion, group by a pattern, or add waves and fill the grid."
+    )
 
 ignored = dict(mapping.ignored)
 static = [v.name for v in mapping.variables(columns) if v.static and v.name not in ignored]
-for title, names in (("Not in a wave", static), ("Ignored", [f"{name} ({why})" for name, why in ignored.items()])):
+for title, names in (
+    ("Not in a wave", static),
+    ("Ignored", [f"{name} ({why})" for name, why in ignored.items()]),
+):
     if names:
         note(f"{title}: {text.listed(names, 30)}.", "quiet")
 link("columns", "Next: check the columns")

@@ -31,7 +31,9 @@ def write_liver() -> None:
     visits = visits[(visits["futime"] > LANDMARK_DAY) & (visits["day"] <= LANDMARK_DAY)].copy()
     # Whoever had a transplant or was lost before the day has no known outcome.
     died = (visits["status"] == 2) & (visits["futime"] <= OUTCOME_DAY)
-    visits["death within 8 years"] = np.where(died, "yes", np.where(visits["futime"] >= OUTCOME_DAY, "no", ""))
+    visits["death within 8 years"] = np.where(
+        died, "yes", np.where(visits["futime"] >= OUTCOME_DAY, "no", "")
+    )
     for column in ("ascites", "hepato", "spiders"):
         visits[column] = visits[column].map(YES_OR_NO)
     names = {

@@ -34,7 +34,9 @@ _EQUAL = 1e-9
 def hold_out(cohort: Cohort, share: float, seed: int) -> tuple[Indices, Indices]:
     """Training and held-out rows, with each class in proportion. A class of one stays in training."""
     order = np.random.default_rng(seed).permutation(len(cohort.y))
-    strata = [order] if cohort.is_regression else [order[cohort.y[order] == k] for k in range(len(cohort.classes))]
+    strata = (
+        [order] if cohort.is_regression else [order[cohort.y[order] == k] for k in range(len(cohort.classes))]
+    )
     is_held_out = np.zeros(len(order), dtype=bool)
     for rows in strata:
         is_held_out[rows[: round(share * len(rows))]] = True
@@ -79,7 +81,8 @@ class Comparison:
         # Two nodes hold the same people if the sums of the people's random tags agree.
         tags = np.random.default_rng(0).integers(1, 2**53 // (len(train) + 1), len(train)).astype(float)
         our_tag, their_tag = (
-            fitted.tree.tally(fitted.leaves[train], None, tags)[:, 0] for fitted in (self.lexico, self.sklearn)
+            fitted.tree.tally(fitted.leaves[train], None, tags)[:, 0]
+            for fitted in (self.lexico, self.sklearn)
         )
         differences, shared, pairs = [], [], [(0, 0)]
         for a, b in pairs:
@@ -139,14 +142,22 @@ class Comparison:
         if self.cohort.is_regression:
             ours, theirs = (fitted.tree.value[fitted.leaves, 0, 0] for fitted in self.trees.values())
             return np.flatnonzero(np.abs(ours - theirs) > 1e-6 * self.cohort.y.std())
-        ours, theirs = (fitted.tree.value[:, 0].argmax(axis=1)[fitted.leaves] for fitted in self.trees.values())
+        ours, theirs = (
+            fitted.tree.value[:, 0].argmax(axis=1)[fitted.leaves] for fitted in self.trees.values()
+        )
         return np.flatnonzero(ours != theirs)
 
     @property
     def table(self) -> list[list[str]]:
         """A heading, then both trees' held-out scores and recency."""
-        rows = [[metrics.NAMES[name], *(text.fixed(f.scores[name]) for f in self.trees.values())] for name in self.lexico.scores]
-        return [[f"{len(self.lexico.test):,} held out", *(fitted.title for fitted in self.trees.values())], *rows]
+        rows = [
+            [metrics.NAMES[name], *(text.fixed(f.scores[name]) for f in self.trees.values())]
+            for name in self.lexico.scores
+        ]
+        return [
+            [f"{len(self.lexico.test):,} held out", *(fitted.title for fitted in self.trees.values())],
+            *rows,
+        ]
 
     @cached_property
     def summary(self) -> str:
@@ -154,7 +165,9 @@ class Comparison:
         causes = Counter(difference.cause for difference in self.differences)
         told = _tell(causes, [difference.lexico for difference in self.differences] == [0])
         if not causes["recency"] and self.settings.splits == "single":
-            change = self.problem.next_change(self.settings.threshold_gain) if len(self.cohort.waves) > 1 else None
+            change = (
+                self.problem.next_change(self.settings.threshold_gain) if len(self.cohort.waves) > 1 else None
+            )
             outlook = (
                 "no larger threshold changes that"
                 if change is None
@@ -166,8 +179,12 @@ class Comparison:
         if not causes:
             return "The trees are identical."
         ours, theirs = (fitted.scores["newest_wave_share"] for fitted in self.trees.values())
-        shares = "" if np.isnan(ours + theirs) else f" The newest wave has {ours:.0%} of the wave splits, against {theirs:.0%}."
-        return f"The trees part {told}.{shares}"
+        if np.isnan(ours + theirs):
+            return f"The trees part {told}."
+        return (
+            f"The trees part {told}; the newest wave has {ours:.0%} of the lexicographic tree's wave splits "
+            f"and {theirs:.0%} of scikit-learn's."
+        )
 
 
 def threshold_text(threshold_gain: float) -> str:

@@ -74,12 +74,21 @@ class Evaluation:
     @cached_property
     def table(self) -> list[list[str]]:
         """A heading, then a row for each metric: every model's mean, and the paired difference."""
-        rows = [["", *(MODELS[key] for key in self.scores), "Lexicographic − scikit-learn (95% interval)", "p"]]
+        rows = [
+            ["", *(MODELS[key] for key in self.scores), "Lexicographic − scikit-learn (95% interval)", "p"]
+        ]
         for metric in self.scores["lexico"]:
             gap = self.difference("sklearn", metric)
             means = [text.fixed(self.score(key, metric).mean) for key in self.scores]
             interval = f"{text.fixed(gap.mean)} ({text.fixed(gap.low)} to {text.fixed(gap.high)})"
-            rows.append([metrics.NAMES[metric], *means, interval, "< 0.001" if gap.p_value < 0.001 else text.fixed(gap.p_value)])
+            rows.append(
+                [
+                    metrics.NAMES[metric],
+                    *means,
+                    interval,
+                    "< 0.001" if gap.p_value < 0.001 else text.fixed(gap.p_value),
+                ]
+            )
         return rows
 
 
@@ -96,7 +105,9 @@ def evaluate(cohort: Cohort, settings: Settings, plan: Plan, progress: Progress 
     results = run_all(_evaluate_fold, [(cohort, newest, settings, plan, *fold) for fold in folds], progress)
     scores, predictions, usage = {}, {}, {}
     for key in results[0]:
-        scores[key] = {name: np.array([fold[key].scores[name] for fold in results]) for name in results[0][key].scores}
+        scores[key] = {
+            name: np.array([fold[key].scores[name] for fold in results]) for name in results[0][key].scores
+        }
         usage[key] = np.sum([fold[key].usage for fold in results], axis=0)
         predictions[key] = np.empty((len(cohort.y), max(1, len(cohort.classes))))
         for (_, test), result in zip(folds[:n_folds], results, strict=False):
@@ -109,7 +120,9 @@ def _evaluate_fold(
 ) -> dict[str, _FoldResult]:
     if plan.tuned:
         with parallel_config("sequential"):
-            threshold, depth = sweep(cohort, settings, replace(plan, folds=_INNER_FOLDS, repeats=1), train).best_recent()
+            threshold, depth = sweep(
+                cohort, settings, replace(plan, folds=_INNER_FOLDS, repeats=1), train
+            ).best_recent()
         settings = replace(settings, threshold_gain=threshold, max_depth=depth)
 
     def grow(on: Cohort, thresholds: list[float]) -> list[list[Tree]]:
@@ -127,7 +140,11 @@ def _evaluate_fold(
         theirs = models.sklearn_forest(cohort, settings, train, plan.n_trees)
     else:
         theirs = [models.sklearn_tree(cohort, settings, train)]
-    results = {"lexico": judge(cohort, ours), "sklearn": judge(cohort, theirs), "zero": judge(cohort, at_zero)}
+    results = {
+        "lexico": judge(cohort, ours),
+        "sklearn": judge(cohort, theirs),
+        "zero": judge(cohort, at_zero),
+    }
     if newest is not None:
         results["newest"] = judge(newest, grow(newest, [0.0])[0])
     return results

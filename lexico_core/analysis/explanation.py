@@ -99,12 +99,18 @@ class Explanation:
         if tied:
             lead += f", tied with {text.listed(tied, 2)}"
         if self.threshold_gain is None:
-            return lead + ("; scikit-learn settles a tie at random." if tied else "; scikit-learn always takes the top.")
+            return lead + (
+                "; scikit-learn settles a tie at random." if tied else "; scikit-learn always takes the top."
+            )
         if winner.wave < 0:
             return f"{lead}. It is static, and a static leader always wins."
         newer = [c for c in self.candidates if c.wave > winner.wave and c.score > 0]
         if not newer:
-            return f"{lead}, and nothing newer gains anything." if winner.wave < self.problem.waves.max() else f"{lead}, and it is from the newest wave."
+            return (
+                f"{lead}, and nothing newer gains anything."
+                if winner.wave < self.problem.waves.max()
+                else f"{lead}, and it is from the newest wave."
+            )
         gap = self._amount(winner.score - newer[0].score)
         return f"{lead}. The best newer one, {newer[0].name}, is {gap} behind: more than the {self.threshold_gain:.3g} allowed."
 
@@ -151,7 +157,9 @@ def explain(fitted: FittedTree, node: int, settings: Settings, problem: Problem 
     elif tree.children_left[node] >= 0:
         winner = next((c for c in candidates if c.number == tree.feature[node]), None)
         if winner is not None:  # among equal cuts of a column, scikit-learn may take another
-            own = replace(winner, threshold=tree.threshold[node], missing_left=bool(tree.missing_go_to_left[node]))
+            own = replace(
+                winner, threshold=tree.threshold[node], missing_left=bool(tree.missing_go_to_left[node])
+            )
             candidates[candidates.index(winner)] = winner = own
     candidates.sort(key=lambda candidate: -candidate.score if candidate.score >= 0 else 1)
     unit = "bits" if settings.criterion == "entropy" and not cohort.is_regression else ""

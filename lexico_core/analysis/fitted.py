@@ -10,8 +10,12 @@ import numpy as np
 from .. import text
 from ..data.cohort import Cohort
 from ..engine.tree import Floats, Indices, Tree
+from ..study import Settings
 from . import metrics
+from .models import lexico_problem
 from .words import Question, ask
+
+_NOBODY = np.empty(0, dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,14 @@ class FittedTree:
     # One more person, whom the shortened thresholds must not misplace either.
     visitor: Floats | None = None
     _questions: dict[int, Question] = field(default_factory=dict, init=False)
+
+    @staticmethod
+    def grown(
+        cohort: Cohort, settings: Settings, train: Indices, test: Indices = _NOBODY, title: str = ""
+    ) -> FittedTree:
+        """A lexicographic tree on these rows, which may repeat."""
+        tree = lexico_problem(cohort, settings, train).tree(settings.threshold_gain)
+        return FittedTree("lexico", title, tree, cohort, np.unique(train), test)
 
     @cached_property
     def leaves(self) -> Indices:
@@ -78,7 +90,9 @@ class FittedTree:
     def answers(self, node: int) -> list[tuple[Question, bool]]:
         """The questions on the way to a node, and their answers."""
         path = self.tree.path_to(node)
-        return [(self.question(at), self.children(at)[0] == to) for at, to in zip(path, path[1:], strict=False)]
+        return [
+            (self.question(at), self.children(at)[0] == to) for at, to in zip(path, path[1:], strict=False)
+        ]
 
     def rule(self, node: int) -> list[str]:
         return [question.condition(answer) for question, answer in self.answers(node)]

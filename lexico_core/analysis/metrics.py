@@ -95,14 +95,18 @@ def wave_usage(cohort: Cohort, trees: Sequence[Tree], by_people: bool = False) -
     usage = np.zeros(len(cohort.waves) + 1)
     for tree in trees:
         nodes, columns, shares = tree.uses()
-        np.add.at(usage, cohort.feature_waves[columns], shares * (tree.n_node_samples[nodes] if by_people else 1))
+        np.add.at(
+            usage, cohort.feature_waves[columns], shares * (tree.n_node_samples[nodes] if by_people else 1)
+        )
     return usage
 
 
 def recency(cohort: Cohort, trees: Sequence[Tree]) -> dict[str, float]:
     """Over the splits on wave columns. Waves count from 1."""
     usage = wave_usage(cohort, trees)[:-1]
-    used = (cohort.features[column] for column in np.unique(np.concatenate([tree.uses()[1] for tree in trees])))
+    used = (
+        cohort.features[column] for column in np.unique(np.concatenate([tree.uses()[1] for tree in trees]))
+    )
     return {
         "newest_wave_share": _ratio(usage[-1:].sum(), usage.sum()),
         "mean_wave": _ratio(usage @ np.arange(1, len(usage) + 1), usage.sum()),

@@ -47,8 +47,13 @@ def lexico_estimator(cohort: Cohort, settings: Settings) -> Any:
     if settings.splits == "single":
         return LexicoDecisionTreeClassifier(**parameters)
     numeric = cohort.groups("numeric")
-    if settings.splits == "change" and len(cohort.y) * len(numeric) * len(cohort.waves) ** 2 > 2 * MAX_CHANGE_CELLS:
-        raise InputError("There are too many pairs of waves to take every change. Use fewer waves or attributes.")
+    if (
+        settings.splits == "change"
+        and len(cohort.y) * len(numeric) * len(cohort.waves) ** 2 > 2 * MAX_CHANGE_CELLS
+    ):
+        raise InputError(
+            "There are too many pairs of waves to take every change. Use fewer waves or attributes."
+        )
     return LexicoObliqueTreeClassifier(
         projections=settings.splits,
         feature_combinations=settings.feature_combinations,
@@ -60,7 +65,9 @@ def lexico_estimator(cohort: Cohort, settings: Settings) -> Any:
 
 def lexico_problem(cohort: Cohort, settings: Settings, rows: Indices) -> Problem:
     """A row that is listed twice counts twice."""
-    return lexico_estimator(cohort, settings).pose(cohort.prepared, cohort.y, _repeats(cohort, rows), rows=rows)
+    return lexico_estimator(cohort, settings).pose(
+        cohort.prepared, cohort.y, _repeats(cohort, rows), rows=rows
+    )
 
 
 def sklearn_tree(cohort: Cohort, settings: Settings, rows: Indices) -> Tree:
@@ -84,7 +91,9 @@ def sklearn_forest(cohort: Cohort, settings: Settings, rows: Indices, n_trees: i
 def _for_forests(cohort: Cohort, parameters: dict[str, Any]) -> dict[str, Any]:
     """A forest's trees grow to full depth, each node on a draw of the columns."""
     if cohort.is_regression:
-        raise InputError("Forests need an outcome with classes. Cut the outcome at a value, or compare trees.")
+        raise InputError(
+            "Forests need an outcome with classes. Cut the outcome at a value, or compare trees."
+        )
     return parameters | {"max_depth": None, "max_features": parameters["max_features"] or "sqrt"}
 
 

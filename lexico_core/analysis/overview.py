@@ -17,7 +17,9 @@ _GIVES_AWAY = {"entropy": 0.7, "squared_error": 0.85}
 _MOST_SUSPECTS = 8
 
 
-def by_attribute_and_wave(cohort: Cohort, values: Floats, combine: np.ufunc = np.add) -> tuple[list[str], Floats]:
+def by_attribute_and_wave(
+    cohort: Cohort, values: Floats, combine: np.ufunc = np.add
+) -> tuple[list[str], Floats]:
     """Gather one number for each feature into variables × (waves, then static). NaN marks no column."""
     names = list(dict.fromkeys(feature.variable for feature in cohort.features))
     row_of = {name: row for row, name in enumerate(names)}
@@ -50,7 +52,9 @@ def course(cohort: Cohort, group: list[int]) -> tuple[Floats, Floats]:
     for k in range(len(names)):
         part = values[labels == k]
         means[k] = mean_of_known(part)
-        errors[k] = np.sqrt(mean_of_known((part - means[k]) ** 2) / np.maximum((~np.isnan(part)).sum(axis=0) - 1, 1))
+        errors[k] = np.sqrt(
+            mean_of_known((part - means[k]) ** 2) / np.maximum((~np.isnan(part)).sum(axis=0) - 1, 1)
+        )
     return means, errors
 
 

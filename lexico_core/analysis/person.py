@@ -19,7 +19,9 @@ from .fitted import FittedTree
 class Person:
     cohort: Cohort
     index: int
-    edits: dict[str, float | None] = field(default_factory=dict)  # by table column: a number, or a level's place
+    edits: dict[str, float | None] = field(
+        default_factory=dict
+    )  # by table column: a number, or a level's place
 
     def edited(self, column: str, value: float | None) -> Person:
         return replace(self, edits=self.edits | {column: value})
@@ -31,7 +33,9 @@ class Person:
         for index, feature in enumerate(self.cohort.features):
             if feature.column in self.edits:
                 value = self.edits[feature.column]
-                row[0, index] = np.nan if value is None else value if feature.level is None else value == feature.level
+                row[0, index] = (
+                    np.nan if value is None else value if feature.level is None else value == feature.level
+                )
         return row
 
     @property
@@ -58,7 +62,18 @@ class Person:
             feature, value = features[index], self.row[0, index]
             if feature.level is not None and not np.isnan(value):
                 # Of two levels only the second has a column.
-                value = next((f.level for f, x in zip(features, self.row[0], strict=True) if f.column == feature.column and x == 1), 0)
-            name = feature.variable if feature.wave is None else f"{feature.variable} at {self.cohort.waves[feature.wave]}"
+                value = next(
+                    (
+                        f.level
+                        for f, x in zip(features, self.row[0], strict=True)
+                        if f.column == feature.column and x == 1
+                    ),
+                    0,
+                )
+            name = (
+                feature.variable
+                if feature.wave is None
+                else f"{feature.variable} at {self.cohort.waves[feature.wave]}"
+            )
             values[feature.column] = name, feature.coding, None if np.isnan(value) else float(value)
         return values

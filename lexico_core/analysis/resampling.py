@@ -24,7 +24,9 @@ Progress = Callable[[float], None]
 Result = TypeVar("Result")
 
 
-def make_folds(cohort: Cohort, rows: Indices, n_folds: int, n_repeats: int, seed: int) -> tuple[list[Fold], int]:
+def make_folds(
+    cohort: Cohort, rows: Indices, n_folds: int, n_repeats: int, seed: int
+) -> tuple[list[Fold], int]:
     """Training and test rows, and the folds in one repeat: fewer than asked if a class is rare."""
     y = cohort.y[rows]
     if cohort.is_regression:
@@ -43,10 +45,14 @@ def make_folds(cohort: Cohort, rows: Indices, n_folds: int, n_repeats: int, seed
     return [(rows[train], rows[test]) for train, test in splitter.split(y, y)], n_folds
 
 
-def run_all(work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], progress: Progress | None) -> list[Result]:
+def run_all(
+    work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], progress: Progress | None
+) -> list[Result]:
     """On threads, unless `joblib.parallel_config` names another backend."""
     results = []
-    for result in Parallel(-1, prefer="threads", return_as="generator")(delayed(work)(*task) for task in tasks):
+    for result in Parallel(-1, prefer="threads", return_as="generator")(
+        delayed(work)(*task) for task in tasks
+    ):
         results.append(result)
         if progress is not None:
             progress(len(results) / len(tasks))
@@ -73,7 +79,10 @@ class Estimate:
 def estimate(values: Floats, n_folds: int) -> Estimate:
     """The corrected resampled t-test."""
     mean, error = float(mean_of_known(values)), float(standard_error(values, n_folds))
-    freedom = int((~np.isnan(values)).sum()) - 1
+    return mean_with_interval(mean, error, int((~np.isnan(values)).sum()) - 1)
+
+
+def mean_with_interval(mean: float, error: float, freedom: int) -> Estimate:
     if np.isnan(error):
         return Estimate(mean, nan, nan, nan)
     if error == 0:

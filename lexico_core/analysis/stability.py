@@ -29,10 +29,16 @@ def bootstrap_rows(n_people: int, seed: int, sample: int) -> Indices:
     return np.random.default_rng([seed, sample]).integers(n_people, size=n_people)
 
 
-def stability(cohort: Cohort, settings: Settings, n_samples: int = 50, progress: Progress | None = None) -> Stability:
-    grids = np.mean(run_all(_one_sample, [(cohort, settings, sample) for sample in range(n_samples)], progress), axis=0)
+def stability(
+    cohort: Cohort, settings: Settings, n_samples: int = 50, progress: Progress | None = None
+) -> Stability:
+    grids = np.mean(
+        run_all(_one_sample, [(cohort, settings, sample) for sample in range(n_samples)], progress), axis=0
+    )
     variables = by_attribute_and_wave(cohort, np.zeros(len(cohort.features)))[0]
-    return Stability(n_samples, variables, *({"lexico": grids[0, i], "sklearn": grids[1, i]} for i in range(3)))
+    return Stability(
+        n_samples, variables, *({"lexico": grids[0, i], "sklearn": grids[1, i]} for i in range(3))
+    )
 
 
 def _one_sample(cohort: Cohort, settings: Settings, sample: int) -> Floats:

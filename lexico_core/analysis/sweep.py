@@ -42,7 +42,9 @@ class Sweep:
         error = np.nan_to_num(standard_error(self.scores, self.n_folds).flat[means.argmax()])
         recency = np.nan_to_num(metrics.mean_of_known(self.recency), nan=-1).round(9)
         recency = np.where(means >= means.max() - error, recency, -2)
-        row, column = np.unravel_index(np.where(recency == recency.max(), means, -np.inf).argmax(), means.shape)
+        row, column = np.unravel_index(
+            np.where(recency == recency.max(), means, -np.inf).argmax(), means.shape
+        )
         return self.thresholds[row], self.depths[column]
 
 
@@ -61,7 +63,9 @@ def sweep(
     depths = (settings.max_depth,) if plan.forests else tuple(depths)
     tasks = [(cohort, settings, plan, tuple(thresholds), depths, *fold) for fold in folds]
     results = np.array(run_all(_sweep_fold, tasks, progress))
-    return Sweep(metrics.main_metric(cohort), tuple(thresholds), depths, results[..., 0], results[..., 1], n_folds)
+    return Sweep(
+        metrics.main_metric(cohort), tuple(thresholds), depths, results[..., 0], results[..., 1], n_folds
+    )
 
 
 def _sweep_fold(
@@ -84,7 +88,9 @@ def _sweep_fold(
         return np.array([[judge(trees)] for trees in forests])
     if settings.max_leaf_nodes or settings.ccp_alpha:  # then a shallow tree is not the top of a deep one
         problems = (lexico_problem(cohort, replace(settings, max_depth=depth), train) for depth in depths)
-        return np.array([[judge([tree]) for tree in problem.trees(thresholds)] for problem in problems]).swapaxes(0, 1)
+        return np.array(
+            [[judge([tree]) for tree in problem.trees(thresholds)] for problem in problems]
+        ).swapaxes(0, 1)
     trees = lexico_problem(cohort, replace(settings, max_depth=max(depths)), train).trees(thresholds)
     return np.array([_judge_each_depth(cohort, tree, X, y, np.array(depths)) for tree in trees])
 
@@ -102,4 +108,6 @@ def _judge_each_depth(cohort: Cohort, tree: Tree, X: Floats, y: np.ndarray, dept
     nodes, columns, shares = tree.uses()
     waves, used = cohort.feature_waves[columns], shares * (tree.depths[nodes] < depths[:, None])
     on_waves = used @ (waves >= 0)
-    return np.column_stack([scores, used @ (waves == len(cohort.waves) - 1) / np.where(on_waves, on_waves, np.nan)])
+    return np.column_stack(
+        [scores, used @ (waves == len(cohort.waves) - 1) / np.where(on_waves, on_waves, np.nan)]
+    )

@@ -14,6 +14,8 @@ from ..engine.growing import mean_wave
 from ..engine.projections import projected
 from ..engine.tree import Floats, Terms
 
+_SIGNS = {"≤": "is at most", ">": "is above"}
+
 
 @dataclass(frozen=True)
 class Question:
@@ -24,10 +26,11 @@ class Question:
     no: str  # "> 5.2"
     yes_is_left: bool
     missing_is_yes: bool | None  # None where nobody's value is missing, or where that is the question
-    template: str  # of the whole phrase, with a place for the test
+    frame: tuple[str, str]  # what stands before and after the test in a whole phrase
 
     def phrase(self, answer: bool = True) -> str:
-        return self.template.replace("\0", self.yes if answer else self.no)
+        sign, space, rest = (self.yes if answer else self.no).partition(" ")
+        return f"{self.frame[0]} {_SIGNS.get(sign, sign)}{space}{rest}{self.frame[1]}"
 
     def condition(self, answer: bool) -> str:
         """The phrase, and whether it takes in the missing values."""
@@ -55,36 +58,38 @@ def is_change(cohort: Cohort, terms: Terms) -> bool:
     return new.variable == old.variable and new.coding.kind == "numeric" and (new.wave or 0) > (old.wave or 0)
 
 
-def ask(cohort: Cohort, terms: Terms, threshold: float, missing_left: bool, X: Floats | None = None) -> Question:
+def ask(
+    cohort: Cohort, terms: Terms, threshold: float, missing_left: bool, X: Floats | None = None
+) -> Question:
     """Numbers are as short as they can be while every row of `X`, by default the cohort, keeps its side."""
     X = cohort.X if X is None else X
     values = projected(X, terms)
     feature = cohort.features[terms[0][0]]
     wave = mean_wave(cohort.feature_waves.astype(float), terms)
     subject, when = feature.variable, _when(cohort, feature.wave)
-    template = _dated(cohort, subject, feature.wave) + " \0"
+    frame = _dated(cohort, subject, feature.wave), ""
     yes_is_left = True
     if is_change(cohort, terms):
         before = _when(cohort, cohort.features[terms[1][0]].wave)
-        template, when = f"{subject} \0 from {before} to {when}", f"{before} → {when}"
+        frame, when = (subject, f" from {before} to {when}"), f"{before} → {when}"
     elif len(terms) > 1:
         subject, when = name_of(cohort, terms), "" if wave < 0 else f"mean wave {wave + 1:.3g}"
-        template = subject + " \0"
+        frame = subject, ""
 
     if threshold == math.inf:
-        return Question(subject, when, wave, "is missing", "is not missing", False, None, template)
+        return Question(subject, when, wave, "is missing", "is not missing", False, None, frame)
     if is_change(cohort, terms):
         yes, no, yes_is_left = _change_test(short_threshold(threshold, values))
     elif len(terms) > 1:
         subject, yes, no, yes_is_left = _sum_test(cohort, terms, threshold, X, values)
-        template = subject + " \0"
+        frame = subject, ""
     elif feature.coding.kind == "numeric":
         shown = text.number(short_threshold(threshold, values))
         yes, no = f"≤ {shown}", f"> {shown}"
     else:
         yes, no, yes_is_left = _level_test(feature.coding.levels, feature.level, threshold)
     missing_is_yes = bool(missing_left) == yes_is_left if np.isnan(values).any() else None
-    return Question(subject, when, wave, yes, no, yes_is_left, missing_is_yes, template)
+    return Question(subject, when, wave, yes, no, yes_is_left, missing_is_yes, frame)
 
 
 def short_threshold(threshold: float, values: np.ndarray) -> float:

@@ -112,14 +112,19 @@ def detect_coding(table: Table, variable: Variable, mapping: Mapping) -> Coding:
     spellings = [spelling for spelling in counts if spelling not in known]
     # A wave may hold a code where another holds its label.
     code_of = {label: as_number(code) for code, label in labels.items()}
-    meaning = {spelling: labels.get(spelling, spelling) if spelling not in code_of else spelling for spelling in spellings}
+    meaning = {
+        spelling: labels.get(spelling, spelling) if spelling not in code_of else spelling
+        for spelling in spellings
+    }
     amounts = {spelling: code_of.get(spelling, as_number(spelling)) for spelling in spellings}
     are_numbers = not np.isnan(list(amounts.values())).any()
     are_labels = bool(labels) and set(meaning.values()) <= code_of.keys()
     if treatment.kind == "numeric" or (
         treatment.kind is None and are_numbers and not are_labels and len(set(amounts.values())) != 2
     ):
-        return Coding("numeric", known=known | {label: code_of[label] for label in spellings if label in code_of})
+        return Coding(
+            "numeric", known=known | {label: code_of[label] for label in spellings if label in code_of}
+        )
 
     shown: dict[str, str] = {}
     for spelling in sorted(spellings, key=lambda spelling: (-counts[spelling], spelling)):
@@ -135,7 +140,9 @@ def detect_coding(table: Table, variable: Variable, mapping: Mapping) -> Coding:
     place = {_fold(level): float(index) for index, level in enumerate(levels)}
     known |= {spelling: place[_fold(meaning[spelling])] for spelling in spellings}
     known = {code: place[_fold(label)] for code, label in labels.items() if _fold(label) in place} | known
-    return Coding(treatment.kind or ("ordered" if has_order and len(levels) > 2 else "unordered"), tuple(levels), known)
+    return Coding(
+        treatment.kind or ("ordered" if has_order and len(levels) > 2 else "unordered"), tuple(levels), known
+    )
 
 
 def _is_binary(coding: Coding, columns: list[pd.Series]) -> bool:
@@ -149,7 +156,9 @@ def _is_binary(coding: Coding, columns: list[pd.Series]) -> bool:
     return len(found) == 2
 
 
-def _in_order(levels: list[str], columns: list[pd.Series], code_of: dict[str, float]) -> tuple[list[str], bool]:
+def _in_order(
+    levels: list[str], columns: list[pd.Series], code_of: dict[str, float]
+) -> tuple[list[str], bool]:
     """The levels in their natural order, and whether that order means something."""
     declared = [column.cat for column in columns if isinstance(column.dtype, pd.CategoricalDtype)]
     for categorical in declared:

@@ -73,15 +73,21 @@ class Cohort:
         """The same people with only the newest wave and the static columns; None if there are no waves."""
         if not self.waves:
             return None
-        kept = np.flatnonzero(np.isin(self.feature_waves, [-1, len(self.waves) - 1]))
-        return replace(self, X=self.X[:, kept], features=tuple(self.features[index] for index in kept))
+        return self.subset(np.flatnonzero(np.isin(self.feature_waves, [-1, len(self.waves) - 1])))
+
+    def subset(self, columns: Sequence[int] | Indices, people: Indices | slice = slice(None)) -> Cohort:
+        features = tuple(self.features[column] for column in columns)
+        X = self.X[people][:, list(columns)]
+        return replace(self, X=X, y=self.y[people], features=features, rows=self.rows[people])
 
     def groups(self, kind: str | None = None) -> list[list[int]]:
         """The estimators' `features_group`, of all attributes or those of one kind."""
         groups: dict[tuple[str, int | None], list[int]] = {}
         for index, feature in enumerate(self.features):
             if feature.wave is not None and kind in (None, feature.coding.kind):
-                groups.setdefault((feature.variable, feature.level), [-1] * len(self.waves))[feature.wave] = index
+                groups.setdefault((feature.variable, feature.level), [-1] * len(self.waves))[feature.wave] = (
+                    index
+                )
         return list(groups.values())
 
 
@@ -92,7 +98,9 @@ def encode(frame: pd.DataFrame, features: Sequence[Feature], rows: Indices | sli
     for index, feature in enumerate(features):
         if feature.column != column:
             column, values = feature.column, feature.coding.numbers(frame[feature.column])[rows]
-        X[:, index] = values if feature.level is None else np.where(np.isnan(values), np.nan, values == feature.level)
+        X[:, index] = (
+            values if feature.level is None else np.where(np.isnan(values), np.nan, values == feature.level)
+        )
     if X.size and has_infinity(X):
         name = next(feature.column for i, feature in enumerate(features) if has_infinity(X[:, i : i + 1]))
         raise InputError(f"“{name}” holds an infinite or enormous number. Declare it as a missing code.")
@@ -125,7 +133,9 @@ def build_cohort(people: People, mapping: Mapping, outcome: Outcome | None) -> C
             "Choose another outcome, or load more data."
         )
     if len(rows) * len(features) > MAX_CELLS:
-        raise InputError("The categories make too many columns. Ignore the variables with the most categories.")
+        raise InputError(
+            "The categories make too many columns. Ignore the variables with the most categories."
+        )
     y = y[rows]
     if y.min() == y.max():
         raise InputError(f"Everyone has the same value of {name}. Choose another outcome, or another cut.")
@@ -134,7 +144,18 @@ def build_cohort(people: People, mapping: Mapping, outcome: Outcome | None) -> C
         y, classes, positive = _number_classes(y, classes, outcome)
     waves = mapping.waves[: max((f.wave + 1 for f in features if f.wave is not None), default=0)]
     question = _question(name, classes, features, waves)
-    return Cohort(encode(frame, features, rows), y, features, waves, name, classes, positive, rows, tuple(flow), question)
+    return Cohort(
+        encode(frame, features, rows),
+        y,
+        features,
+        waves,
+        name,
+        classes,
+        positive,
+        rows,
+        tuple(flow),
+        question,
+    )
 
 
 def _features(
@@ -153,9 +174,15 @@ def _features(
             coding = detect_coding(people.table, variable, mapping)
             n_levels = len(coding.levels)
             levels = [None] if coding.kind != "unordered" else [1] if n_levels == 2 else range(n_levels)
-            features += [Feature(variable.name, wave, str(column), coding, level) for wave, column in usable for level in levels]
+            features += [
+                Feature(variable.name, wave, str(column), coding, level)
+                for wave, column in usable
+                for level in levels
+            ]
     if not features:
-        raise InputError("No column is left to predict from. Use an ignored column, or predict less far ahead.")
+        raise InputError(
+            "No column is left to predict from. Use an ignored column, or predict less far ahead."
+        )
     return tuple(features)
 
 
@@ -165,12 +192,16 @@ def outcome_values(people: People, mapping: Mapping, outcome: Outcome) -> tuple[
     values, levels = coding.numbers(people.table.frame[outcome.column]), coding.levels
     known = ~np.isnan(values)
     if np.abs(values[known]).max(initial=0) > 1e38:
-        raise InputError(f"“{outcome.column}” holds an infinite or enormous number. Declare it as a missing code.")
+        raise InputError(
+            f"“{outcome.column}” holds an infinite or enormous number. Declare it as a missing code."
+        )
     if outcome.task in ("number", "cut"):
         if levels:
             amounts = pd.to_numeric(pd.Series(levels), errors="coerce").to_numpy(float)
             if np.isnan(amounts).any():
-                raise InputError(f"“{outcome.column}” holds categories, not numbers. Predict its classes instead.")
+                raise InputError(
+                    f"“{outcome.column}” holds categories, not numbers. Predict its classes instead."
+                )
             values = np.where(known, amounts[np.where(known, values, 0).astype(int)], np.nan)
         if outcome.task == "number":
             return values, ()
@@ -235,7 +266,9 @@ def _followed_to(people: People, mapping: Mapping, wave: int) -> Mask:
     return seen if people.last_wave is None else seen | (people.last_wave >= len(people.waves))
 
 
-def _question(name: str, classes: tuple[str, ...], features: Sequence[Feature], waves: tuple[str, ...]) -> str:
+def _question(
+    name: str, classes: tuple[str, ...], features: Sequence[Feature], waves: tuple[str, ...]
+) -> str:
     target = f"whether {name} is {classes[1]}" if len(classes) == 2 else name
     attributes = {feature.variable for feature in features if feature.wave is not None}
     n_static = len({feature.variable for feature in features if feature.wave is None})

@@ -17,7 +17,9 @@ BY_CHOICE = "your choice"
 def with_attributes(mapping: Mapping, attributes: Iterable[Variable], columns: Collection[str]) -> Mapping:
     """Set the grid. A column in two cells stays in its new one, and a renamed attribute keeps its settings."""
     attributes = list(attributes)
-    before = {column: (a.name, wave) for a in mapping.attributes for wave, column in enumerate(a.columns) if column}
+    before = {
+        column: (a.name, wave) for a in mapping.attributes for wave, column in enumerate(a.columns) if column
+    }
     home: dict[str, tuple[int, int]] = {}
     for row, attribute in enumerate(attributes):
         for wave, column in enumerate(attribute.columns):
@@ -107,6 +109,8 @@ def with_treatment(mapping: Mapping, name: str, **changes: Any) -> Mapping:
     return replace(mapping, treatments=(*others, replace(mapping.treatment(name), **changes)))
 
 
-def _on_axis(waves: Sequence[str], cells: Sequence[str | None], axis: Sequence[str]) -> tuple[str | None, ...]:
+def _on_axis(
+    waves: Sequence[str], cells: Sequence[str | None], axis: Sequence[str]
+) -> tuple[str | None, ...]:
     column_at = dict(zip(waves, cells, strict=True))
     return tuple(column_at.get(label) for label in axis)

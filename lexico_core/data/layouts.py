@@ -85,7 +85,9 @@ def suggest_windows(frame: pd.DataFrame, ids: tuple[str, ...], time: str) -> tup
     clock = read_clock(frame[time], person)
     if not is_numeric_dtype(frame[time]) and clock.since_first is None:
         return ()
-    spans = pd.Series(clock.for_windows()).replace([np.inf, -np.inf], np.nan).groupby(person).agg(["min", "max"])
+    spans = (
+        pd.Series(clock.for_windows()).replace([np.inf, -np.inf], np.nan).groupby(person).agg(["min", "max"])
+    )
     start, end = spans["min"].median(), spans["max"][spans["max"] > spans["min"]].quantile(0.3)
     if not start < end:
         return ()

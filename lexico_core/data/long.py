@@ -65,7 +65,13 @@ def read_clock(column: pd.Series, person: Indices) -> Clock:
         times = column.to_numpy(float, na_value=np.nan)
         distinct = np.unique(times[~np.isnan(times)])
         wraps = "year" in name.lower() or "yr" in name.lower()
-        if wraps and len(distinct) > 1 and distinct[0] >= 0 and distinct[-1] < 100 and np.diff(distinct).max() > 50:
+        if (
+            wraps
+            and len(distinct) > 1
+            and distinct[0] >= 0
+            and distinct[-1] < 100
+            and np.diff(distinct).max() > 50
+        ):
             times = np.where(times <= distinct[np.diff(distinct).argmax()], times + 2000, times + 1900)
         return Clock(times, name, {})
     codes, values = pd.factorize(column)
@@ -96,9 +102,14 @@ def _as_dates(labels: list[str], name: str) -> pd.DatetimeIndex | None:
     """Read every label with one format. Day-first and month-first must not both fit and disagree."""
     readings = []
     with warnings.catch_warnings(action="ignore"):
-        formats = {guess_datetime_format(label, dayfirst=first) for label in labels[:20] for first in (False, True)}
+        formats = {
+            guess_datetime_format(label, dayfirst=first) for label in labels[:20] for first in (False, True)
+        }
     usable = sorted(f for f in formats if f and "%d" in f and not f.startswith("%Y"))
-    for date_format in [*usable, *(["ISO8601"] if any(f and f.startswith("%Y-%m-%d") for f in formats) else [])]:
+    for date_format in [
+        *usable,
+        *(["ISO8601"] if any(f and f.startswith("%Y-%m-%d") for f in formats) else []),
+    ]:
         dates = pd.to_datetime(labels, format=date_format, errors="coerce", utc=True).tz_localize(None)
         if not dates.hasnans:
             readings.append(dates)
@@ -135,7 +146,9 @@ def reshape(table: Table, layout: LongLayout, mapping: Mapping | None = None) ->
         raise InputError(f"No row has both an id and a value of “{layout.time}”.")
     notes = []
     if len(usable) < len(frame):
-        notes.append(f"Left out for lack of an id or a time: {text.counted(len(frame) - len(usable), 'row')}.")
+        notes.append(
+            f"Left out for lack of an id or a time: {text.counted(len(frame) - len(usable), 'row')}."
+        )
     rows = usable[np.lexsort((clock.times[usable], person[usable]))]
     frame, person = frame.iloc[rows].reset_index(drop=True), np.unique(person[rows], return_inverse=True)[1]
     waves, suffixes, wave = _waves(clock, rows, layout)

@@ -38,7 +38,11 @@ def propose_mapping(people: People, long: LongLayout | None) -> Mapping:
     follow_up = _follow_up(people, mapping)
     ignored = []
     for variable in mapping.variables(frame.columns):
-        reason = "identifies a person" if long and variable.name in long.ids else why_ignore(people, variable, mapping)
+        reason = (
+            "identifies a person"
+            if long and variable.name in long.ids
+            else why_ignore(people, variable, mapping)
+        )
         if reason is None and variable.static and _tracks(frame[variable.name], follow_up):
             reason = "tells how long a person was followed, which can give the outcome away"
         if reason is not None:
@@ -61,14 +65,20 @@ def why_ignore(people: People, variable: Variable, mapping: Mapping) -> str | No
     if any(name in people.table.value_labels for name in variable.measured):
         return None
     codes = {code.casefold() for code in mapping.codes_of(variable.name)}
-    spellings = [spell(value) for value in counts.index[:_SAMPLE_ROWS] if spell(value).casefold() not in codes]
+    spellings = [
+        spell(value) for value in counts.index[:_SAMPLE_ROWS] if spell(value).casefold() not in codes
+    ]
     words = [spelling for spelling in spellings if np.isnan(as_number(spelling))]
     if not words:
         return None
     if len(spellings) - len(words) >= max(8, 3 * len(words)):
         return f"{MIXED} such as “{words[0]}”; declare that as a missing code"
     if len(counts) > _MOST_CATEGORIES or len(counts) > max(15, counts.sum() / 2):
-        return "dates" if re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d", words[0]) else "free text, or too many categories"
+        return (
+            "dates"
+            if re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d", words[0])
+            else "free text, or too many categories"
+        )
     return None
 
 
@@ -95,7 +105,9 @@ def _is_numeric_id(variable: Variable, arrays: list[np.ndarray]) -> bool:
     values = np.concatenate(arrays) if not variable.static else arrays[0]
     if is_named_like_id(variable.name):
         values = values[~np.isnan(values)]
-        return bool((values == np.rint(values)).all() and len(pd.unique(values)) > min(20, len(arrays[0]) / 2))
+        return bool(
+            (values == np.rint(values)).all() and len(pd.unique(values)) > min(20, len(arrays[0]) / 2)
+        )
     if not variable.static or len(values) < 10 or len(set(values[:50])) < len(values[:50]):
         return False
     if not (values == np.rint(values)).all():
@@ -144,7 +156,9 @@ def _with_lone_columns(grouping: Grouping, columns: list[str]) -> Grouping:
                 stand_ins.setdefault(column, (match[2], match[1] + name + match[3]))
     if not stand_ins:
         return grouping
-    wider = detect_waves([*(c for c in columns if c in grouped), *(stand_in for _, stand_in in stand_ins.values())])
+    wider = detect_waves(
+        [*(c for c in columns if c in grouped), *(stand_in for _, stand_in in stand_ins.values())]
+    )
     wave_of = {column: wave for cells in wider.groups.values() for wave, column in enumerate(cells)}
     if not grouped <= wave_of.keys():
         return grouping
@@ -152,10 +166,13 @@ def _with_lone_columns(grouping: Grouping, columns: list[str]) -> Grouping:
     for column, (stem, stand_in) in stand_ins.items():
         # What was asked only at the first wave, such as sex, is static.
         if (wave := wave_of.get(stand_in, 0)) > 0:
-            groups[column if stem in groups else stem] = [column if w == wave else None for w in range(len(wider.waves))]
+            groups[column if stem in groups else stem] = [
+                column if w == wave else None for w in range(len(wider.waves))
+            ]
     used = [wave for wave in range(len(wider.waves)) if any(cells[wave] for cells in groups.values())]
     return Grouping(
-        tuple(wider.waves[wave] for wave in used), {name: [cells[w] for w in used] for name, cells in groups.items()}
+        tuple(wider.waves[wave] for wave in used),
+        {name: [cells[w] for w in used] for name, cells in groups.items()},
     )
 
 
@@ -166,7 +183,9 @@ def propose_outcome(people: People, mapping: Mapping, long: LongLayout | None) -
     usable = [v for v in mapping.variables(place) if v.name not in ignored and v.measured]
     if len(usable) < 2 and not any(len(variable.measured) > 1 for variable in usable):
         return None
-    best = max(usable, key=lambda v: (bool(_OUTCOME_WORDS.intersection(words_in(v.name))), place[v.measured[-1]]))
+    best = max(
+        usable, key=lambda v: (bool(_OUTCOME_WORDS.intersection(words_in(v.name))), place[v.measured[-1]])
+    )
     return outcome_for(people, mapping, long, best.measured[-1])
 
 

@@ -49,7 +49,9 @@ def simulate_cohort(
     that is None. `noise` scales the chance in it, and `dropout` is the share that leaves at each wave.
     """
     if not (n_people > 0 and n_waves > 0 and -1 <= correlation <= 1 and noise >= 0 and 0 <= dropout < 1):
-        raise ValueError("Sizes must be positive, correlation within ±1, noise at least 0 and dropout below 1.")
+        raise ValueError(
+            "Sizes must be positive, correlation within ±1, noise at least 0 and dropout below 1."
+        )
     if true_wave is not None and not 1 <= true_wave <= n_waves:
         raise ValueError(f"true_wave must be None or a wave from 1 to {n_waves}.")
     rng = np.random.default_rng(seed)

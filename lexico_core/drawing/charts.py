@@ -77,12 +77,27 @@ class Plot:
             self.guide([x, x], [self.y.low, self.y.high], colour)
 
     def band(self, xs: ArrayLike, low: Floats, high: Floats, colour: str) -> None:
-        outline = self._points(np.r_[xs, np.flip(xs)], np.clip(np.r_[low, high[::-1]], self.y.low, self.y.high))
+        outline = self._points(
+            np.r_[xs, np.flip(xs)], np.clip(np.r_[low, high[::-1]], self.y.low, self.y.high)
+        )
         self.marks.append(tag("polygon", points=outline, fill=colour, fill_opacity=0.16))
 
-    def box(self, xs: tuple[float, float], ys: tuple[float, float], colour: str, tip: str = "", **style: Style) -> None:
+    def box(
+        self, xs: tuple[float, float], ys: tuple[float, float], colour: str, tip: str = "", **style: Style
+    ) -> None:
         (left, bottom), (right, top) = self.at(xs[0], ys[0]), self.at(xs[1], ys[1])
-        self.marks.append(tag("rect", hint(tip), x=left, y=top, width=right - left, height=bottom - top, fill=colour, **style))
+        self.marks.append(
+            tag(
+                "rect",
+                hint(tip),
+                x=left,
+                y=top,
+                width=right - left,
+                height=bottom - top,
+                fill=colour,
+                **style,
+            )
+        )
 
     def dot(self, x: float, y: float, colour: str, radius: float = 4, tip: str = "", **style: Style) -> None:
         if math.isfinite(x + y):
@@ -93,20 +108,42 @@ class Plot:
         cx, cy = self.at(x, y)
         half = text_width(words, 12) / 2
         middle = min(max(cx, self.left + half), self.width - half)
-        self.marks.append(label(middle, max(11, cy + (22 if below else -12)), words, font_weight=600, **style))
+        self.marks.append(
+            label(middle, max(11, cy + (22 if below else -12)), words, font_weight=600, **style)
+        )
 
     def svg(self) -> Markup:
         frame: list[Content] = []
         for value, words in self.y.ticks:
             y = self.at(self.x.low, value)[1]
-            frame.append(tag("path", d=f"M{self.left:.0f} {y:.1f}H{self.right}", stroke="currentColor", stroke_opacity=0.12))
+            frame.append(
+                tag(
+                    "path",
+                    d=f"M{self.left:.0f} {y:.1f}H{self.right}",
+                    stroke="currentColor",
+                    stroke_opacity=0.12,
+                )
+            )
             frame.append(label(self.left - 6, y + 4, clipped(words, 150, 12), "end"))
         room = (self.right - self.left) / max(1, len(self.x.ticks)) + 6
         for value, words in self.x.ticks:
-            frame.append(tag("g", hint(words), label(self.at(value, 0)[0], self.bottom + 16, clipped(words, room, 12))))
-        frame.append(tag("path", d=f"M{self.left:.0f} {self.bottom}H{self.right}", stroke="currentColor", stroke_opacity=0.5))
-        frame.append(label((self.left + self.right) / 2, self.height - 5, clipped(self.x.title, self.width - 60, 12)))
-        frame.append(label(-self.bottom / 2, 11, clipped(self.y.title, self.bottom, 12), transform="rotate(-90)"))
+            frame.append(
+                tag("g", hint(words), label(self.at(value, 0)[0], self.bottom + 16, clipped(words, room, 12)))
+            )
+        frame.append(
+            tag(
+                "path",
+                d=f"M{self.left:.0f} {self.bottom}H{self.right}",
+                stroke="currentColor",
+                stroke_opacity=0.5,
+            )
+        )
+        frame.append(
+            label((self.left + self.right) / 2, self.height - 5, clipped(self.x.title, self.width - 60, 12))
+        )
+        frame.append(
+            label(-self.bottom / 2, 11, clipped(self.y.title, self.bottom, 12), transform="rotate(-90)")
+        )
         return _svg(self.width, self.height, tag("g", frame, opacity=0.8), self.marks)
 
 
@@ -138,7 +175,9 @@ def heat_map(
         turn = f"rotate(45 {x:.0f} {top - 6:.0f})" if is_slanted else None
         marks.append(label(x, top - 6, name, "end" if is_slanted else "middle", transform=turn))
     for i, name in enumerate(rows):
-        marks.append(tag("g", hint(name), label(left - 6, top + i * height + 15, clipped(name, left - 8, 12), "end")))
+        marks.append(
+            tag("g", hint(name), label(left - 6, top + i * height + 15, clipped(name, left - 8, 12), "end"))
+        )
     frames = []
     for i, j in zip(*np.nonzero(~np.isnan(values)), strict=True):
         strength = float(np.clip((values[i, j] - low) / (high - low or 1), 0, 1))
@@ -150,7 +189,9 @@ def heat_map(
                 "g",
                 hint(f"{rows[i]}, {columns[j]}: {words}"),
                 tag("rect", fill=colours.ACCENT, fill_opacity=0.06 + 0.94 * strength, **cell),
-                label(x + step / 2, y + 15, words, size=11, fill=ink) if text_width(words, 11) < step else None,
+                label(x + step / 2, y + 15, words, size=11, fill=ink)
+                if text_width(words, 11) < step
+                else None,
                 data_pick=pick(i, j) if pick else None,
             )
         )
@@ -159,7 +200,9 @@ def heat_map(
     return _svg(width, top + len(rows) * height + 4, marks, frames)
 
 
-def share_bars(bars: Iterable[tuple[str, Floats]], parts: Sequence[tuple[str, str]], width: int = 420) -> Markup:
+def share_bars(
+    bars: Iterable[tuple[str, Floats]], parts: Sequence[tuple[str, str]], width: int = 420
+) -> Markup:
     """A full-width bar for each named row of amounts. `parts` are their names and colours."""
     bars = list(bars)
     left = 8 + min(0.45 * width, max(text_width(name, 12) for name, _ in bars))
@@ -170,9 +213,20 @@ def share_bars(bars: Iterable[tuple[str, Floats]], parts: Sequence[tuple[str, st
         for (part, colour), share in zip(parts, amounts / (amounts.sum() or 1), strict=True):
             size = share * (width - left)
             if size > 0:
-                marks.append(tag("rect", hint(f"{part}: {share:.0%}"), x=x, y=y, width=size, height=17, fill=colour))
+                marks.append(
+                    tag("rect", hint(f"{part}: {share:.0%}"), x=x, y=y, width=size, height=17, fill=colour)
+                )
             if size > 30:
-                marks.append(label(x + size / 2, y + 13, f"{share:.0%}", size=11, fill=colours.ink_on(colour), pointer_events="none"))
+                marks.append(
+                    label(
+                        x + size / 2,
+                        y + 13,
+                        f"{share:.0%}",
+                        size=11,
+                        fill=colours.ink_on(colour),
+                        pointer_events="none",
+                    )
+                )
             x += size
     return _svg(width, len(bars) * 20 - 3, marks)
 

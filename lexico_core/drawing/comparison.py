@@ -36,7 +36,11 @@ def headline(ours: FittedTree, comparison: Comparison | None) -> Markup:
     }
     return tag(
         "div",
-        tag("div", tag("p", sentence, class_="lead", data_summary=""), tag("p", detail + cohort.question, class_="quiet")),
+        tag(
+            "div",
+            tag("p", sentence, class_="lead", data_summary=""),
+            tag("p", detail + cohort.question, class_="quiet"),
+        ),
         held_out_scores(trees),
         wave_usage(cohort, usage) if cohort.waves else None,
         class_="headline",
@@ -49,14 +53,19 @@ def held_out_scores(trees: Sequence[FittedTree]) -> Markup:
         return tag("p", "Nobody is held out, so there are no scores.", class_="quiet")
     shown = ("r2", "rmse") if cohort.is_regression else ("auc", "accuracy")
     rows = [[f"{n_test:,} held out", *(metrics.NAMES[name] for name in shown)]]
-    rows += ([SHORT_TITLES[fitted.key], *(text.fixed(fitted.scores[name]) for name in shown)] for fitted in trees)
+    rows += (
+        [SHORT_TITLES[fitted.key], *(text.fixed(fitted.scores[name]) for name in shown)] for fitted in trees
+    )
     return table(rows, "numbers scores")
 
 
 def wave_usage(cohort: Cohort, usage: Mapping[str, Floats]) -> Markup:
     """Each row has an amount for every wave, then one for the static columns."""
     n = len(cohort.waves)
-    parts = [*((name, colours.of_wave(wave, n)) for wave, name in enumerate(cohort.waves)), ("static", colours.STATIC)]
+    parts = [
+        *((name, colours.of_wave(wave, n)) for wave, name in enumerate(cohort.waves)),
+        ("static", colours.STATIC),
+    ]
     return figure("Use of waves", share_bars(((name, np.asarray(row)) for name, row in usage.items()), parts))
 
 

@@ -28,8 +28,16 @@ def evaluation_figures(evaluation: Evaluation) -> Markup:
     return tag(
         "div",
         tag("p", evaluation.verdict, class_="lead", data_verdict=""),
-        tag("p", f"From {evaluation.method}. Intervals and p-values are from the corrected resampled t-test.", class_="quiet"),
-        row(paired_differences(evaluation), None if cohort.is_regression else roc_curves(evaluation), calibration(evaluation)),
+        tag(
+            "p",
+            f"From {evaluation.method}. Intervals and p-values are from the corrected resampled t-test.",
+            class_="quiet",
+        ),
+        row(
+            paired_differences(evaluation),
+            None if cohort.is_regression else roc_curves(evaluation),
+            calibration(evaluation),
+        ),
         legend((MODELS[key], colours.MODELS[key]) for key in evaluation.scores),
         row(
             [] if cohort.is_regression else [confusion(evaluation, key) for key in SHORT_TITLES],
@@ -43,12 +51,19 @@ def paired_differences(evaluation: Evaluation) -> Markup:
     metric = metrics.main_metric(evaluation.cohort)
     others = [key for key in evaluation.scores if key != "lexico"][::-1]
     gaps = [evaluation.difference(key, metric) for key in others]
-    x = Axis.around(f"{metrics.NAMES[metric]}: lexicographic minus the other", 0, [(g.low, g.mean, g.high) for g in gaps], pad=0.1)
+    x = Axis.around(
+        f"{metrics.NAMES[metric]}: lexicographic minus the other",
+        0,
+        [(g.low, g.mean, g.high) for g in gaps],
+        pad=0.1,
+    )
     plot = Plot(x, Axis.of_labels("", [MODELS[key] for key in others]))
     plot.upright(0)
     for place, (key, gap) in enumerate(zip(others, gaps, strict=True)):
         plot.line([gap.low, gap.high], [place, place], colours.MODELS[key], stroke_width=3)
-        plot.dot(gap.mean, place, colours.MODELS[key], 6, f"{gap.mean:+.4f} ({gap.low:+.4f} to {gap.high:+.4f})")
+        plot.dot(
+            gap.mean, place, colours.MODELS[key], 6, f"{gap.mean:+.4f} ({gap.low:+.4f} to {gap.high:+.4f})"
+        )
     return figure("Paired differences, with 95% intervals", plot.svg())
 
 
@@ -74,8 +89,12 @@ def calibration(evaluation: Evaluation) -> Markup:
         edges = np.quantile(scores, np.linspace(0, 1, min(10, max(1, len(scores) // 15)) + 1)[1:-1])
         groups = np.searchsorted(edges, scores)
         sizes = np.bincount(groups)
-        curves[key] = [np.bincount(groups, values)[sizes >= 5] / sizes[sizes >= 5] for values in (scores, observed)]
-    extent = np.concatenate([np.ravel(curve) for curve in curves.values()]) if cohort.is_regression else [0, 1]
+        curves[key] = [
+            np.bincount(groups, values)[sizes >= 5] / sizes[sizes >= 5] for values in (scores, observed)
+        ]
+    extent = (
+        np.concatenate([np.ravel(curve) for curve in curves.values()]) if cohort.is_regression else [0, 1]
+    )
     plot = Plot(Axis.around("predicted", extent), Axis.around("observed", extent))
     plot.guide([plot.x.low, plot.x.high], [plot.x.low, plot.x.high])
     for key, (xs, ys) in reversed(curves.items()):
@@ -88,7 +107,9 @@ def calibration(evaluation: Evaluation) -> Markup:
 def confusion(evaluation: Evaluation, key: str) -> Markup:
     classes = evaluation.cohort.classes
     counts = metrics.confusion(evaluation.cohort.y, evaluation.predictions[key]).astype(float)
-    grid = heat_map([f"is {name}" for name in classes], [f"called {name}" for name in classes], counts, "{:,.0f}".format)
+    grid = heat_map(
+        [f"is {name}" for name in classes], [f"called {name}" for name in classes], counts, "{:,.0f}".format
+    )
     return figure(f"Confusion: {MODELS[key]}", grid)
 
 
@@ -100,16 +121,33 @@ def trade_off(sweep: Sweep, settings: Settings) -> Markup:
     places = np.arange(len(labels))
     at_depth = f" at depth {depth}" if len(sweep.depths) > 1 else ""
     curves = []
-    for title, values, colour in ((name, sweep.scores, colours.ACCENT), ("Newest-wave share", sweep.recency, colours.MARK)):
-        means, errors = metrics.mean_of_known(values[..., column]), standard_error(values[..., column], sweep.n_folds)
+    for title, values, colour in (
+        (name, sweep.scores, colours.ACCENT),
+        ("Newest-wave share", sweep.recency, colours.MARK),
+    ):
+        means, errors = (
+            metrics.mean_of_known(values[..., column]),
+            standard_error(values[..., column], sweep.n_folds),
+        )
         is_share = values is sweep.recency
-        y = Axis.around(title, 0, 1, percent=True, pad=0.02) if is_share else Axis.around(title, means, means - errors, means + errors)
+        y = (
+            Axis.around(title, 0, 1, percent=True, pad=0.02)
+            if is_share
+            else Axis.around(title, means, means - errors, means + errors)
+        )
         plot = Plot(Axis.of_labels("threshold_gain", labels, 10), y, 620, 250)
         plot.band(places, means - errors, means + errors, colour)
         plot.line(places, means, colour)
         plot.upright(float(np.interp(settings.threshold_gain, sweep.thresholds, places)))
         for place in places:
-            plot.dot(place, means[place], colour, 5, f"{labels[place]}: {means[place]:.3f}", data_pick=f"{labels[place]},{depth}")
+            plot.dot(
+                place,
+                means[place],
+                colour,
+                5,
+                f"{labels[place]}: {means[place]:.3f}",
+                data_pick=f"{labels[place]},{depth}",
+            )
         curves.append(figure(f"{title}{at_depth}, ± one standard error", plot.svg()))
     if len(sweep.depths) == 1:
         return row(curves)
@@ -124,16 +162,33 @@ def trade_off(sweep: Sweep, settings: Settings) -> Markup:
         pick=lambda i, j: f"{labels[j]},{sweep.depths[i]}",
         width=1100,
     )
-    return tag("div", row(curves), figure(f"{name} by threshold and depth; the frame marks the most recent tree within one standard error of the best", grid))
+    return tag(
+        "div",
+        row(curves),
+        figure(
+            f"{name} by threshold and depth; the frame marks the most recent tree within one standard error of the best",
+            grid,
+        ),
+    )
 
 
 def stability_figures(cohort: Cohort, stability: Stability) -> Markup:
     sections = []
-    for title, grids in (("Used in the tree", stability.used), ("At the root", stability.at_root), ("Importance", stability.importance)):
+    for title, grids in (
+        ("Used in the tree", stability.used),
+        ("At the root", stability.at_root),
+        ("Importance", stability.importance),
+    ):
         totals = np.nansum(list(grids.values()), axis=(0, 2))
         order = np.argsort(-totals, kind="stable")[: min(_MOST_VARIABLES, max(1, np.count_nonzero(totals)))]
         high = max(np.nanmax(grid) for grid in grids.values())
         sections.append(
-            row(figure(f"{title}: {SHORT_TITLES[key]}", variable_grid(cohort, stability.variables, grid, order, high)) for key, grid in grids.items())
+            row(
+                figure(
+                    f"{title}: {SHORT_TITLES[key]}",
+                    variable_grid(cohort, stability.variables, grid, order, high),
+                )
+                for key, grid in grids.items()
+            )
         )
     return tag("div", sections)

@@ -53,7 +53,9 @@ def score_plot(explanation: Explanation, width: int = 420, height: int = 250) ->
     shown += [winner] if winner and winner not in shown else []
     n = len(cohort.waves)
     waves = Axis.of_labels("", [*cohort.waves, "static"], 6)
-    plot = Plot(waves, Axis.around(_scores_title(explanation), 0, [c.score for c in shown], pad=0.14), width, height)
+    plot = Plot(
+        waves, Axis.around(_scores_title(explanation), 0, [c.score for c in shown], pad=0.14), width, height
+    )
     if top and explanation.threshold_gain is not None and top.wave >= 0:
         floor = max(0.0, top.score - explanation.threshold_gain)
         plot.box((-0.5, n - 0.5), (floor, top.score), colours.MARK, "The band", fill_opacity=0.13)
@@ -73,9 +75,17 @@ def score_plot(explanation: Explanation, width: int = 420, height: int = 250) ->
         if marked and not (words == "top score" and top is winner):
             colour = colours.MARK if marked is winner else "currentColor"
             plot.dot(x_of(marked), marked.score, "none", 8, stroke=colour, stroke_width=2)
-            plot.note(x_of(marked), marked.score, words, below=marked is not top and marked.wave == top.wave, fill=colour)
+            plot.note(
+                x_of(marked),
+                marked.score,
+                words,
+                below=marked is not top and marked.wave == top.wave,
+                fill=colour,
+            )
     has_band = explanation.threshold_gain is not None and top is not None and top.wave >= 0
-    return figure("Each column's score" + (", and the band in which the newest wins" if has_band else ""), plot.svg())
+    return figure(
+        "Each column's score" + (", and the band in which the newest wins" if has_band else ""), plot.svg()
+    )
 
 
 def score_heat_map(explanation: Explanation) -> Markup:
@@ -91,27 +101,42 @@ def score_heat_map(explanation: Explanation) -> Markup:
     def cell_of(candidate: Candidate) -> tuple[int, int]:
         feature = cohort.features[candidate.number]
         line = names.index(feature.variable)
-        return kept.index(line) if line in kept else -1, len(cohort.waves) if feature.wave is None else feature.wave
+        return kept.index(line) if line in kept else -1, len(
+            cohort.waves
+        ) if feature.wave is None else feature.wave
 
     number_at = {cell_of(candidate): str(candidate.number) for candidate in reversed(single)}
     marks = ((explanation.top, "currentColor"), (explanation.winner, colours.MARK))
-    outlined = {cell_of(candidate): colour for candidate, colour in marks if candidate and len(candidate.terms) == 1}
-    title = "Scores by attribute and wave" + (f" (the best {_MOST_ROWS})" if np.sum(best >= 0) > _MOST_ROWS else "")
+    outlined = {
+        cell_of(candidate): colour for candidate, colour in marks if candidate and len(candidate.terms) == 1
+    }
+    title = "Scores by attribute and wave" + (
+        f" (the best {_MOST_ROWS})" if np.sum(best >= 0) > _MOST_ROWS else ""
+    )
     rows, columns = [names[i] for i in kept], [*cohort.waves, "static"]
-    return figure(title, heat_map(rows, columns, grid[kept], outlined=outlined, pick=lambda i, j: number_at[i, j]))
+    return figure(
+        title, heat_map(rows, columns, grid[kept], outlined=outlined, pick=lambda i, j: number_at[i, j])
+    )
 
 
 def people_here(explanation: Explanation) -> Markup:
     rule = explanation.rule or ["everyone: this is the root"]
     groups = {"Training": explanation.rows, "Held out": explanation.held_out}
-    return figure("Who is here", tag("ul", (tag("li", step) for step in rule)), _counts(explanation.fitted.cohort, groups))
+    return figure(
+        "Who is here",
+        tag("ul", (tag("li", step) for step in rule)),
+        _counts(explanation.fitted.cohort, groups),
+    )
 
 
-def cut_table(explanation: Explanation, candidate: Candidate) -> Markup:
+def cut_table(explanation: Explanation, candidate: Candidate, title: str = "Its best cut") -> Markup:
     question, values = explanation.question(candidate), explanation.values(candidate)
     goes_left = np.where(np.isnan(values), candidate.missing_left, values <= candidate.threshold)
-    groups = {question.edge(answer).capitalize(): explanation.rows[goes_left == (answer == question.yes_is_left)] for answer in (True, False)}
-    return figure("Its best cut", tag("p", question.phrase() + "?"), _counts(explanation.fitted.cohort, groups))
+    groups = {
+        question.edge(answer).capitalize(): explanation.rows[goes_left == (answer == question.yes_is_left)]
+        for answer in (True, False)
+    }
+    return figure(title, tag("p", question.phrase() + "?"), _counts(explanation.fitted.cohort, groups))
 
 
 def _counts(cohort: Cohort, groups: dict[str, Indices]) -> Markup:
@@ -120,7 +145,12 @@ def _counts(cohort: Cohort, groups: dict[str, Indices]) -> Markup:
     if cohort.is_regression:
         lines.append(["Mean", *(text.rounded(y.mean(), 4) if len(y) else "–" for y in outcomes)])
     for k, name in enumerate(cohort.classes):
-        lines.append([name, *(f"{np.sum(y == k):,} ({np.mean(y == k):.0%})" if len(y) else "–" for y in outcomes)])
+        lines.append(
+            [
+                f"{text.shortened(cohort.outcome_name, 20)}: {name}",
+                *(f"{np.sum(y == k):,} ({np.mean(y == k):.0%})" if len(y) else "–" for y in outcomes),
+            ]
+        )
     return table(lines)
 
 
@@ -139,7 +169,7 @@ def _value_axis(explanation: Explanation, candidate: Candidate, values: Floats) 
     return Axis.around(candidate.name, span, candidate.threshold * factor, pad=0.04), factor
 
 
-def distribution(explanation: Explanation, candidate: Candidate, cut: float | None = None) -> Markup:
+def distribution(explanation: Explanation, candidate: Candidate) -> Markup:
     values = explanation.values(candidate)
     axis, factor = _value_axis(explanation, candidate, values)
     labels, names = outcome_groups(explanation.fitted.cohort)
@@ -156,16 +186,20 @@ def distribution(explanation: Explanation, candidate: Candidate, cut: float | No
         size = step * np.ceil(np.ptp(distinct) / _MOST_BARS / step)
         bins = ((shown - distinct[0] + step / 2) // size).astype(int)
         centres, half = distinct[0] - step / 2 + (np.arange(bins.max() + 1) + 0.5) * size, 0.46 * size
-    counts = np.bincount(bins * len(names) + labels, minlength=len(centres) * len(names)).reshape(-1, len(names))
+    counts = np.bincount(bins * len(names) + labels, minlength=len(centres) * len(names)).reshape(
+        -1, len(names)
+    )
     axis = Axis(axis.title, min(axis.low, centres[0] - half), max(axis.high, centres[-1] + half), axis.ticks)
-    plot = Plot(axis, Axis.around("people", 0, counts.sum(axis=1)))
+    plot = Plot(axis, Axis.around("people", 0, 3, counts.sum(axis=1)))
     for centre, stack in zip(centres, counts, strict=True):
         base = 0
         for k in np.flatnonzero(stack)[::-1]:
             tip = f"{names[k]}: {stack[k]:,}"
-            plot.box((centre - half, centre + half), (base, base + stack[k]), colours.of_class(k, len(names)), tip)
+            plot.box(
+                (centre - half, centre + half), (base, base + stack[k]), colours.of_class(k, len(names)), tip
+            )
             base += stack[k]
-    plot.upright((candidate.threshold if cut is None else cut) * factor, colours.MARK)
+    plot.upright(candidate.threshold * factor, colours.MARK)
     missing = f" ({np.sum(~known):,} missing)" if not known.all() else ""
     return figure(f"People by outcome, and the cut{missing}", plot.svg(), legend(colours.of_classes(names)))
 
@@ -173,7 +207,9 @@ def distribution(explanation: Explanation, candidate: Candidate, cut: float | No
 def gain_curve(explanation: Explanation, candidate: Candidate, cut: float | None = None) -> Markup:
     axis, factor = _value_axis(explanation, candidate, explanation.values(candidate))
     thresholds, gains = explanation.gain_curve(candidate)
-    plot = Plot(axis, Axis.around(f"gain ({explanation.unit})" if explanation.unit else "gain", 0, gains, pad=0.12))
+    plot = Plot(
+        axis, Axis.around(f"gain ({explanation.unit})" if explanation.unit else "gain", 0, gains, pad=0.12)
+    )
     apart, cuts = gains[np.isinf(thresholds)], thresholds * factor
     inside = np.flatnonzero((axis.low <= cuts) & (cuts <= axis.high))
     if len(inside) > 400:  # the best of each stretch, so that the peak is kept
@@ -190,12 +226,16 @@ def gain_curve(explanation: Explanation, candidate: Candidate, cut: float | None
     return figure("The gain of every possible cut", plot.svg())
 
 
-def scatter(cohort: Cohort, rows: Indices, columns: tuple[int, int], width: int = 420, height: int = 250) -> Plot:
+def scatter(
+    cohort: Cohort, rows: Indices, columns: tuple[int, int], width: int = 420, height: int = 250
+) -> Plot:
     """Up to a few hundred people on two columns, coloured by outcome."""
     points = cohort.X[:, list(columns)][rows]
     known = np.flatnonzero(~np.isnan(points).any(axis=1))
     known = known[:: max(1, len(known) // 400)]
-    x, y = (Axis.around(name_of(cohort, [(column, 1.0)]), points[known, i]) for i, column in enumerate(columns))
+    x, y = (
+        Axis.around(name_of(cohort, [(column, 1.0)]), points[known, i]) for i, column in enumerate(columns)
+    )
     plot = Plot(x, y, width, height)
     labels, names = outcome_groups(cohort)
     for i in known:
@@ -242,21 +282,53 @@ def projection_matrix(explanation: Explanation, width: int = 1100, most_rows: in
             turn = f"rotate(62 {x + step / 2:.0f} {top - 14})"
             marks.append(label(x + step / 2, top - 14, clipped(name, 150, 11), "end", 11, transform=turn))
         if j == 0 or feature.variable != cohort.features[columns[j - 1]].variable:
-            marks.append(tag("path", d=f"M{x - 0.5:.1f} {top}v{len(shown) * height}", stroke="currentColor", stroke_opacity=0.25))
+            marks.append(
+                tag(
+                    "path",
+                    d=f"M{x - 0.5:.1f} {top}v{len(shown) * height}",
+                    stroke="currentColor",
+                    stroke_opacity=0.25,
+                )
+            )
     end = 70 + len(columns) * step
     for i, candidate in enumerate(shown):
         y, is_winner = top + i * height, candidate is explanation.winner
-        cells: list[Content] = [hint(candidate.name), tag("rect", x=70, y=y, width=end - 70, height=height - 1, fill="currentColor", fill_opacity=0.05, stroke=colours.MARK if is_winner else None, stroke_width=2)]
+        cells: list[Content] = [
+            hint(candidate.name),
+            tag(
+                "rect",
+                x=70,
+                y=y,
+                width=end - 70,
+                height=height - 1,
+                fill="currentColor",
+                fill_opacity=0.05,
+                stroke=colours.MARK if is_winner else None,
+                stroke_width=2,
+            ),
+        ]
         for j in np.flatnonzero(signs[i, columns]):
             is_plus = signs[i, columns[j]] > 0
             colour = colours.ACCENT if is_plus else colours.MODELS["sklearn"]
             cells.append(tag("rect", x=70 + j * step, y=y, width=step - 1, height=height - 1, fill=colour))
-            cells.append(label(70 + (j + 0.5) * step, y + height / 2 + 3, "+" if is_plus else "−", fill="#fff", font_weight=700))
+            cells.append(
+                label(
+                    70 + (j + 0.5) * step,
+                    y + height / 2 + 3,
+                    "+" if is_plus else "−",
+                    fill="#fff",
+                    font_weight=700,
+                )
+            )
         words = text.fixed(candidate.score) + (" chosen" if is_winner else "")
-        cells.append(label(end + 8, y + height / 2 + 3, words, "start", font_weight=700 if is_winner else None))
+        cells.append(
+            label(end + 8, y + height / 2 + 3, words, "start", font_weight=700 if is_winner else None)
+        )
         marks.append(tag("g", cells, data_pick=candidate.number))
     box = f"0 0 {end + 110:.0f} {top + len(shown) * height + 4}"
-    extent = f"the best {len(shown)} of {len(matrix)} rows" if len(shown) < len(matrix) else f"{len(matrix)} rows"
+    extent = (
+        f"the best {len(shown)} of {len(matrix)} rows" if len(shown) < len(matrix) else f"{len(matrix)} rows"
+    )
     picture = tag("svg", marks, viewBox=box, style=f"width:100%;max-width:{end + 110:.0f}px", data_matrix="")
     return figure(f"The projection matrix drawn here ({extent}), with each row's score", picture)
 

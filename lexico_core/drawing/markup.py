@@ -38,7 +38,9 @@ def tag(name: str, /, *contents: Content, **attributes: str | float | None) -> M
 
 
 def _attribute(key: str, value: str | float) -> str:
-    written = f"{value:.2f}" if isinstance(value, float) else _escaped(value) if isinstance(value, str) else value
+    written = (
+        f"{value:.2f}" if isinstance(value, float) else _escaped(value) if isinstance(value, str) else value
+    )
     return f' {key.rstrip("_").replace("_", "-")}="{written}"'
 
 
@@ -51,8 +53,12 @@ def hint(words: str | None) -> Markup | None:
     return tag("title", words) if words else None
 
 
-def label(x: float, y: float, words: str, anchor: str = "middle", size: int = 12, **style: str | float | None) -> Markup:
-    return tag("text", words, x=x, y=y, text_anchor=anchor, font_size=size, **({"fill": "currentColor"} | style))
+def label(
+    x: float, y: float, words: str, anchor: str = "middle", size: int = 12, **style: str | float | None
+) -> Markup:
+    return tag(
+        "text", words, x=x, y=y, text_anchor=anchor, font_size=size, **({"fill": "currentColor"} | style)
+    )
 
 
 def text_width(words: str, size: float) -> float:
@@ -86,7 +92,9 @@ def wrapped(words: str, width: float, size: float, n_lines: int) -> list[str]:
 def table(rows: Sequence[Sequence[Content]], class_: str = "numbers") -> Markup:
     """The first row is the heading."""
     heading = tag("tr", (tag("th", cell) for cell in rows[0]))
-    return tag("table", heading, (tag("tr", (tag("td", cell) for cell in row)) for row in rows[1:]), class_=class_)
+    return tag(
+        "table", heading, (tag("tr", (tag("td", cell) for cell in row)) for row in rows[1:]), class_=class_
+    )
 
 
 def legend(entries: Iterable[tuple[str, str]]) -> Markup:

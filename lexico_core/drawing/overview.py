@@ -16,14 +16,22 @@ MOST_VARIABLES = 40
 
 def flow(cohort: Cohort) -> Markup:
     (first, total), *reasons = cohort.flow
-    bars = [(first, total, colours.STATIC), *((f"Left out: {why[0].lower()}{why[1:]}", n, colours.MARK) for why, n in reasons)]
-    return figure("People in and out", count_bars([*bars, ("In the analysis", len(cohort.y), colours.ACCENT)], 520))
+    bars = [
+        (first, total, colours.STATIC),
+        *((f"Left out: {why[0].lower()}{why[1:]}", n, colours.MARK) for why, n in reasons),
+    ]
+    return figure(
+        "People in and out", count_bars([*bars, ("In the analysis", len(cohort.y), colours.ACCENT)], 520)
+    )
 
 
 def balance(cohort: Cohort) -> Markup:
     if not cohort.is_regression:
         counts = np.bincount(cohort.y)
-        bars = [(f"{name} ({n / len(cohort.y):.0%})", n, colour) for (name, colour), n in zip(colours.of_classes(cohort.classes), counts, strict=True)]
+        bars = [
+            (f"{name} ({n / len(cohort.y):.0%})", n, colour)
+            for (name, colour), n in zip(colours.of_classes(cohort.classes), counts, strict=True)
+        ]
         return figure(f"Classes of {cohort.outcome_name}", count_bars(bars, 520))
     counts, edges = np.histogram(cohort.y - cohort.y.min(), min(30, len(np.unique(cohort.y))))
     edges += cohort.y.min()
@@ -33,10 +41,14 @@ def balance(cohort: Cohort) -> Markup:
     return figure("The outcome", plot.svg())
 
 
-def variable_grid(cohort: Cohort, names: list[str], grid: Floats, order: np.ndarray, high: float | None = None) -> Markup:
+def variable_grid(
+    cohort: Cohort, names: list[str], grid: Floats, order: np.ndarray, high: float | None = None
+) -> Markup:
     """Shares for the variables in `order`, by wave."""
     limits = None if high is None else (0, high)
-    return heat_map([names[i] for i in order], [*cohort.waves, "static"], grid[order], "{:.0%}".format, limits, width=560)
+    return heat_map(
+        [names[i] for i in order], [*cohort.waves, "static"], grid[order], "{:.0%}".format, limits, width=560
+    )
 
 
 def missingness(cohort: Cohort) -> Markup:
@@ -57,7 +69,9 @@ def course(cohort: Cohort, group: list[int]) -> Markup:
     elif feature.coding.kind == "ordered":
         unit = f"mean step (0 is {feature.coding.levels[0]})"
     low, high = means - 1.96 * errors, means + 1.96 * errors
-    plot = Plot(Axis.of_labels("", cohort.waves, 4), Axis.around(unit, low, high, percent=unit == "share"), 320, 190)
+    plot = Plot(
+        Axis.of_labels("", cohort.waves, 4), Axis.around(unit, low, high, percent=unit == "share"), 320, 190
+    )
     waves = np.arange(len(cohort.waves))
     for k, (name, colour) in enumerate(colours.of_classes(names)):
         plot.band(waves, low[k], high[k], colour)

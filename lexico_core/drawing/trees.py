@@ -29,6 +29,7 @@ class Emphasis:
     """What to point out in one tree."""
 
     causes: Mapping[int, Cause] = field(default_factory=dict)
+    tags: Mapping[int, str] = field(default_factory=dict)  # words above a node, for teaching
     shared: Collection[int] = ()
     selected: int | None = None
     counterpart: int | None = None
@@ -45,7 +46,7 @@ class Drawing:
 
 def differences_in(comparison: Comparison, key: str) -> Emphasis:
     causes = {getattr(difference, key): difference.cause for difference in comparison.differences}
-    return Emphasis(causes, comparison.shared(key) if causes else ())
+    return Emphasis(causes, shared=comparison.shared(key) if causes else ())
 
 
 def draw_tree(
@@ -59,7 +60,7 @@ def draw_tree(
     painter = _Painter(fitted, emphasis, places, is_live=folds is not None)
     left = min(place.x - place.width / 2 for place in places) - _MARGIN
     right = max(place.x + place.width / 2 for place in places) + _MARGIN
-    bottom = max(painter.top(place) + painter.height(place) + 22 * painter.is_split(place) for place in places)
+    bottom = max(painter.top(place) + painter.height(place) + painter.overhang(place) for place in places)
     body = joined(map(painter.edge, places[1:]), map(painter.node, places))
     return Drawing(body, left, right - left, bottom + _MARGIN)
 
@@ -86,9 +87,15 @@ class _Painter:
     def height(self, place: Place) -> float:
         return self.split_height if self.is_split(place) else _LEAF_HEIGHT
 
+    def overhang(self, place: Place) -> float:
+        """A folded node's button, or a leaf's mark, hangs below it."""
+        return 14 * (
+            self.is_split(place) or place.node in self.emphasis.causes or place.node in self.emphasis.tags
+        )
+
     def opacity(self, node: int) -> float | None:
         if self.emphasis.path:
-            return None if node in self.emphasis.path else 0.35
+            return None if node in self.emphasis.path else 0.45
         is_picked = node in (self.emphasis.selected, self.emphasis.counterpart)
         return 0.62 if node in self.emphasis.shared and not is_picked else None
 
@@ -108,17 +115,22 @@ class _Painter:
         is_yes = place.address[-1] == "y"
         answer, _, missing = self.fitted.question(parent.node).edge(is_yes).partition(" ")
         # Above the child and on its outer side, clear of the line, of a mark and of the next label.
-        away = 38 if place.node in self.emphasis.causes else 10
+        away = 38 if place.node in self.emphasis.causes or place.node in self.emphasis.tags else 10
         x, anchor = (x1 - away, "end") if is_yes else (x1 + away, "start")
         if not self.is_split(place):
             x, anchor = x1 + (-14 if is_yes else 14), "middle"
-        words = [label(x, y1 - 5 - 11 * bool(missing), answer, anchor), label(x, y1 - 4, missing, anchor, 11) if missing else None]
+        words = [
+            label(x, y1 - 8 - 11 * bool(missing), answer, anchor),
+            label(x, y1 - 7, missing, anchor, 11) if missing else None,
+        ]
         return tag("g", curve, words, opacity=self.opacity(place.node) if self.emphasis.path else None)
 
     def node(self, place: Place) -> Markup:
         node, width, height = place.node, place.width, self.height(place)
         cause = self.emphasis.causes.get(node)
-        is_selected = node == self.emphasis.selected or (node in self.emphasis.path and not self.is_split(place))
+        is_selected = node == self.emphasis.selected or (
+            node in self.emphasis.path and not self.is_split(place)
+        )
         halo = None
         if is_selected or node == self.emphasis.counterpart:
             halo = tag(
@@ -131,14 +143,20 @@ class _Painter:
         )  # fmt: skip
         face = self.split_face(node) if self.is_split(place) else self.leaf_face(node, width)
         description = self.describe(node, cause)
-        states = {"selected": node == self.emphasis.selected, "counterpart": node == self.emphasis.counterpart, "lit": node in self.emphasis.path}
+        states = {
+            "selected": node == self.emphasis.selected,
+            "counterpart": node == self.emphasis.counterpart,
+            "lit": node in self.emphasis.path,
+        }
         return tag(
             "g",
             hint(description),
             tag("rect", width=width, height=height, rx=6, style=self.paper),
             tag("g", face, self.bar(node, width, height), frame, opacity=self.opacity(node)),
             halo,
-            self.mark(cause, width) if cause else None,
+            self.mark(words, width, -15 if self.is_split(place) else height - 1)
+            if (words := cause or self.emphasis.tags.get(node))
+            else None,
             self.toggle(place) if self.is_split(place) else None,
             transform=f"translate({place.x - width / 2:.1f} {self.top(place)})",
             data_node=node,
@@ -161,7 +179,13 @@ class _Painter:
             label(6, 14, when, "start", fill=ink, font_weight=600),
             label(SPLIT_WIDTH - 6, 14, count, "end", fill=ink),
             (label(middle, first_line + _LINE * i, line, size=size) for i, line in enumerate(lines)),
-            label(middle, first_line + _LINE * len(lines) + 2, clipped(question.yes, SPLIT_WIDTH - 8, test_size), size=test_size, font_weight=700),
+            label(
+                middle,
+                first_line + _LINE * len(lines) + 2,
+                clipped(question.yes, SPLIT_WIDTH - 8, test_size),
+                size=test_size,
+                font_weight=700,
+            ),
         ]
 
     def leaf_face(self, node: int, width: int) -> Content:
@@ -172,12 +196,16 @@ class _Painter:
         else:
             colour, strength = colours.of_class(value.argmax(), len(value)), 0.2
             detail = f"{counts[value.argmax()] / counts.sum():.0%}"
-            detail += f" (wt {value.max():.0%})" if self.is_weighted else ""
+            detail += f", wt {value.max():.0%}" if f"{value.max():.0%}" != detail else ""
         return [
             tag("rect", width=width, height=_LEAF_HEIGHT, rx=6, fill=colour, fill_opacity=strength),
-            label(width / 2, 18, clipped(self.fitted.prediction(node), width - 4, 13), size=13, font_weight=700),
+            label(
+                width / 2, 18, clipped(self.fitted.prediction(node), width - 4, 13), size=13, font_weight=700
+            ),
             label(width / 2, 33, detail, size=11 if len(detail) > 10 else 12),
-            label(width / 2, 47, clipped(text.people(self.tree.n_node_samples[node]), width + 4, 11), size=11),
+            label(
+                width / 2, 47, clipped(text.people(self.tree.n_node_samples[node]), width + 4, 11), size=11
+            ),
         ]
 
     def position(self, node: int) -> float:
@@ -187,19 +215,30 @@ class _Painter:
 
     def bar(self, node: int, width: int, height: float) -> Content:
         counts = self.fitted.train_counts[node]
-        shares = [1 - self.position(node), self.position(node)] if self.cohort.is_regression else counts / counts.sum()
+        shares = (
+            [1 - self.position(node), self.position(node)]
+            if self.cohort.is_regression
+            else counts / counts.sum()
+        )
         ends = np.cumsum(shares) * (width - 12)
         return [
-            tag("rect", x=6 + start, y=height - 13, width=end - start, height=7, fill=colours.of_class(k, len(ends)))
+            tag(
+                "rect",
+                x=6 + start,
+                y=height - 13,
+                width=end - start,
+                height=7,
+                fill=colours.of_class(k, len(ends)),
+            )
             for k, (start, end) in enumerate(zip([0.0, *ends], ends, strict=False))
             if end > start
         ]
 
-    def mark(self, cause: str, width: int) -> Content:
-        size = text_width(cause, 11) + 12
+    def mark(self, words: str, width: int, top: float) -> Content:
+        size = text_width(words, 11) + 12
         return [
-            tag("rect", x=(width - size) / 2, y=-15, width=size, height=16, rx=5, fill=colours.MARK),
-            label(width / 2, -3, cause, size=11, fill="#fff", font_weight=700),
+            tag("rect", x=(width - size) / 2, y=top, width=size, height=16, rx=5, fill=colours.MARK),
+            label(width / 2, top + 12, words, size=11, fill="#fff", font_weight=700),
         ]
 
     def toggle(self, place: Place) -> Content:
@@ -211,7 +250,17 @@ class _Painter:
         return tag(
             "g",
             hint("Collapse" if place.is_open else "Expand"),
-            tag("rect", x=x - width / 2, y=y - 2, width=width, height=16, rx=8, style=self.paper, stroke="currentColor", stroke_opacity=0.4),
+            tag(
+                "rect",
+                x=x - width / 2,
+                y=y - 2,
+                width=width,
+                height=16,
+                rx=8,
+                style=self.paper,
+                stroke="currentColor",
+                stroke_opacity=0.4,
+            ),
             label(x, y + 10, hidden or "−"),
             data_toggle="close" if place.is_open else "open",
         )
@@ -239,7 +288,11 @@ def legend_entries(cohort: Cohort) -> tuple[list[tuple[str, str]], list[tuple[st
     n = len(cohort.waves)
     shown = np.unique(np.linspace(0, n - 1, min(n, 8)).round().astype(int))
     waves = [(cohort.waves[wave], colours.of_wave(wave, n)) for wave in shown]
-    outcome = [("higher mean", colours.of_class(1, 2))] if cohort.is_regression else colours.of_classes(cohort.classes)
+    outcome = (
+        [("higher mean", colours.of_class(1, 2))]
+        if cohort.is_regression
+        else colours.of_classes(cohort.classes)
+    )
     return [*waves, ("static", colours.STATIC)], outcome
 
 

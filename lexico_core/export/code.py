@@ -68,7 +68,9 @@ class _Writer:
         feature = self.fitted.cohort.features[column]
         name = f"x{column}_{re.sub(r'[^a-z0-9]+', '_', feature.column.lower()).strip('_')[:24]}"
         expression = self.dialect.read(feature.column, feature.coding)
-        self.values[name] = expression if feature.level is None else self.dialect.equals(expression, feature.level)
+        self.values[name] = (
+            expression if feature.level is None else self.dialect.equals(expression, feature.level)
+        )
         return name
 
 

@@ -51,7 +51,11 @@ class Python(Dialect):
 
     def read(self, column: str, coding: Coding) -> str:
         pairs, other = self._lookup(coding)
-        known = ", {" + ", ".join(f"{spelling}: {value}" for spelling, value in pairs) + "}" if pairs or other else ""
+        known = (
+            ", {" + ", ".join(f"{spelling}: {value}" for spelling, value in pairs) + "}"
+            if pairs or other
+            else ""
+        )
         return f"read(row[{self.string(column)}]{known}{f', {other}' if other else ''})"
 
     def string(self, words: str) -> str:
@@ -71,7 +75,12 @@ class Python(Dialect):
 
     def program(self, about: list[str], values: dict[str, str], body: list[str]) -> str:
         lines = [*(f"{name} = {expression}" for name, expression in values.items()), *body]
-        return "\n".join(f"# {line}" for line in about) + _PYTHON + "\n".join(INDENT + line for line in lines) + "\n"
+        return (
+            "\n".join(f"# {line}" for line in about)
+            + _PYTHON
+            + "\n".join(INDENT + line for line in lines)
+            + "\n"
+        )
 
 
 _PYTHON = '''
@@ -106,7 +115,9 @@ class R(Dialect):
     missing = "NA_real_"
 
     def string(self, words: str) -> str:
-        plain = (c if " " <= c <= "~" and c not in '"\\' else f"\\U{{{ord(c):x}}}" for c in words if c != "\0")
+        plain = (
+            c if " " <= c <= "~" and c not in '"\\' else f"\\U{{{ord(c):x}}}" for c in words if c != "\0"
+        )
         return '"' + "".join(plain) + '"'
 
     def read(self, column: str, coding: Coding) -> str:
@@ -190,8 +201,12 @@ class SQL(Dialect):
         return ["CASE", *(INDENT + line for line in [*lines, f"ELSE {otherwise}"]), "END"]
 
     def program(self, about: list[str], values: dict[str, str], body: list[str]) -> str:
-        columns = ",\n".join(INDENT * 2 + item for item in ["people.*", *(f"{e} AS {name}" for name, e in values.items())])
-        heading = "\n".join(f"-- {line}" for line in [*about, "It reads a table named people. Written for SQLite."])
+        columns = ",\n".join(
+            INDENT * 2 + item for item in ["people.*", *(f"{e} AS {name}" for name, e in values.items())]
+        )
+        heading = "\n".join(
+            f"-- {line}" for line in [*about, "It reads a table named people. Written for SQLite."]
+        )
         case = "\n".join(INDENT + line for line in body)
         return f"{heading}\nSELECT *,\n{case} AS prediction\nFROM (\n{INDENT}SELECT\n{columns}\n{INDENT}FROM people\n) AS coded;\n"
 

@@ -22,9 +22,13 @@ def dot(comparison: Comparison, keys: Sequence[str] = BOTH) -> graphviz.Digraph:
     for key in keys:
         fitted = comparison.trees[key]
         causes = differences_in(comparison, key).causes if len(keys) > 1 else {}
-        with graph.subgraph(name=f"cluster_{key}", graph_attr={"label": fitted.title, "color": "white"}) as part:
+        with graph.subgraph(
+            name=f"cluster_{key}", graph_attr={"label": fitted.title, "color": "white"}
+        ) as part:
             for node in range(fitted.tree.node_count):
-                mark = {"color": colours.MARK, "penwidth": "3", "xlabel": causes[node]} if node in causes else {}
+                mark = (
+                    {"color": colours.MARK, "penwidth": "3", "xlabel": causes[node]} if node in causes else {}
+                )
                 _add_node(part, fitted, node, mark)
     return graph
 
@@ -39,9 +43,16 @@ def _add_node(graph: graphviz.Digraph, fitted: FittedTree, node: int, style: dic
     label = _label(question.phrase() + "?", fitted.headcount(node))
     graph.node(name, label, fillcolor=colour, fontcolor=colours.ink_on(colour), **style)
     for child, answer in zip(fitted.children(node), (True, False), strict=True):
-        graph.edge(name, f"{fitted.key}{child}", question.edge(answer), penwidth=f"{1 + 7 * sizes[child] / sizes[0]:.1f}")
+        graph.edge(
+            name,
+            f"{fitted.key}{child}",
+            question.edge(answer),
+            penwidth=f"{1 + 7 * sizes[child] / sizes[0]:.1f}",
+        )
 
 
 def _label(*lines: str) -> str:
     """Graphviz reads backslashes, entities and a label in angle brackets as its own."""
-    return graphviz.nohtml(r"\n".join(graphviz.escape(" ".join(line.split()).replace("&", "&amp;")) for line in lines))
+    return graphviz.nohtml(
+        r"\n".join(graphviz.escape(" ".join(line.split()).replace("&", "&amp;")) for line in lines)
+    )

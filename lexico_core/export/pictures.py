@@ -44,8 +44,12 @@ def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tupl
     width, bottom = float(_MARGIN), 0.0
     for key in keys:
         fitted = comparison.trees[key]
-        drawing = draw_tree(fitted, differences_in(comparison, key) if len(keys) > 1 else Emphasis(), None, most_nodes)
-        title = fitted.title + (f" (threshold_gain {comparison.settings.threshold_gain:g})" if key == "lexico" else "")
+        drawing = draw_tree(
+            fitted, differences_in(comparison, key) if len(keys) > 1 else Emphasis(), None, most_nodes
+        )
+        title = fitted.title + (
+            f" (threshold_gain {comparison.settings.threshold_gain:g})" if key == "lexico" else ""
+        )
         room = max(drawing.width, text_width(title, 18))
         parts.append(label(width + room / 2, 28, title, size=17, font_weight=700))
         shift = width + (room - drawing.width) / 2 - drawing.left
@@ -61,7 +65,10 @@ def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tupl
             name = text.shortened(name, 56)
             if x + text_width(name, 12) + 30 > width:
                 x, bottom = _MARGIN, bottom + 20
-            parts += [tag("rect", x=x, y=bottom, width=12, height=12, rx=3, fill=colour), label(x + 17, bottom + 10, name, "start")]
+            parts += [
+                tag("rect", x=x, y=bottom, width=12, height=12, rx=3, fill=colour),
+                label(x + 17, bottom + 10, name, "start"),
+            ]
             x += text_width(name, 12) + 30
         bottom += 20
     size = {"width": round(width), "height": round(bottom + 8)}

@@ -37,22 +37,34 @@ h2 { margin-top: 32px; } .trees svg { width: 100%; height: auto; max-height: 90v
 """
 
 
-def report(study: Study, comparison: Comparison, evaluation: Evaluation | None = None, notes: tuple[str, ...] = ()) -> str:
+def report(
+    study: Study, comparison: Comparison, evaluation: Evaluation | None = None, notes: tuple[str, ...] = ()
+) -> str:
     """`notes` are what reading and reshaping the file had to say."""
     cohort = comparison.cohort
-    settings = [[name, "none" if value is None else str(value)] for name, value in asdict(comparison.settings).items()]
+    settings = [
+        [name, "none" if value is None else str(value)] for name, value in asdict(comparison.settings).items()
+    ]
     versions = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _PACKAGES)]
     sections: dict[str, Content] = {
-        "The trees": [headline(comparison.lexico, comparison), tag("div", svg(comparison, most_nodes=_MOST_NODES), class_="trees")],
+        "The trees": [
+            headline(comparison.lexico, comparison),
+            tag("div", svg(comparison, most_nodes=_MOST_NODES), class_="trees"),
+        ],
         "Where they differ": _differences(comparison),
-        "Evaluation": evaluation_figures(evaluation) if evaluation else tag("p", "No cross-validation was run."),
+        "Evaluation": evaluation_figures(evaluation)
+        if evaluation
+        else tag("p", "No cross-validation was run."),
         "The data": [
             tag("p", f"{study.source.name} (digest {study.source.digest}). ", " ".join(notes)),
             row(overview.flow(cohort), overview.balance(cohort)),
         ],
         "Columns and waves": _mapping(study, comparison),
         "Settings": table([["Setting", "Value"], *settings], "words"),
-        "Methods": [tag("p", methods(comparison, evaluation)), tag("ul", (tag("li", line) for line in _REFERENCES))],
+        "Methods": [
+            tag("p", methods(comparison, evaluation)),
+            tag("ul", (tag("li", line) for line in _REFERENCES)),
+        ],
         "Versions": tag("p", ", ".join(versions)),
     }
     title = f"Lexicographic and standard trees for {cohort.outcome_name}"
@@ -61,8 +73,15 @@ def report(study: Study, comparison: Comparison, evaluation: Evaluation | None =
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
     )
-    body = tag("body", tag("h1", title), ([tag("h2", name), content] for name, content in sections.items()), class_="lexico")
-    return "<!doctype html>\n" + tag("html", tag("head", head, tag("title", title), tag("style", Markup(style))), body, lang="en")
+    body = tag(
+        "body",
+        tag("h1", title),
+        ([tag("h2", name), content] for name, content in sections.items()),
+        class_="lexico",
+    )
+    return "<!doctype html>\n" + tag(
+        "html", tag("head", head, tag("title", title), tag("style", Markup(style))), body, lang="en"
+    )
 
 
 def _differences(comparison: Comparison) -> Content:
@@ -72,11 +91,19 @@ def _differences(comparison: Comparison) -> Content:
     for difference in comparison.differences[:_MOST_DIFFERENCES]:
         splits = [
             fitted.question(node).phrase() if fitted.tree.is_split[node] else "a leaf"
-            for fitted, node in ((comparison.lexico, difference.lexico), (comparison.sklearn, difference.sklearn))
+            for fitted, node in (
+                (comparison.lexico, difference.lexico),
+                (comparison.sklearn, difference.sklearn),
+            )
         ]
         why = f"{difference.cause.capitalize()}: {CAUSES[difference.cause]}."
         if difference.cause == "recency":
-            why = "Recency: " + explain(comparison.lexico, difference.lexico, comparison.settings, comparison.problem).sentence
+            why = (
+                "Recency: "
+                + explain(
+                    comparison.lexico, difference.lexico, comparison.settings, comparison.problem
+                ).sentence
+            )
         lines.append([" and ".join(comparison.lexico.rule(difference.lexico)) or "everyone", *splits, why])
     more = len(comparison.differences) - _MOST_DIFFERENCES
     return [table(lines, "words"), tag("p", f"And {more:,} more, further down.") if more > 0 else None]
@@ -88,11 +115,21 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
     grid = [["Attribute", "Type", *comparison.cohort.waves]]
     for attribute in mapping.attributes:
         if attribute.name in kinds:
-            cells = [column if column and column in used else "" for column in attribute.columns[: len(grid[0]) - 2]]
+            cells = [
+                column if column and column in used else ""
+                for column in attribute.columns[: len(grid[0]) - 2]
+            ]
             grid.append([attribute.name, kinds[attribute.name], *cells])
     static = list(dict.fromkeys(f"{f.variable} ({f.coding.kind})" for f in features if f.wave is None))
-    codes = [*mapping.missing_codes, *(f"{code} in {t.name}" for t in mapping.treatments for code in t.missing_codes)]
-    lists = {"Static": static, "Ignored": [f"{name} ({why})" for name, why in mapping.ignored], "Missing codes": codes}
+    codes = [
+        *mapping.missing_codes,
+        *(f"{code} in {t.name}" for t in mapping.treatments for code in t.missing_codes),
+    ]
+    lists = {
+        "Static": static,
+        "Ignored": [f"{name} ({why})" for name, why in mapping.ignored],
+        "Missing codes": codes,
+    }
     return [
         table(grid, "words") if len(grid) > 1 else None,
         (tag("p", tag("b", f"{name}: "), text.listed(items, 200)) for name, items in lists.items() if items),
@@ -101,7 +138,9 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
 
 def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
     cohort, settings = comparison.cohort, comparison.settings
-    score = {"entropy": "information gain in bits", "gini": "Gini gain", "gain_ratio": "gain ratio"}[settings.criterion]
+    score = {"entropy": "information gain in bits", "gini": "Gini gain", "gain_ratio": "gain ratio"}[
+        settings.criterion
+    ]
     if cohort.is_regression:
         score = "the fall in squared error as a fraction of the node's"
     sentences = [
@@ -121,7 +160,11 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         f"{len(comparison.lexico.test):,}.",
     ]
     if evaluation is not None:
-        subject = f"Forests of {evaluation.plan.n_trees} full-depth trees" if evaluation.plan.forests else "The trees"
+        subject = (
+            f"Forests of {evaluation.plan.n_trees} full-depth trees"
+            if evaluation.plan.forests
+            else "The trees"
+        )
         sentences.append(
             f"{subject} were evaluated by {evaluation.method}, with the same folds for every model. Paired differences "
             "were tested with the corrected resampled t-test (Nadeau and Bengio, 2003), without adjustment for the "

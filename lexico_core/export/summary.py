@@ -35,7 +35,8 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
             "method": evaluation.method,
             "verdict": evaluation.verdict,
             "lexico_minus_sklearn": {
-                name: _defined(asdict(evaluation.difference("sklearn", name))) for name in evaluation.scores["lexico"]
+                name: _defined(asdict(evaluation.difference("sklearn", name)))
+                for name in evaluation.scores["lexico"]
             },
         }
         for key, scores in evaluation.scores.items():

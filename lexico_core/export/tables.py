@@ -27,7 +27,9 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     safe = frame.copy()
     for name in frame:
         if not is_numeric_dtype(frame[name]):
-            safe[name] = frame[name].map({value: _as_text(str(value)) for value in frame[name].dropna().unique()})
+            safe[name] = frame[name].map(
+                {value: _as_text(str(value)) for value in frame[name].dropna().unique()}
+            )
     safe.columns = pd.Index([_as_text(str(name)) for name in frame])
     return safe.to_csv(index=False).encode("utf-8-sig")
 
@@ -62,7 +64,9 @@ def score_table(trees: Iterable[FittedTree], study: Study, table: Table) -> pd.D
         ids = list(study.long.ids)
     else:
         frame = table.frame
-        ids = [name for name in frame if is_named_like_id(name) or name in (study.long.ids if study.long else ())]
+        ids = [
+            name for name in frame if is_named_like_id(name) or name in (study.long.ids if study.long else ())
+        ]
     spelling = {name.casefold(): name for name in frame}
     needed = list(dict.fromkeys(feature.column for feature in features))
     found = {name: name if name in frame else spelling.get(name.casefold()) for name in needed}

@@ -15,7 +15,9 @@ from .jobs import run_job
 def evaluation_job() -> Evaluation | None:
     study = session.study()
     key = session.cohort(), session.workspace().settings(study), study.plan
-    return run_job("evaluation", "Cross-validate", key, lambda progress: evaluate(*key, progress), study.plan.forests)
+    return run_job(
+        "evaluation", "Cross-validate", key, lambda progress: evaluate(*key, progress), study.plan.forests
+    )
 
 
 def sweep_job() -> Sweep | None:
@@ -24,7 +26,13 @@ def sweep_job() -> Sweep | None:
     settings, plan = workspace.settings(study), replace(study.plan, tuned=False)
     key = session.cohort(), replace(settings, threshold_gain=0, max_depth=1), plan
     train = workspace.hold_out(study)[0]
-    return run_job("sweep", "Try every setting", key, lambda progress: sweep(*key, train, progress=progress), plan.forests)
+    return run_job(
+        "sweep",
+        "Try every setting",
+        key,
+        lambda progress: sweep(*key, train, progress=progress),
+        plan.forests,
+    )
 
 
 def stability_job() -> Stability | None:

@@ -32,7 +32,9 @@ def selection(trees: dict[str, FittedTree], comparison: Comparison | None, view:
     return key, getattr(comparison.differences[0], key) if comparison and comparison.differences else 0
 
 
-def with_selection(emphases: dict[str, Emphasis], comparison: Comparison | None, key: str, node: int) -> dict[str, Emphasis]:
+def with_selection(
+    emphases: dict[str, Emphasis], comparison: Comparison | None, key: str, node: int
+) -> dict[str, Emphasis]:
     counterpart = comparison.counterpart(key, node) if comparison else None
     return {
         name: replace(emphasis, selected=node) if name == key else replace(emphasis, counterpart=counterpart)
@@ -45,7 +47,12 @@ def inspector(key: str, node: int, emphasis: Emphasis) -> None:
     cause = emphasis.causes.get(node)
     where = f"{explanation.fitted.title}, {text.people(len(explanation.rows))}."
     where += f" The trees part here: {CAUSES[cause]}." if cause else " Click any node to inspect it."
-    picture("node", tag("p", where, class_="quiet"), node_figures(explanation), on_pick=lambda number: _pick(int(number)))
+    picture(
+        "node",
+        tag("p", where, class_="quiet"),
+        node_figures(explanation),
+        on_pick=lambda number: _pick(int(number)),
+    )
     if not explanation.candidates:
         return
     candidates = {candidate.number: candidate for candidate in explanation.candidates}
@@ -59,11 +66,17 @@ def inspector(key: str, node: int, emphasis: Emphasis) -> None:
         number,
         _pick,
         listed,
-        format_func=lambda n: f"{candidates[n].name} ({text.rounded(candidates[n].score)})" if n in candidates else "",
+        format_func=lambda n: (
+            f"{candidates[n].name} ({text.rounded(candidates[n].score)})" if n in candidates else ""
+        ),
         key=f"candidate-{hash((key, node, usual, explanation.candidates[0].gain))}",
         width=520,
     )
-    picture("candidate", candidate_figures(explanation, candidates[number]), on_pick=lambda number: _pick(int(number)))
+    picture(
+        "candidate",
+        candidate_figures(explanation, candidates[number]),
+        on_pick=lambda number: _pick(int(number)),
+    )
 
 
 def _pick(number: int) -> None:

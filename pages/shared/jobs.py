@@ -39,7 +39,9 @@ class Job:
         self.done = done
 
 
-def run_job(name: str, label: str, key: Hashable, work: Callable[[Progress], Result], is_heavy: bool = False) -> Result | None:
+def run_job(
+    name: str, label: str, key: Hashable, work: Callable[[Progress], Result], is_heavy: bool = False
+) -> Result | None:
     """The result for this key if it is ready. Otherwise this draws a progress bar or a button, and gives None."""
     jobs: dict[str, Job] = session.scratch().setdefault("jobs", {})
 

@@ -17,7 +17,10 @@ def provenance() -> None:
     source = session.study().source
     if source.example:
         example = EXAMPLES[source.example]
-        note(f"Example: {example.title}. {example.question} Source: {example.source} Licence: {example.licence}.", "quiet")
+        note(
+            f"Example: {example.title}. {example.question} Source: {example.source} Licence: {example.licence}.",
+            "quiet",
+        )
     else:
         note(f"Data: {source.name}", "quiet")
 
@@ -34,7 +37,12 @@ def giveaway_notice() -> None:
             "A column that is known only once the outcome is makes any tree look better than it is.",
             "caution",
         )
-        action("Exclude", lambda: session.change_mapping(with_ignored(session.study().mapping, names, "gives the outcome away")))
+        action(
+            "Exclude",
+            lambda: session.change_mapping(
+                with_ignored(session.study().mapping, names, "gives the outcome away")
+            ),
+        )
         action("Keep", lambda: session.scratch().update({"accepted giveaways": names}))
 
 
@@ -46,6 +54,9 @@ def setup_notices() -> None:
             link("outcome", "Choose the outcome")
     if len(cohort.waves) < 2:
         with st.container(horizontal=True, vertical_alignment="center"):
-            note("The predictors span fewer than two waves, so recency has nothing to choose between.", "caution")
+            note(
+                "The predictors span fewer than two waves, so recency has nothing to choose between.",
+                "caution",
+            )
             link("waves", "Map columns to waves")
     giveaway_notice()

@@ -33,30 +33,79 @@ def person_panel(person: Person, trees: Iterable[FittedTree], comparison: Compar
     disagreeing = comparison.disagreements if comparison else np.empty(0, dtype=int)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         last = int(cohort.rows[-1]) + 1
-        control(st.number_input, "Row", int(cohort.rows[person.index]) + 1, partial(_go_to_row, person), 1, last, width=150, help="In the table with one row for each person")
-        following = disagreeing[np.searchsorted(disagreeing, person.index, "right") % len(disagreeing)] if len(disagreeing) else 0
-        action("Next person on whom the trees disagree", _show, Person(cohort, int(following)), disabled=not len(disagreeing))
+        control(
+            st.number_input,
+            "Row",
+            int(cohort.rows[person.index]) + 1,
+            partial(_go_to_row, person),
+            1,
+            last,
+            width=150,
+            help="In the table with one row for each person",
+        )
+        following = (
+            disagreeing[np.searchsorted(disagreeing, person.index, "right") % len(disagreeing)]
+            if len(disagreeing)
+            else 0
+        )
+        action(
+            "Next person on whom the trees disagree",
+            _show,
+            Person(cohort, int(following)),
+            disabled=not len(disagreeing),
+        )
         action("Undo edits", _show, Person(cohort, person.index), disabled=not person.edits)
-    group = "held out" if person.index in trees[0].test else "in the training data"
-    note(f"This person is {group}. Their {cohort.outcome_name} is {person.outcome}.", "plain")
-    paths = (
-        figure(f"{fitted.title} predicts {fitted.prediction(leaf)}", tag("ul", (tag("li", step) for step in fitted.rule(leaf))), tag("p", f"With {fitted.headcount(leaf)}", class_="quiet"))
-        for fitted in trees
-        for leaf in [person.leaf(fitted.tree)]
-    )
-    picture("paths", row(paths))
-
-    st.caption("Edit a value and watch the paths. An empty box is a missing value.")
+        group = "Held out" if person.index in trees[0].test else "In the training data"
+        note(
+            f"{group}; {cohort.outcome_name} is {person.outcome}. Edit a value and watch the paths.", "plain"
+        )
     with st.container(horizontal=True):
         for column, (name, coding, value) in person.values(trees, _MOST_VALUES).items():
             with st.container(width=205, gap=None):
                 note(name, "quiet")
-                edit, options = partial(_edit, person, column), {"key": f"value-{hash(column)}", "label_visibility": "collapsed", "placeholder": "missing"}
+                edit, options = (
+                    partial(_edit, person, column),
+                    {
+                        "key": f"value-{hash(column)}",
+                        "label_visibility": "collapsed",
+                        "placeholder": "missing",
+                    },
+                )
                 if coding.kind == "numeric":
-                    control(st.number_input, "Value", value, edit, -1e38, 1e38, None, step=1.0, format="%.10g", **options)
+                    control(
+                        st.number_input,
+                        "Value",
+                        value,
+                        edit,
+                        -1e38,
+                        1e38,
+                        None,
+                        step=1.0,
+                        format="%.10g",
+                        **options,
+                    )
                 else:
                     places = list(range(len(coding.levels)))
-                    control(st.selectbox, "Value", None if value is None else int(value), edit, places, None, format_func=coding.levels.__getitem__, **options)
+                    control(
+                        st.selectbox,
+                        "Value",
+                        None if value is None else int(value),
+                        edit,
+                        places,
+                        None,
+                        format_func=coding.levels.__getitem__,
+                        **options,
+                    )
+    paths = (
+        figure(
+            f"{fitted.title} predicts {fitted.prediction(leaf)}",
+            tag("ul", (tag("li", step) for step in fitted.rule(leaf))),
+            tag("p", f"With {fitted.headcount(leaf)}", class_="quiet"),
+        )
+        for fitted in trees
+        for leaf in [person.leaf(fitted.tree)]
+    )
+    picture("paths", row(paths))
 
 
 def _show(person: Person) -> None:
@@ -71,7 +120,9 @@ def _go_to_row(person: Person, number: int) -> None:
     """A row without an outcome is passed over, in the direction of the move."""
     rows = person.cohort.rows
     is_backwards = number - 1 < rows[person.index]
-    index = np.searchsorted(rows, number - 1, "right") - 1 if is_backwards else np.searchsorted(rows, number - 1)
+    index = (
+        np.searchsorted(rows, number - 1, "right") - 1 if is_backwards else np.searchsorted(rows, number - 1)
+    )
     if index < 0:
         raise InputError(f"Row {number} is not in the analysis.")
     _show(Person(person.cohort, int(index)))

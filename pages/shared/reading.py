@@ -55,15 +55,40 @@ def reading_options(upload: Upload) -> None:
         if read and len(read.sheets) > 1:
             control(st.selectbox, "Sheet", used.sheet, partial(reread, "sheet"), read.sheets, width=200)
         if not read or used.header_row:
-            control(st.number_input, "Row with the column names", used.header_row, partial(reread, "header_row"), 1, None, None, width=200, placeholder="Work it out")
+            control(
+                st.number_input,
+                "Row with the column names",
+                used.header_row,
+                partial(reread, "header_row"),
+                1,
+                None,
+                None,
+                width=200,
+                placeholder="Work it out",
+            )
         for name, (label, choices) in _CHOICES.items():
             value = getattr(used, name)
             if not read or value:
                 names = choices | ({value: value} if value and value not in choices else {})
-                control(st.selectbox, label, value, partial(reread, name), list(names), None, format_func=names.get, width=200, placeholder="Work it out")
+                control(
+                    st.selectbox,
+                    label,
+                    value,
+                    partial(reread, name),
+                    list(names),
+                    None,
+                    format_func=names.get,
+                    width=200,
+                    placeholder="Work it out",
+                )
     if read and read.first_rows:
-        rows = [[str(number), *(text.shortened(cell, 18) for cell in cells[:10])] for number, cells in enumerate(read.first_rows[:8], 1)]
-        picture("raw", tag("div", table([["Row", "As in the file"], *rows], "words"), style="overflow-x:auto"))
+        rows = [
+            [str(number), *(text.shortened(cell, 18) for cell in cells[:10])]
+            for number, cells in enumerate(read.first_rows[:8], 1)
+        ]
+        picture(
+            "raw", tag("div", table([["Row", "As in the file"], *rows], "words"), style="overflow-x:auto")
+        )
 
 
 def layout_controls() -> None:
@@ -75,7 +100,15 @@ def layout_controls() -> None:
     def start_long(is_long: bool) -> None:
         _try_layout((suggest_layout(frame) or LongLayout((), columns[-1], (), "last")) if is_long else None)
 
-    control(st.segmented_control, "The file has", wanted is not None, start_long, list(_SHAPES), format_func=_SHAPES.get, required=True)
+    control(
+        st.segmented_control,
+        "The file has",
+        wanted is not None,
+        start_long,
+        list(_SHAPES),
+        format_func=_SHAPES.get,
+        required=True,
+    )
     if wanted is None:
         return
 
@@ -85,7 +118,14 @@ def layout_controls() -> None:
 
     ids, time, windows, repeats = st.columns(4)
     with ids:
-        control(st.multiselect, "A person is identified by", list(wanted.ids), lambda names: _try_layout(replace(wanted, ids=tuple(names))), columns, help="Add the site if ids repeat between sites.")
+        control(
+            st.multiselect,
+            "A person is identified by",
+            list(wanted.ids),
+            lambda names: _try_layout(replace(wanted, ids=tuple(names))),
+            columns,
+            help="Add the site if ids repeat between sites.",
+        )
     with time:
         control(st.selectbox, "Time", wanted.time, set_time, columns)
     with windows:
@@ -98,12 +138,23 @@ def layout_controls() -> None:
             help="For irregular visits, such as 90, 270, 540. Later visits are not used. Dates count in days from each person's first visit.",
         )
     with repeats:
-        control(st.selectbox, "With two rows in one wave", wanted.repeats, lambda way: _try_layout(replace(wanted, repeats=way)), list(_REPEATS), format_func=_REPEATS.get)
+        control(
+            st.selectbox,
+            "With two rows in one wave",
+            wanted.repeats,
+            lambda way: _try_layout(replace(wanted, repeats=way)),
+            list(_REPEATS),
+            format_func=_REPEATS.get,
+        )
     if problem:
         note(problem, "problem")
         return
     people = session.people()
-    note(f"{text.people(len(people.table.frame))} in {text.counted(len(people.waves), 'wave')}: {text.listed(people.waves, 20)}. " + " ".join(people.notes), "caution" if people.n_repeats else "info")
+    note(
+        f"{text.people(len(people.table.frame))} in {text.counted(len(people.waves), 'wave')}: {text.listed(people.waves, 20)}. "
+        + " ".join(people.notes),
+        "caution" if people.n_repeats else "info",
+    )
 
 
 def _try_layout(long: LongLayout | None) -> None:
@@ -119,5 +170,7 @@ def _try_layout(long: LongLayout | None) -> None:
 def _numbers(typed: str) -> tuple[float, ...]:
     pieces = [piece for piece in re.split(r"[,;\s]+", typed) if piece]
     if not all(re.fullmatch(r"-?\d{1,15}(\.\d+)?", piece) for piece in pieces):
-        raise InputError("Type the ends of the windows as numbers with commas between them, such as 90, 270, 540.")
+        raise InputError(
+            "Type the ends of the windows as numbers with commas between them, such as 90, 270, 540."
+        )
     return tuple(sorted(set(map(float, pieces))))

@@ -54,7 +54,7 @@ class Pane {
     if (this.view) return this.view;
     const [left, , width, height] = this.box;
     const scale = Math.min(this.svg.clientWidth / width, this.svg.clientHeight / height, LARGEST_FIT) || 1;
-    return { x: left + width / 2, y: height / 2, scale };
+    return { x: left + width / 2, y: this.svg.clientHeight / scale / 2, scale };
   }
 
   show(view) {

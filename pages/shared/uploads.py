@@ -52,7 +52,9 @@ def take_data(upload: Upload) -> None:
         study = workspace.draft()
     except InputError as error:
         study = workspace.draft_as(None)
-        session.tell(f"This file seems to have a row for each visit, but it could not be reshaped. {error}", "caution")
+        session.tell(
+            f"This file seems to have a row for each visit, but it could not be reshaped. {error}", "caution"
+        )
     session.load(workspace, study)
     session.scratch().update(upload=upload, guessed=study.outcome and study.outcome.column)
 
@@ -73,7 +75,9 @@ def _restore(study: Study, upload: Upload) -> None:
     upload = replace(upload, options=study.source.options)
     try:
         workspace = Workspace(load_table(upload.content, upload.options, upload.name))
-        workspace.cohort(study) if study.outcome and not workspace.has_data_of(study) else workspace.people(study)
+        workspace.cohort(study) if study.outcome and not workspace.has_data_of(study) else workspace.people(
+            study
+        )
     except InputError as error:
         session.scratch()["waiting study"] = study
         raise InputError(f"{upload.name} is not the data that the study was saved with. {error}") from error
@@ -85,5 +89,8 @@ def _restore(study: Study, upload: Upload) -> None:
             f"({study.source.name}), so the results may differ too.",
             "caution",
         )
-    session.load(workspace, replace(study, source=replace(study.source, name=upload.name, digest=workspace.table.digest)))
+    session.load(
+        workspace,
+        replace(study, source=replace(study.source, name=upload.name, digest=workspace.table.digest)),
+    )
     session.scratch()["upload"] = upload

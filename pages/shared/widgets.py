@@ -68,17 +68,36 @@ def share_link(page: str = "", **parameters: str) -> None:
 
 
 def control(
-    widget: Callable[..., Any], label: str, value: Any, on_change: Callable[[Any], object], *arguments: Any, **options: Any
+    widget: Callable[..., Any],
+    label: str,
+    value: Any,
+    on_change: Callable[[Any], object],
+    *arguments: Any,
+    **options: Any,
 ) -> None:
     """A widget that always shows `value`, so that it is right after a page switch or a new file."""
     key = options.pop("key", label)
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    widget(label, *arguments, key=key, on_change=lambda: session.attempt(on_change, st.session_state[key]), **options)
+    widget(
+        label,
+        *arguments,
+        key=key,
+        on_change=lambda: session.attempt(on_change, st.session_state[key]),
+        **options,
+    )
 
 
-def action(label: str, work: Callable[..., object], *arguments: Any, icon: str | None = None, **options: Any) -> None:
-    st.button(label, on_click=session.attempt, args=(work, *arguments), icon=icon and f":material/{icon}:", **options)
+def action(
+    label: str, work: Callable[..., object], *arguments: Any, icon: str | None = None, **options: Any
+) -> None:
+    st.button(
+        label,
+        on_click=session.attempt,
+        args=(work, *arguments),
+        icon=icon and f":material/{icon}:",
+        **options,
+    )
 
 
 @dataclass
@@ -88,7 +107,13 @@ class _Sheet:
     version: int
 
 
-def sheet(key: str, columns: dict[str, Any], rows: Sequence[Row], commit: Callable[[list[Row]], None], **options: Any) -> None:
+def sheet(
+    key: str,
+    columns: dict[str, Any],
+    rows: Sequence[Row],
+    commit: Callable[[list[Row]], None],
+    **options: Any,
+) -> None:
     """An editable table of `rows`. It is rebuilt only when they are not what it shows, so it keeps its place."""
     held: _Sheet | None = st.session_state.get(f"{key}-sheet")
     rows, shape = list(rows), f"{key}-{hash(tuple(map(str, columns.values())))}"
@@ -97,8 +122,18 @@ def sheet(key: str, columns: dict[str, Any], rows: Sequence[Row], commit: Callab
     frame = pd.DataFrame(held.base, columns=list(columns))
     if frame.empty or frame.isna().all().any():
         frame = frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], "str"))
-    edited = st.data_editor(frame, key=f"{shape}-{held.version}", column_config=columns, hide_index=True, placeholder="", **options)
-    now = [tuple(None if pd.isna(cell) or cell == "" else cell for cell in row) for row in edited.to_numpy(object)]
+    edited = st.data_editor(
+        frame,
+        key=f"{shape}-{held.version}",
+        column_config=columns,
+        hide_index=True,
+        placeholder="",
+        **options,
+    )
+    now = [
+        tuple(None if pd.isna(cell) or cell == "" else cell for cell in row)
+        for row in edited.to_numpy(object)
+    ]
     if now != held.shown:
         held.shown = now
         session.attempt(commit, now)

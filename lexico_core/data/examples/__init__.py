@@ -30,7 +30,7 @@ EXAMPLES = {
         "Simulated by lexico_core.simulate_cohort, seed 0. These are not real people.",
         "MIT",
         Outcome(OUTCOME),
-        Settings(threshold_gain=0.02),
+        Settings(threshold_gain=0.01),
     ),
     "wages": Example(
         "Wage panel",

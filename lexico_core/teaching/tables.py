@@ -1,0 +1,68 @@
+"""The lessons' own data. All of it is made up, and shared by all visitors."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.models import lexico_problem
+from ..data.cohort import Cohort
+from ..data.reading import Table, read_table
+from ..study import Settings
+from ..workspace import Workspace
+
+
+def cohort_of(frame: pd.DataFrame) -> Cohort:
+    """For a tidy table whose last column is the outcome."""
+    workspace = Workspace(Table(frame))
+    return workspace.cohort(workspace.draft_as(None))
+
+
+@cache
+def stroke() -> Cohort:
+    """24 people, few enough to work by hand. The two waves nearly tie at the root."""
+    return cohort_of(read_table(Path(__file__).with_name("stroke.csv")))
+
+
+@cache
+def noisy() -> Cohort:
+    """Enough people to hold half out, and enough chance in the outcome to overfit."""
+    rng = np.random.default_rng(1)
+    pressure, age = np.rint(rng.normal(138, 16, 200)), rng.integers(52, 85, 200)
+    risk = (pressure - 138) / 16 + (age - 68) / 12 + rng.normal(size=200)
+    return cohort_of(
+        pd.DataFrame({"blood pressure": pressure, "age": age, "stroke": np.where(risk > 0, "yes", "no")})
+    )
+
+
+@cache
+def diagonal() -> Cohort:
+    """The outcome is a rise between two waves, which is a diagonal boundary."""
+    rng = np.random.default_rng(0)
+    before = rng.uniform(60, 100, 240).round(1)
+    after = rng.permutation(before)  # the same spread, so that standardising keeps the diagonal
+    columns = {
+        "weight_w1": before,
+        "weight_w2": after,
+        "height": rng.integers(150, 195, 240),
+        "age": rng.integers(50, 80, 240),
+    }
+    return cohort_of(pd.DataFrame(columns | {"gained weight": np.where(after > before, "yes", "no")}))
+
+
+def everyone(cohort: Cohort) -> np.ndarray:
+    return np.arange(len(cohort.y))
+
+
+def strongest(cohort: Cohort, most: int) -> list[int]:
+    """The columns with the best single cuts, one for each variable, numeric ones first."""
+    rows = everyone(cohort)
+    cuts, _ = lexico_problem(cohort, Settings(min_samples_leaf=1), rows).splitter().survey(rows, 0, 0)
+    cuts.sort(key=lambda cut: (cohort.features[cut["column"]].coding.kind != "numeric", -cut["gain"]))
+    best: dict[str, int] = {}
+    for cut in cuts:
+        best.setdefault(cohort.features[cut["column"]].variable, cut["column"])
+    return list(best.values())[:most]

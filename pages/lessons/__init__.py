@@ -1,0 +1,66 @@
+"""The lessons of the Learn page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lexico_core.data.cohort import Cohort
+from lexico_core.teaching import tables
+
+from . import basics, recency, size
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    takeaway: str
+    show: Callable[[Cohort], None]
+    table: Callable[[], Cohort] = tables.stroke
+    suits_any_study: bool = True
+
+
+LESSONS = {
+    "anatomy": Lesson(
+        "Anatomy",
+        "A tree is nested questions: each person follows one path from the root to a leaf.",
+        basics.anatomy,
+    ),
+    "split": Lesson(
+        "Choosing a split",
+        "The computer tries every cut and keeps the one that leaves the two sides purest.",
+        basics.choosing,
+    ),
+    "growing": Lesson(
+        "Growing",
+        "A tree repeats one step in each part, until a reason to stop makes it a leaf.",
+        basics.growing,
+    ),
+    "overfitting": Lesson(
+        "Overfitting",
+        "A bigger tree always fits its own people better; only held-out people show if it has learned more.",
+        size.overfitting,
+        tables.noisy,
+    ),
+    "instability": Lesson(
+        "Instability",
+        "A few other people can give another tree; a forest averages that chance away.",
+        size.instability,
+    ),
+    "recency": Lesson(
+        "Why recency",
+        "When two waves nearly tie, the newer one can be had for a small, known loss of gain.",
+        recency.why,
+    ),
+    "when": Lesson(
+        "When does it help?",
+        "Recency is a bet that the newest wave matters most: it pays when that is true, and costs when an old wave is the cause.",
+        recency.when,
+        suits_any_study=False,
+    ),
+    "oblique": Lesson(
+        "Oblique splits",
+        "A tree that asks about one column at a time needs a staircase where one oblique cut will do.",
+        basics.oblique,
+        tables.diagonal,
+        suits_any_study=False,
+    ),
+}

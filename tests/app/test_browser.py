@@ -1,0 +1,197 @@
+"""The app in a real browser."""
+
+import re
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.browser import Visitor, find_browser, launch, serve
+from lexico_core import Study, simulate_cohort
+from tests.studies import AWKWARD_NAMES, awkward_frame
+
+pytestmark = pytest.mark.skipif(
+    not find_browser(), reason="No Chromium or Chrome was found; set LEXICO_BROWSER"
+)
+expect.set_options(timeout=60_000)
+PAGES = ["Waves", "Columns", "Outcome", "Overview", "Evaluate", "Export", "Learn", "Trees"]
+
+
+@pytest.fixture(scope="module")
+def running():
+    with serve() as server, launch() as browser:
+        yield server, browser
+
+
+@pytest.fixture
+def visit(running):
+    server, browser = running
+    visitors = []
+
+    def open_tab(path=""):
+        visitors.append(Visitor(browser, f"{server.url}/{path}"))
+        visitors[-1].settle()
+        return visitors[-1]
+
+    yield open_tab
+    for visitor in visitors:
+        assert visitor.page.locator(".lexico-note.fault").count() == 0
+        assert [url for url in visitor.requests if not url.startswith((server.url, "blob:", "data:"))] == []
+        visitor.page.context.close()
+
+
+def as_file(frame):
+    return {"name": "mine.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+
+
+def questions(visitor, tree="lexico"):
+    return visitor.nodes(tree).evaluate_all("nodes => nodes.map(node => node.ariaLabel)")
+
+
+def saved_study(visitor):
+    visitor.go("Export")
+    with visitor.page.expect_download() as download:
+        visitor.press("Study file")
+    return Study.from_json(download.value.path().read_bytes())
+
+
+def test_a_deep_link_on_a_fresh_server_keeps_the_navigation(visit):
+    visitor = visit("learn?lesson=growing&example=wages&max_depth=2")
+    expect(visitor.page.get_by_text("A tree repeats one step")).to_be_visible()
+    visitor.go("Trees")
+    expect(visitor.page.get_by_text("union at 1987").first).to_be_visible()
+    expect(visitor.nodes("sklearn")).to_have_count(7)
+
+
+def test_upload_and_move_both_sliders(visit):
+    visitor = visit("data")
+    visitor.upload(as_file(simulate_cohort(1500, seed=3).frame))
+    visitor.go("Trees")
+    expect(visitor.node("r", "sklearn")).to_contain_text("1,200")
+    ours, theirs = questions(visitor), questions(visitor, "sklearn")
+    visitor.slider("threshold_gain").press("End")
+    expect(visitor.node("r")).to_contain_text("wave 4")
+    visitor.settle()
+    assert (questions(visitor) != ours, questions(visitor, "sklearn")) == (True, theirs)
+    visitor.slider("Depth").press("Home")
+    expect(visitor.nodes()).to_have_count(3)
+    expect(visitor.nodes("sklearn")).to_have_count(3)
+    visitor.go("Data")
+    visitor.go("Trees")
+    expect(visitor.page.get_by_label("Typed value")).to_have_value("0.2")
+    assert "mine.csv" not in visit("data").page.locator("body").inner_text()
+
+
+def test_click_collapse_and_zoom_survive_a_slider_move(visit):
+    visitor = visit()
+    visitor.node("ry", "sklearn").click()
+    expect(visitor.node("ry")).to_have_class("counterpart")
+    expect(visitor.page.locator("[data-explanation]")).to_contain_text("scikit-learn")
+    visitor.node("rn").locator("[data-toggle]").click()
+    expect(visitor.nodes()).to_have_count(9)
+    pane = visitor.page.locator('[data-tree="lexico"]')
+    fitted = pane.locator("svg").get_attribute("viewBox")
+    pane.get_by_label("Zoom in").click()
+    zoomed = pane.locator("svg").get_attribute("viewBox")
+    visitor.type("Typed value", "0.002")
+    assert pane.locator("svg").get_attribute("viewBox") == zoomed != fitted
+    expect(visitor.nodes()).to_have_count(9)
+    for key in ("0", "ArrowDown", "ArrowDown", "ArrowRight", "Space"):
+        (pane.locator("svg") if key == "0" else visitor.page.keyboard).press(key)
+    expect(visitor.nodes()).to_have_count(15)
+    visitor.page.keyboard.press("Enter")
+    expect(visitor.node("rn")).to_have_class("selected")
+
+
+def test_stepping_always_changes_the_tree(visit):
+    visitor = visit("?threshold_gain=0")
+    expect(visitor.page.locator("[data-summary]")).to_contain_text("first changes at a threshold of")
+    seen = [questions(visitor)]
+    for _ in range(2):
+        visitor.press("Next change")
+        assert questions(visitor) not in seen
+        seen.append(questions(visitor))
+    visitor.press("Previous change")
+    assert questions(visitor) == seen[1]
+
+
+def test_an_edited_value_moves_the_path(visit):
+    visitor = visit()
+    visitor.page.get_by_text("Follow one person").click()
+    visitor.settle()
+    for value, side in (("50", "ry"), ("250", "rn")):
+        for box in visitor.page.locator('input[aria-label="Value"][type=number]').all():
+            if float(box.input_value() or 99) > 20:  # the blood pressures
+                box.fill(value)
+                box.press("Enter")
+                visitor.settle()
+        expect(visitor.node(side)).to_have_class("lit")
+
+
+def test_awkward_names_appear_as_typed_on_every_page(visit):
+    visitor = visit("data")
+    visitor.upload(as_file(awkward_frame()))
+    for name in PAGES:
+        visitor.go(name)
+        assert (
+            visitor.page.locator('img, u, a[href*="localhost:9"], b:text-is("bold"), i:text-is("a")').count()
+            == 0
+        ), name
+    visitor.slider("Depth").press("End")
+    visitor.settle()
+    assert all(name in "".join(questions(visitor)) for name in [*AWKWARD_NAMES, "<u>ill</u>"])
+    visitor.page.get_by_text("Follow one person").click()
+    expect(
+        visitor.page.locator(".lexico-note").filter(has_text=f"{AWKWARD_NAMES[0]} at wave").first
+    ).to_be_visible()
+
+
+def test_the_grid_is_the_editor(visit):
+    visitor = visit("data")
+    frame = simulate_cohort(60).frame
+    visitor.upload(as_file(frame[["bmi_w1", "bmi_w2", "glucose_w1", "glucose_w2", "age", "heart_disease"]]))
+    visitor.go("Waves")
+    grid = visitor.page.get_by_test_id("stDataFrame").bounding_box()
+    first_row, newest = grid["y"] + 50, grid["x"] + grid["width"] - 60
+    visitor.page.mouse.click(newest, first_row)
+    visitor.settle()
+    visitor.page.keyboard.press("Delete")
+    expect(visitor.page.get_by_text(re.compile("Not in a wave: bmi_w2"))).to_be_visible()
+    visitor.page.mouse.dblclick(newest, first_row)
+    visitor.page.get_by_role("option", name="age", exact=True).click()
+    visitor.settle()
+    visitor.press("Reverse the order")
+    mapping = saved_study(visitor).mapping
+    assert (mapping.waves, mapping.attributes[0].columns) == (("wave 2", "wave 1"), ("age", "bmi_w1"))
+
+
+def test_a_click_on_the_trade_off_takes_its_settings_to_the_trees(visit):
+    visitor = visit("evaluate?example=wages")
+    expect(visitor.page.locator("[data-verdict]")).to_contain_text("no detectable difference")
+    visitor.page.get_by_role("tab", name="Trade-off").click()
+    visitor.page.locator('g[data-pick="0.05,1"]').click()
+    expect(visitor.nodes()).to_have_count(3)
+    expect(visitor.page.get_by_label("Typed value")).to_have_value("0.05")
+    visitor.go("Evaluate")
+    visitor.page.get_by_role("tab", name="Comparison").click()
+    expect(visitor.page.get_by_text("further cross-validation inside each fold")).to_be_visible()
+
+
+def test_long_work_survives_a_page_switch_and_can_be_cancelled(visit):
+    visitor = visit("evaluate")
+    visitor.page.get_by_text("Forests", exact=True).click()
+    visitor.settle()
+    visitor.type("Repeats", "20")
+    visitor.page.get_by_role("button", name="Cross-validate").click()
+    expect(visitor.page.get_by_text("Working:")).to_be_visible()
+    visitor.go("Data")
+    visitor.page.get_by_test_id("stTopNavLink").filter(has_text="Evaluate").filter(visible=True).first.click()
+    visitor.page.get_by_role("button", name="Cancel").click()
+    expect(visitor.page.get_by_role("button", name="Cross-validate")).to_be_visible()
+
+
+def test_the_app_listens_on_this_machine_only(running):
+    connections = psutil.Process(running[0].process.pid).net_connections()
+    addresses = {connection.laddr.ip for connection in connections if connection.status == "LISTEN"}
+    assert addresses
+    assert addresses <= {"127.0.0.1", "::1"}

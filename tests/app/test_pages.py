@@ -1,0 +1,167 @@
+"""Drive every page with awkward studies. Each must give a result or a sentence, never a fault."""
+
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from lexico_core import open_example, simulate_cohort
+from tests.studies import awkward_frame, changed, open_frame
+
+ROOT = Path(__file__).parents[2]
+# Outside the project, because Streamlit treats a pages/ folder beside the script as its own.
+WRAPPER = f"""
+import runpy
+import streamlit as st
+from pages.shared.frame import page_frame
+st.page_link = lambda *arguments, **options: None
+with page_frame():
+    runpy.run_path({str(ROOT / "pages")!r} + "/" + st.session_state["page"] + ".py")
+"""
+LESSONS = ["anatomy", "split", "growing", "overfitting", "instability", "recency"]
+VISITS = [
+    *(
+        ({"page": page}, {})
+        for page in ("trees", "data", "waves", "columns", "outcome", "overview", "export")
+    ),
+    ({"page": "trees"}, {"panel": "person"}),
+    ({"page": "trees"}, {"panel": "split", "selected": ("sklearn", "rnnnn")}),
+    *(({"page": "evaluate", "section": name}, {}) for name in ("Comparison", "Trade-off", "Stability")),
+    *(({"page": "learn", "lesson": name, "learn on study": True}, {}) for name in LESSONS),
+]
+BASE = simulate_cohort(80).frame.filter(regex="^(person|age|chol|smoker|heart)")
+STUDIES = {
+    "one class": lambda: open_frame(BASE.assign(heart_disease="no"), "heart_disease"),
+    "one row": lambda: open_frame(BASE.head(1)),
+    "five rows": lambda: open_frame(BASE.head(5).assign(heart_disease=list("ababa"))),
+    "one column": lambda: open_frame(BASE[["age"]].assign(empty=np.nan), "age"),
+    "all-missing columns": lambda: open_frame(
+        BASE.assign(cholesterol_w4=np.nan, smoker_w1=np.nan, lab=np.nan)
+    ),
+    "all-missing outcome": lambda: open_frame(BASE.assign(lab=np.nan), "lab"),
+    "no waves": lambda: open_frame(BASE[["age", "heart_disease"]]),
+    "one wave": lambda: open_frame(BASE, "smoker_w1"),
+    "500 categories": lambda: with_everything(
+        pd.concat([BASE] * 13).assign(town=[f"t{i % 500}" for i in range(1040)])
+    ),
+    "an id as the outcome": lambda: open_frame(BASE, "person_id"),
+    "text as the outcome": lambda: open_frame(BASE.assign(name=[f"p{i}" for i in range(80)]), "name"),
+    "a class of one": lambda: open_frame(BASE.assign(heart_disease=["rare", *BASE["heart_disease"][1:]])),
+    "infinity": lambda: open_frame(BASE.assign(age=[np.inf, *BASE["age"][1:]])),
+    "extreme numbers": lambda: open_frame(
+        BASE.assign(age=BASE["age"] * 1e-40, cholesterol_w4=BASE["cholesterol_w4"] * 1e36)
+    ),
+    "nothing to split": lambda: open_frame(BASE, min_samples_leaf=1000, test_share=0.0),
+    "random sums": lambda: open_frame(
+        awkward_frame(), splits="random", criterion="gain_ratio", class_weight="balanced"
+    ),
+    "changes": lambda: open_frame(awkward_frame(), splits="change", max_features=3, max_leaf_nodes=4),
+    "regression": lambda: open_frame(BASE, "cholesterol_w4", ccp_alpha=0.01),
+    "long": lambda: open_example("liver"),
+}
+
+
+def with_everything(frame):
+    workspace, study = open_frame(frame, "heart_disease")
+    return workspace, changed(study, "mapping", ignored=())
+
+
+@pytest.fixture
+def app(tmp_path):
+    # Components register with the runtime on import, and each AppTest has its own.
+    for name in [name for name in sys.modules if name.startswith("pages")]:
+        del sys.modules[name]
+    (tmp_path / "wrapper.py").write_text(WRAPPER, "utf-8")
+    return AppTest.from_file(str(tmp_path / "wrapper.py"), default_timeout=120)
+
+
+def notes(app, kind):
+    return [
+        re.sub("<.*?>", "", element.proto.body)
+        for element in app.get("html")
+        if f'lexico-note {kind}"' in element.proto.body
+    ]
+
+
+def visit(app, **state):
+    for key, value in state.items():
+        app.session_state[key] = value
+    app.run()
+    if "scratch" in app.session_state and app.get("progress"):
+        for job in app.session_state["scratch"]["jobs"].values():
+            job.future.exception()
+        return visit(app, **state)
+    assert not app.exception
+    assert not notes(app, "fault"), state
+    return app
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_page_gives_a_result_or_a_sentence(app, name):
+    workspace, study = STUDIES[name]()
+    scratch = {}
+    for state, choices in VISITS:
+        scratch.update(choices)
+        visit(app, workspace=workspace, study=study, scratch=scratch, **state)
+        if state["page"] not in ("data", "waves", "columns", "export"):
+            assert app.get("bidi_component") or notes(app, "problem"), state
+
+
+@pytest.mark.parametrize("lesson", [*LESSONS, "when", "oblique"])
+def test_every_lesson_works_at_both_ends_of_its_sliders(app, lesson):
+    visit(app, page="learn", lesson=lesson)
+    before = [component.proto.json for component in app.get("bidi_component")]
+    seen = [before]
+    for index in range(len(app.select_slider)):
+        for end in (0, -1):
+            slider = app.select_slider[index]
+            app.session_state["scratch"]["lesson values"][slider.label] = parsed(slider.options[end])
+            seen.append([component.proto.json for component in visit(app).get("bidi_component")])
+            assert not notes(app, "problem")
+    assert any(pictures != before for pictures in seen)
+
+
+def parsed(option):
+    number = float(option.split()[-1])
+    return int(number) if number.is_integer() and "." not in option else number
+
+
+def test_a_refused_file_leaves_the_study_and_a_new_one_leaves_nothing_stale(app):
+    visit(app, page="data")
+    app.session_state["scratch"]["selected"] = ("lexico", "ry")
+    app.file_uploader[0].upload("twice.csv", b"a,a\n1,2\n3,4\n")
+    assert "twice.csv was not loaded" in notes(visit(app), "problem")[0]
+    assert app.session_state["study"].source.example == "ageing"
+    app.file_uploader[0].upload("mine.csv", BASE.to_csv(index=False).encode())
+    visit(app)
+    assert app.session_state["study"].source.name == "mine.csv"
+    assert not {"selected", "refused"} & set(app.session_state["scratch"])
+
+
+def test_a_saved_study_waits_for_its_data_and_says_when_that_differs(app):
+    saved = open_frame(BASE, "smoker_w3", max_depth=5)[1]
+    visit(app, page="data").file_uploader[1].upload("study.json", saved.to_json().encode())
+    assert "Upload study.csv" in notes(visit(app), "caution")[0]
+    app.file_uploader[0].upload("study.csv", BASE.to_csv(index=False).encode())
+    assert visit(app).session_state["study"] == saved
+    app.file_uploader[0].upload("other.csv", BASE.head(70).to_csv(index=False).encode())
+    visit(app).file_uploader[1].upload("study.json", saved.to_json().encode())
+    assert "differs from the data" in notes(visit(app), "caution")[0]
+    assert app.session_state["study"].outcome == saved.outcome
+
+
+def test_a_giveaway_is_excluded_in_one_click(app):
+    workspace, study = open_frame(
+        BASE.assign(bill=(BASE["heart_disease"] == "yes") * BASE["age"]), "heart_disease"
+    )
+    assert (
+        "“bill” gives the outcome away"
+        in notes(visit(app, page="outcome", workspace=workspace, study=study), "caution")[0]
+    )
+    next(button for button in app.button if button.label == "Exclude").click()
+    assert not notes(visit(app), "caution")
+    assert "bill" in dict(app.session_state["study"].mapping.ignored)

@@ -20,8 +20,9 @@ PAGES = {
 
 
 def main() -> None:
-    st.set_page_config("Lexico Explorer", layout="wide")
     folder = Path(__file__).parent / "pages"
+    # Without an icon of our own, the browser fetches each page's Material icon from Google.
+    st.set_page_config("Lexico Explorer", (folder / "shared" / "icon.svg").read_text("utf-8"), "wide")
     pages = [
         st.Page(folder / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "trees")
         for name, (title, icon) in PAGES.items()

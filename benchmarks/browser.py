@@ -69,6 +69,8 @@ def launch() -> Iterator[Browser]:
 class Visitor:
     """One browser tab."""
 
+    QUIET_SECONDS = 0.5
+
     def __init__(self, browser: Browser, url: str) -> None:
         self.page: Page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
         self.page.set_default_timeout(60_000)
@@ -79,13 +81,14 @@ class Visitor:
     def settle(self) -> None:
         """Wait until the app has been idle for a moment."""
         self.page.wait_for_function(
-            """() => {
+            """quiet => {
                 const busy = !document.querySelector('[data-test-script-state="notRunning"] [data-testid="stElementContainer"]');
                 if (busy || !window.idleSince) window.idleSince = performance.now();
-                if (busy || performance.now() - window.idleSince < 500) return false;
+                if (busy || performance.now() - window.idleSince < quiet) return false;
                 window.idleSince = 0;
                 return true;
-            }"""
+            }""",
+            arg=self.QUIET_SECONDS * 1000,
         )
 
     def go(self, name: str) -> None:

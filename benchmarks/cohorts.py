@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from lexico_core.engine.tree import Floats, Indices, Matrix
 
@@ -20,6 +21,12 @@ class Sample:
         shares = [0.7] if n_classes == 2 else np.arange(1, n_classes) / n_classes
         return np.searchsorted(np.quantile(self.risk, shares), self.risk)
 
+    def frame(self) -> pd.DataFrame:
+        """With names from which the waves can be detected, and the outcome last."""
+        names = [f"item{a}_w{w + 1}" for a in range(len(self.groups)) for w in range(N_WAVES)]
+        names += [f"fixed {chr(ord('A') + i)}" for i in range(self.X.shape[1] - len(names))]
+        return pd.DataFrame(self.X.astype(float).round(3), columns=names).assign(outcome=self.classes())
+
 
 def sample(n_rows: int, n_columns: int, kind: str, seed: int = 0) -> Sample:
     """`kind` is "continuous", or "survey" for a third each of binary, Likert and rounded measures."""
@@ -29,7 +36,7 @@ def sample(n_rows: int, n_columns: int, kind: str, seed: int = 0) -> Sample:
     X = rng.standard_normal((n_columns, n_rows), dtype=np.float32)
     for wave in range(1, N_WAVES):
         X[groups[:, wave]] = 0.8 * X[groups[:, wave - 1]] + 0.6 * X[groups[:, wave]]
-    drivers = [*groups[:6, -1], n_columns - 1]
+    drivers = [*(group[i % N_WAVES] for i, group in enumerate(groups[:6])), n_columns - 1]
     risk = np.linspace(1.0, 0.4, len(drivers)) @ X[drivers] + 1.5 * rng.standard_normal(n_rows)
     if kind == "survey":
         for column, values in enumerate(X):

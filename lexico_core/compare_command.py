@@ -33,7 +33,7 @@ def numbers(written: str) -> tuple[float, ...]:
     return tuple(map(finite, written.split(",")))
 
 
-def _parser() -> _Parser:
+def parse(arguments: list[str]) -> argparse.Namespace:
     parser = _Parser(prog="lexico compare", description="Compare the lexicographic tree with scikit-learn's.")
     parser.add_argument("file", nargs="?", help="the data; with --study, by default the file that it names")
     parser.add_argument("--study", help="a study file saved by the app")
@@ -75,11 +75,11 @@ def _parser() -> _Parser:
     add("--tune", action="store_true", help="cross-validate with the settings chosen inside each fold")
     add("--json", action="store_true")
     add("--report", metavar="FILE", help="write an HTML report, with cross-validation")
-    return parser
+    return parser.parse_args(arguments)
 
 
 def run(arguments: list[str]) -> None:
-    options = _parser().parse_args(arguments)
+    options = parse(arguments)
     if not options.study and not (options.file and options.target):
         raise InputError("Give a data file and --target COL, or --study FILE.")
     # Loaded only now, so that help and mistakes in the options are answered at once.
@@ -90,7 +90,7 @@ def run(arguments: list[str]) -> None:
     from .export.report import report
     from .export.summary import summary
 
-    workspace, study = _study_from(options)
+    workspace, study = study_from(options)
     comparison, notes = workspace.compare(study), workspace.people(study).notes
     for note in notes:
         _warn(note)
@@ -139,7 +139,7 @@ def _print_table(rows: list[list[str]]) -> None:
         )
 
 
-def _study_from(options: argparse.Namespace) -> tuple[Workspace, Study]:
+def study_from(options: argparse.Namespace) -> tuple[Workspace, Study]:
     from .data.reading import ReadOptions, load_table
     from .study import Settings, checked_settings
     from .workspace import Workspace, open_study

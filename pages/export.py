@@ -112,7 +112,7 @@ with st.container(border=True):
     if table := session.scratch().get("to score"):
         try:
             scored = workspace.keep(
-                "scored", (comparison, table), lambda: score_table(comparison.trees.values(), study, table)
+                "scored", (comparison, table), lambda: score_table(workspace, study, table)
             )
         except InputError as error:
             note(f"{table.name} cannot be scored. {error}", "problem")

@@ -101,8 +101,9 @@ def short_threshold(threshold: float, values: np.ndarray) -> float:
     exact = Decimal(threshold)
     for digits in range(1, 12):
         step = Decimal(1).scaleb(exact.adjusted() - digits + 1)
-        for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):
-            short = float(exact.quantize(step, rounding))
+        options = [exact.quantize(step, way) for way in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING)]
+        # 0.3 as a float32 is above the midpoint of 0.2 and 0.4, so the words must say 0.29.
+        for short in map(float, options if digits == 1 else [*options, options[1] - step]):
             if abs(short) < 3.4e38 and low <= np.float32(short) < high:
                 return short
     return threshold

@@ -16,6 +16,7 @@ _TIME_WORDS = set(
     "year yr wave time timepoint visit viscode visitnum day days week weeks wk month months date period round "
     "sweep occasion session event quarter semester cycle followup exam t jahr welle annee vague".split()
 )
+_ONCE_IN_A_LIFE = {"birth", "born", "dob", "death", "onset", "diagnosis", "entry", "start", "end"}
 _ID_WORDS = set(
     "id ids nr idcode idauniq idno pid pidp eid rid ptid uid uuid seqn patno hhid hhidpn caseid subjid usubjid "
     "mergeid xwaveid rowid rowname rownames".split()
@@ -37,6 +38,7 @@ def is_named_like_id(name: str) -> bool:
 def suggest_layout(frame: pd.DataFrame) -> LongLayout | None:
     """The id and time columns, if the names and the values both say that the file is long."""
     times = [name for name in frame if _TIME_WORDS.intersection(words_in(name))]
+    times = [name for name in times if not _ONCE_IN_A_LIFE.intersection(words_in(name))]
     times = sorted(times, key=lambda name: len(words_in(name)))[:_MOST_TRIED]
     ids = [name for name in frame if is_named_like_id(name)][:_MOST_TRIED]
     ids += [name for name in frame.columns[:2] if name not in (*ids, *times) and _comes_in_runs(frame[name])]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -132,8 +133,11 @@ def _order_within_people(codes: Indices, person: Indices, labels: list[str]) -> 
     return None if ordered == sorted(ordered, key=str.casefold) else ordered
 
 
-def reshape(table: Table, layout: LongLayout, mapping: Mapping | None = None) -> People:
-    """The missing codes of `mapping` are kept out of the choice between repeated rows."""
+def reshape(table: Table, layout: LongLayout, mapping: Mapping | None = None, attributes: Collection[str] | None = None) -> People:
+    """The missing codes of `mapping` are kept out of the choice between repeated rows.
+
+    `attributes` names the columns that have waves. By default they are those that vary within a person.
+    """
     frame = table.frame
     if absent := [column for column in (*layout.ids, layout.time) if column not in frame]:
         raise InputError(f"The file has no column {text.quoted(absent)}.")
@@ -172,7 +176,9 @@ def reshape(table: Table, layout: LongLayout, mapping: Mapping | None = None) ->
 
     others = frame.drop(columns=layout.time)
     firsts = others.groupby(person).first()
-    static = [name for name in others if name in layout.ids or _is_static(others[name], firsts[name], person)]
+    if attributes is None:
+        attributes = [name for name in others if not _is_static(others[name], firsts[name], person)]
+    static = [name for name in others if name in layout.ids or name not in attributes]
     varying = others.drop(columns=static)[in_wave]
     if varying.shape[1] * len(waves) > min(MAX_COLUMNS, MAX_CELLS // n_people):
         raise InputError(f"{len(waves)} waves would make the table too large. Set fewer, wider windows.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from ..data.long import reshape
 from ..data.reading import Table
 from ..errors import InputError
 from ..study import Study
+from ..workspace import Workspace
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -52,31 +52,30 @@ def rule_table(fitted: FittedTree) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def score_table(trees: Iterable[FittedTree], study: Study, table: Table) -> pd.DataFrame:
-    """Each tree's prediction for each person in a new file, which needs only the columns that the trees use."""
-    trees = list(trees)
-    cohort = trees[0].cohort
+def score_table(workspace: Workspace, study: Study, table: Table) -> pd.DataFrame:
+    """Both trees' predictions for each person in a new file, which needs only the columns that they use."""
+    trees = workspace.compare(study).trees.values()
+    cohort, known = workspace.cohort(study), workspace.people(study)
     used = np.unique(np.concatenate([fitted.tree.uses()[1] for fitted in trees]))
     features = [cohort.features[index] for index in used]
-    is_long = study.long is not None and study.long.time in table.frame
-    if study.long is not None and is_long:
-        frame = reshape(table, study.long, study.mapping).table.frame
-        ids = list(study.long.ids)
-    else:
-        frame = table.frame
-        ids = [
-            name for name in frame if is_named_like_id(name) or name in (study.long.ids if study.long else ())
-        ]
-    spelling = {name.casefold(): name for name in frame}
     needed = list(dict.fromkeys(feature.column for feature in features))
-    found = {name: name if name in frame else spelling.get(name.casefold()) for name in needed}
-    if absent := [name for name in needed if found[name] is None]:
-        raise InputError(f"The trees need {text.quoted(absent, 20)}, which this file does not have.")
-    values = encode(pd.DataFrame({name: frame[found[name]] for name in needed}, index=frame.index), features)
-
-    result = frame[ids].copy() if ids else pd.DataFrame({"row": np.arange(1, len(frame) + 1)})
+    frame = _spelled_as(table.frame, [*known.table.frame, *workspace.table.frame])
+    if study.long is not None and study.long.time in frame:
+        source = {column: attribute.name for attribute in known.attributes for column in attribute.measured}
+        _require(frame, [source.get(column, column) for column in needed])
+        varying = [attribute.name for attribute in known.attributes]
+        frame = reshape(Table(frame), study.long, study.mapping, varying).table.frame
+        frame = frame.assign(**{column: np.nan for column in needed if column not in frame})
+    _require(frame, needed)
     X = np.zeros((len(frame), len(cohort.features)), order="F")
-    X[:, used] = values
+    X[:, used] = encode(frame, features)
+    is_missing = np.isnan(X[:, list({f.column: index for f, index in zip(features, used, strict=True)}.values())])
+    if needed and is_missing.all():
+        raise InputError(f"The trees need {text.quoted(needed)}, and nobody in this file has a value for any of them.")
+
+    ids = [name for name in frame if is_named_like_id(name) or (study.long and name in study.long.ids)]
+    result = frame[ids].copy() if ids else pd.DataFrame({"row": np.arange(1, len(frame) + 1)})
+    result["values missing"] = is_missing.sum(axis=1)
     for fitted in trees:
         predicted = fitted.tree.predict(X)
         if cohort.is_regression:
@@ -86,3 +85,14 @@ def score_table(trees: Iterable[FittedTree], study: Study, table: Table) -> pd.D
         for k, name in enumerate(cohort.classes):
             result[f"{fitted.key} probability of {name}"] = predicted[:, k]
     return result
+
+
+def _spelled_as(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Give columns the study's own letter case."""
+    exact, spelling = set(names), {name.casefold(): name for name in names if name not in frame}
+    return frame.rename(columns=lambda name: name if name in exact else spelling.pop(name.casefold(), name))
+
+
+def _require(frame: pd.DataFrame, columns: list[str]) -> None:
+    if absent := [column for column in dict.fromkeys(columns) if column not in frame]:
+        raise InputError(f"The trees need {text.quoted(absent, 20)}, which this file does not have.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future, wait
 from typing import Any, TypeVar
@@ -16,6 +17,8 @@ from . import session
 Result = TypeVar("Result")
 # Work on fewer cells than this is quick enough to start unasked.
 _SMALL_CELLS = 1_000_000
+# joblib takes a cancelled job for a mistake.
+warnings.filterwarnings("ignore", ".*tasks.*(cancelled|not used)", module="joblib")
 
 
 class Job:

@@ -43,7 +43,7 @@ def test_both_trees_are_the_public_estimators_on_the_same_rows():
 @pytest.mark.parametrize("criterion", ["entropy", "gain_ratio"])
 @pytest.mark.parametrize("seed", range(6))
 def test_each_difference_has_its_true_cause(seed, criterion):
-    frame = simulate_cohort(150, seed=seed).frame.filter(regex="^(age|smoker|chol|heart)")
+    frame = simulate_cohort(150, seed=seed).frame.filter(regex="^(age|smoker|chol|gluc|heart)")
     workspace, study = open_frame(
         frame, threshold_gain=0.01 * (seed % 3), max_depth=6, min_samples_leaf=1, criterion=criterion
     )

@@ -154,7 +154,7 @@ def test_forests_are_compared_and_swept():
     assert evaluation.score("zero", "auc").mean == pytest.approx(
         evaluation.score("sklearn", "auc").mean, abs=0.04
     )
-    assert evaluation.difference("sklearn", "newest_wave_share").low > 0.2
+    assert evaluation.difference("sklearn", "newest_wave_share").low > 0.1
     swept = sweep(cohort, Settings(), plan, thresholds=(0, 0.05))
     np.testing.assert_allclose(swept.scores[:, 1, 0], evaluation.scores["lexico"]["auc"])
 

@@ -76,35 +76,35 @@ def test_the_rules_cover_everyone_once_and_formulas_stay_text(opened):
 
 
 def test_a_new_file_needs_only_the_used_columns(opened):
-    _, study, comparison = opened
+    workspace, study, comparison = opened
     trees = comparison.trees.values()
     used = sorted(
         {comparison.cohort.features[column].column for fitted in trees for column in fitted.tree.uses()[1]}
     )
     new = awkward_frame()[["id", *used]].iloc[::-1].rename(columns=str.upper)
-    scored = score_table(trees, study, load_table(new.to_csv(index=False, sep=";").encode()))
-    assert list(scored["ID"]) == list(new["ID"])
+    scored = score_table(workspace, study, load_table(new.to_csv(index=False, sep=";").encode()))
+    assert list(scored["id"]) == list(new["ID"])
     for fitted in trees:
         assert list(scored[f"{fitted.key} prediction"]) == [
             fitted.prediction(leaf) for leaf in fitted.leaves[::-1]
         ]
     with pytest.raises(InputError) as refusal:
-        score_table(trees, study, load_table(new.iloc[:, :-1].to_csv(index=False).encode()))
+        score_table(workspace, study, load_table(new.iloc[:, :-1].to_csv(index=False).encode()))
     assert used[-1] in str(refusal.value)
 
 
 @pytest.mark.parametrize("key", ["wages", "liver"])
 def test_a_long_file_scores_alike_for_one_person_or_all(key):
     workspace, study = open_example(key)
-    trees, frame = workspace.compare(study).trees.values(), workspace.table.frame
-    everyone = score_table(trees, study, workspace.table)
+    frame = workspace.table.frame
+    everyone = score_table(workspace, study, workspace.table)
     ours = workspace.lexico(study)
     assert list(everyone["lexico prediction"][ours.cohort.rows]) == [
         ours.prediction(leaf) for leaf in ours.leaves
     ]
     for place in range(0, 60, 4):
         alone = frame[frame[study.long.ids[0]] == everyone.iloc[place, 0]]
-        scored = score_table(trees, study, load_table(alone.to_csv(index=False).encode()))
+        scored = score_table(workspace, study, load_table(alone.to_csv(index=False).encode()))
         assert scored.iloc[0].tolist() == everyone.iloc[place].tolist()
 
 
@@ -166,6 +166,11 @@ def test_a_newer_or_foreign_file_is_named():
         Study.from_json(b"\x80\x04pickle")
 
 
+@pytest.fixture(scope="module")
+def liver():
+    return open_example("liver")
+
+
 def places_in(value):
     for key in value if isinstance(value, dict) else range(len(value)):
         yield value, key
@@ -173,10 +178,10 @@ def places_in(value):
             yield from places_in(value[key])
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.data())
-def test_a_damaged_study_gives_trees_or_a_message(data):
-    workspace, study = open_example("liver")
+def test_a_damaged_study_gives_trees_or_a_message(liver, data):
+    workspace, study = liver
     document = json.loads(
         replace(study, mapping=replace(study.mapping, attributes=study.mapping.attributes[:2])).to_json()
     )

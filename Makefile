@@ -14,7 +14,7 @@ test: $(VENV)/installed-dev
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint lexico_core/engine/*.pyx lexico_core/engine/*.pxd
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint lexico_core/engine/*.pyx lexico_core/engine/*.pxd
 	$(BIN)/mypy
 
 # Builds the sdist, a wheel from it, and runs that wheel in a clean environment outside the checkout.

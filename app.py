@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.shared.startup import warm_up
+from pages.shared.server import lifespan
 
 PAGES = {
     "trees": ("Trees", "account_tree"),
@@ -34,4 +34,4 @@ def main() -> None:
         page.run()
 
 
-app = st.App(main, lifespan=warm_up)
+app = st.App(main, lifespan=lifespan)

@@ -29,8 +29,12 @@ def main() -> None:
     rng = random.Random(0)
     with serve() as server, launch() as browser:
         uploader = Visitor(browser, f"{server.url}/data")
-        frame = simulate_cohort(500).frame.rename(columns=lambda name: name.replace("blood_pressure", _PRIVATE))
-        uploader.upload({"name": "private.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()})
+        frame = simulate_cohort(500).frame.rename(
+            columns=lambda name: name.replace("blood_pressure", _PRIVATE)
+        )
+        uploader.upload(
+            {"name": "private.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+        )
         uploader.go("Trees")
         tabs = []
         for index in range(N_TABS):
@@ -53,11 +57,22 @@ def main() -> None:
         elapsed = time.monotonic() - start
         times += [visitor.page.evaluate("window.watched") for visitor, _ in tabs]
 
-        failures = times.count(float("inf")) + sum(v.page.locator(".lexico-note.fault").count() for v, _ in tabs)
+        failures = times.count(float("inf")) + sum(
+            v.page.locator(".lexico-note.fault").count() for v, _ in tabs
+        )
         leaks = sum(visitor.page.get_by_text(_PRIVATE).count() > 0 for visitor, _ in tabs)
         assert uploader.page.get_by_text(_PRIVATE).count() > 0
-        heading("tabs", "moves a second", "median", "95th percentile", "failures", "tabs that show the upload")
-        report(N_TABS, f"{len(times) / elapsed:.1f}", duration(median(times)), duration(quantiles(times, n=20)[-1]), failures, leaks)
+        heading(
+            "tabs", "moves a second", "median", "95th percentile", "failures", "tabs that show the upload"
+        )
+        report(
+            N_TABS,
+            f"{len(times) / elapsed:.1f}",
+            duration(median(times)),
+            duration(quantiles(times, n=20)[-1]),
+            failures,
+            leaks,
+        )
 
 
 if __name__ == "__main__":

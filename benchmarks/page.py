@@ -50,9 +50,15 @@ def timed_slide(visitor: Visitor, label: str, share: float, watched: str) -> flo
 
 
 def responses(visitor: Visitor) -> dict[str, float]:
-    times: dict[str, list[float]] = {"`threshold_gain` move": [], "node click": [], "depth move, our tree": []}
+    times: dict[str, list[float]] = {
+        "`threshold_gain` move": [],
+        "node click": [],
+        "depth move, our tree": [],
+    }
     for turn in range(15):
-        times["`threshold_gain` move"].append(timed_slide(visitor, "threshold_gain", (0.99, 0.1)[turn % 2], _TREE))
+        times["`threshold_gain` move"].append(
+            timed_slide(visitor, "threshold_gain", (0.99, 0.1)[turn % 2], _TREE)
+        )
         visitor.settle()
     for turn in range(15):
         visitor.page.locator(_INSPECTOR).evaluate(WATCH)
@@ -86,7 +92,10 @@ def session(browser: Browser, server: Server, path: Path, is_credit: bool) -> di
 
 def memory(browser: Browser) -> None:
     heading("server memory", "resident")
-    with serve([*LEXICO, "--server.disconnectedSessionTTL", "2"]) as server, tempfile.TemporaryDirectory() as folder:
+    with (
+        serve([*LEXICO, "--server.disconnectedSessionTTL", "20"]) as server,
+        tempfile.TemporaryDirectory() as folder,
+    ):
 
         def note(moment: str) -> None:
             report(moment, f"{psutil.Process(server.process.pid).memory_info().rss / 2**20:.0f} MB")
@@ -103,7 +112,7 @@ def memory(browser: Browser) -> None:
         visitor.go("Trees")
         note("with 100,000 × 104 loaded")
         visitor.page.context.close()
-        time.sleep(45)
+        time.sleep(25)
         note("after the visitor has left")
 
 

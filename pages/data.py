@@ -15,7 +15,9 @@ st.title("Data")
 own, saved = st.columns([3, 2])
 with own:
     uploader("Your data: CSV, Excel, SPSS, Stata, SAS, Parquet or ARFF", "data", None, take_data)
-    st.caption("It stays on the computer that runs this app, and is forgotten soon after you close the tab.")
+    st.caption(
+        "It stays on the computer that runs this app, and is forgotten ten minutes after you close the tab."
+    )
 with saved:
     uploader("A study that you saved under Export", "saved", ["json"], take_study)
 if waiting := session.scratch().get("waiting study"):

@@ -133,7 +133,12 @@ def _order_within_people(codes: Indices, person: Indices, labels: list[str]) -> 
     return None if ordered == sorted(ordered, key=str.casefold) else ordered
 
 
-def reshape(table: Table, layout: LongLayout, mapping: Mapping | None = None, attributes: Collection[str] | None = None) -> People:
+def reshape(
+    table: Table,
+    layout: LongLayout,
+    mapping: Mapping | None = None,
+    attributes: Collection[str] | None = None,
+) -> People:
     """The missing codes of `mapping` are kept out of the choice between repeated rows.
 
     `attributes` names the columns that have waves. By default they are those that vary within a person.

@@ -69,9 +69,13 @@ def score_table(workspace: Workspace, study: Study, table: Table) -> pd.DataFram
     _require(frame, needed)
     X = np.zeros((len(frame), len(cohort.features)), order="F")
     X[:, used] = encode(frame, features)
-    is_missing = np.isnan(X[:, list({f.column: index for f, index in zip(features, used, strict=True)}.values())])
+    is_missing = np.isnan(
+        X[:, list({f.column: index for f, index in zip(features, used, strict=True)}.values())]
+    )
     if needed and is_missing.all():
-        raise InputError(f"The trees need {text.quoted(needed)}, and nobody in this file has a value for any of them.")
+        raise InputError(
+            f"The trees need {text.quoted(needed)}, and nobody in this file has a value for any of them."
+        )
 
     ids = [name for name in frame if is_named_like_id(name) or (study.long and name in study.long.ids)]
     result = frame[ids].copy() if ids else pd.DataFrame({"row": np.arange(1, len(frame) + 1)})

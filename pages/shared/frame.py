@@ -11,6 +11,7 @@ import streamlit as st
 
 from lexico_core.errors import InputError
 
+from .server import note_visitor
 from .widgets import link, note
 
 _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
@@ -18,6 +19,7 @@ _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</sty
 
 @contextmanager
 def page_frame() -> Iterator[None]:
+    note_visitor()
     st.html(_STYLE)
     # The place is always there, so that a message does not shift the page's elements and reset them.
     with st.container(key="messages"):

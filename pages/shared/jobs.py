@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import warnings
+import weakref
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future, wait
 from typing import Any, TypeVar
@@ -23,12 +24,12 @@ warnings.filterwarnings("ignore", ".*tasks.*(cancelled|not used)", module="jobli
 
 class Job:
     def __init__(self, key: Hashable, work: Callable[[Progress], Any]) -> None:
-        self.key, self.done, self.is_cancelled = key, 0.0, False
+        self.key, self.done, self.stop = key, 0.0, threading.Event()
         self.future: Future[Any] = Future()
         threading.Thread(target=self._run, args=[work], daemon=True).start()
 
     def cancel(self) -> None:
-        self.is_cancelled = True
+        self.stop.set()
 
     def _run(self, work: Callable[[Progress], Any]) -> None:
         try:
@@ -37,7 +38,7 @@ class Job:
             self.future.set_exception(error)
 
     def _report(self, done: float) -> None:
-        if self.is_cancelled:
+        if self.stop.is_set():
             raise CancelledError
         self.done = done
 
@@ -50,13 +51,14 @@ def run_job(
 
     def start() -> None:
         jobs[name] = Job(key, work)
+        weakref.finalize(session.workspace(), jobs[name].stop.set)  # for when the visitor leaves
 
     if name in jobs and jobs[name].key != key:
         jobs.pop(name).cancel()
     if name not in jobs and not is_heavy and session.cohort().X.size < _SMALL_CELLS:
         start()
     job = jobs.get(name)
-    if job is None or job.is_cancelled:
+    if job is None or job.stop.is_set():
         st.button(label, on_click=start, type="primary", icon=":material/play_arrow:", key=f"start-{name}")
         return None
     if wait([job.future], 0.3).done:
@@ -67,7 +69,7 @@ def run_job(
 
 @st.fragment(run_every=0.4)
 def _show_progress(name: str, job: Job) -> None:
-    if job.future.done() or job.is_cancelled:
+    if job.future.done() or job.stop.is_set():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.done, f"Working: {job.done:.0%}. You can look at other pages meanwhile.")

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from lexico_core.engine.rule import winner_among
 
 from lexico_core import LexicoDecisionTreeClassifier, LexicoDecisionTreeRegressor
-from lexico_core.engine.rule import winner_among
 from tests import brute_force
 from tests.random_cases import awkward_table, case, classes_of, some_limits, some_weights
 

@@ -1,0 +1,75 @@
+"""Work for the whole server: load the libraries early, and forget visitors who have left."""
+
+from __future__ import annotations
+
+import asyncio
+import ctypes
+import gc
+import os
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+import streamlit as st
+from streamlit.runtime import Runtime
+from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
+
+_ROUND_SECONDS = 5
+_last_connected: dict[AppSession, float] = {}
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    threading.Thread(target=_load_libraries, daemon=True).start()
+    sweeping = asyncio.create_task(_forget_those_who_left())
+    yield
+    sweeping.cancel()
+
+
+def note_visitor() -> None:
+    context = get_script_run_ctx()
+    if context and (visitor := Runtime.instance().get_app_session(context.session_id)):
+        _last_connected[visitor] = time.monotonic()
+
+
+def _load_libraries() -> None:
+    """While the browser is still loading. Modules are never garbage, so no collection need look at them."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs them, and they spin at start
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool holds on to freed memory
+    gc.disable()
+    try:
+        import_module("lexico_core.workspace")
+        gc.freeze()
+    finally:
+        gc.enable()
+
+
+async def _forget_those_who_left() -> None:
+    """Left alone, Streamlit keeps an expired session's data until some other visitor leaves."""
+    while True:
+        await asyncio.sleep(_ROUND_SECONDS)
+        runtime, now = Runtime.instance(), time.monotonic()
+        # A session that has expired can no longer be closed, so this acts just before.
+        patience = st.get_option("server.disconnectedSessionTTL") - 2 * _ROUND_SECONDS
+        connected = [visitor for visitor in list(_last_connected) if runtime.is_active_session(visitor.id)]
+        _last_connected.update(dict.fromkeys(connected, now))
+        gone = [visitor for visitor, seen in list(_last_connected.items()) if now - seen > max(0, patience)]
+        for visitor in gone:
+            runtime.close_session(visitor.id)
+            del _last_connected[visitor]
+            # Streamlit's loop still refers to the last session, and `clear` would keep its widgets' callbacks.
+            SessionState.__init__(visitor.session_state)
+        if gone:
+            await asyncio.sleep(1)  # their scripts stop first
+            _release_memory()
+
+
+def _release_memory() -> None:
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -1,4 +1,4 @@
-"""Everything between a file and a report, without the browser: python -m benchmarks.analysis [FILE OPTIONS...]
+"""From a file to a report, without the browser: python -m benchmarks.analysis [FILE OPTIONS...]
 
 FILE OPTIONS are those of `lexico compare`, for timing a file of your own too.
 """
@@ -6,6 +6,7 @@ FILE OPTIONS are those of `lexico compare`, for timing a file of your own too.
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -62,7 +63,7 @@ def paths(arguments: list[str]) -> dict[str, float]:
     workspace, study = study_from(parse(arguments))
     comparison = workspace.compare(study)
     command = [*LEXICO, "compare", *arguments, "--json"]
-    steps = {
+    steps: dict[str, Callable[[], object]] = {
         "`lexico compare`, whole process": partial(subprocess.run, command, check=True, capture_output=True),
         "cross-validation, 5 × 3 folds": partial(evaluate, comparison.cohort, study.settings, study.plan),
         "trade-off sweep": partial(sweep, comparison.cohort, study.settings, study.plan),

@@ -82,7 +82,8 @@ class Visitor:
         """Wait until the app has been idle for a moment."""
         self.page.wait_for_function(
             """quiet => {
-                const busy = !document.querySelector('[data-test-script-state="notRunning"] [data-testid="stElementContainer"]');
+                const idle = '[data-test-script-state="notRunning"] [data-testid="stElementContainer"]';
+                const busy = !document.querySelector(idle);
                 if (busy || !window.idleSince) window.idleSince = performance.now();
                 if (busy || performance.now() - window.idleSince < quiet) return false;
                 window.idleSince = 0;

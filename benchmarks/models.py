@@ -24,7 +24,8 @@ y = data.classes()
 open("/proc/self/clear_refs", "w").write("5")
 before, start = kilobytes("VmRSS"), time.perf_counter()
 LexicoDecisionTreeClassifier(features_group=data.groups).fit(data.X, y)
-print(f"{{time.perf_counter() - start:.2f}} s", f"{{(kilobytes('VmHWM') - before) * 1024 / data.X.nbytes:.1f}}×", sep=",")
+peak = (kilobytes("VmHWM") - before) * 1024 / data.X.nbytes
+print(f"{{time.perf_counter() - start:.2f}} s,{{peak:.1f}}×")
 """
 
 

@@ -21,7 +21,8 @@ WATCH = """element => {
     window.watched = new Promise(resolve => {
         let start;
         const begin = event => { start ??= event.timeStamp; };
-        for (const type of ["keydown", "pointerdown"]) addEventListener(type, begin, { capture: true, once: true });
+        const first = { capture: true, once: true };
+        for (const type of ["keydown", "pointerdown"]) addEventListener(type, begin, first);
         const observer = new MutationObserver(() => {
             if (start === undefined) return;
             observer.disconnect();

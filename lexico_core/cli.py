@@ -20,7 +20,10 @@ _CLASSROOM = ["--server.address", "0.0.0.0", "--server.allowedHosts", "*"]
 def app_command(arguments: list[str]) -> list[str]:
     """The command that starts Streamlit. Its safe defaults are in the configuration beside app.py."""
     package = find_spec("lexico_app")
-    folders = [*(package.submodule_search_locations or [] if package else []), Path(__file__).parent.parent]
+    folders: list[str | Path] = [
+        *(package.submodule_search_locations or [] if package else []),
+        Path(__file__).parent.parent,
+    ]
     app = next(path for folder in folders if (path := Path(folder) / "app.py").exists())
     flags = [
         flag for argument in arguments for flag in (_CLASSROOM if argument == "--classroom" else [argument])

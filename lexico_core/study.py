@@ -16,6 +16,7 @@ FORMAT = "lexico-study"
 VERSION = 1
 MAX_FILE_BYTES = 20_000_000
 MAX_DEPTH = 50
+MAX_CANDIDATES = 100_000
 
 Kind = Literal["numeric", "ordered", "unordered"]
 Repeats = Literal["first", "last", "mean"]
@@ -116,7 +117,7 @@ class Settings:
     min_samples_leaf: _Count = 10
     min_samples_split: _Several = 2
     max_leaf_nodes: _Several | None = None
-    max_features: _Count | None = None
+    max_features: Annotated[int, Meta(ge=1, le=MAX_CANDIDATES)] | None = None
     min_impurity_decrease: Annotated[float, Meta(ge=0)] = 0.0
     class_weight: Literal["balanced"] | None = None
     ccp_alpha: Annotated[float, Meta(ge=0)] = 0.0

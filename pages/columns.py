@@ -75,7 +75,8 @@ control(
         reconsidered(people, replace(mapping, missing_codes=codes_in(typed)))
     ),
     placeholder="Such as -9, refused",
-    help="Values that mean that there is no answer. None is guessed. A code for one variable goes in the table.",
+    help="Values that mean that there is no answer. None is guessed. A code for one variable goes in the "
+    "table.",
     width=420,
 )
 with st.spinner("Looking at the columns"):
@@ -86,7 +87,8 @@ with st.spinner("Looking at the columns"):
     )
     rows = list(map(as_row, variables, codings))
 st.caption(
-    "Double-click a type or a cell of missing codes to change it. Ordered categories are split into low and high; unordered ones into one against the rest."
+    "Double-click a type or a cell of missing codes to change it. Ordered categories are split into low and "
+    "high; unordered ones into one against the rest."
 )
 config = {
     "used": st.column_config.CheckboxColumn("Use", width=50),

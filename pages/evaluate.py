@@ -69,9 +69,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     control(st.number_input, "Folds", plan.folds, session.setter("plan", "folds"), 2, 20, width=130)
     control(st.number_input, "Repeats", plan.repeats, session.setter("plan", "repeats"), 1, 20, width=130)
     control(
-        st.toggle, "Tune inside each fold", plan.tuned, session.setter("plan", "tuned"),
-        help="Nested cross-validation. Use it whenever you chose the threshold or the depth by looking at scores.",
-    )  # fmt: skip
+        st.toggle,
+        "Tune inside each fold",
+        plan.tuned,
+        session.setter("plan", "tuned"),
+        help="Nested cross-validation. Use it whenever you chose the threshold or the depth by looking at "
+        "scores.",
+    )
 used = "full depth" if plan.forests else f"depth {settings.max_depth}"
 note(
     f"{cohort.question} "
@@ -95,7 +99,8 @@ elif trading.open:
             with st.container(horizontal=True, vertical_alignment="center"):
                 action("Choose for me", choose_for_me, *sweep.best_recent(), type="primary")
                 st.caption(
-                    "Or click a point or a cell to see its trees. These scores are cross-validated on the training people only."
+                    "Or click a point or a cell to see its trees. These scores are cross-validated on the "
+                    "training people only."
                 )
             picture("trade-off", trade_off(sweep, settings), on_pick=take_to_trees)
 elif plan.forests:

@@ -41,7 +41,8 @@ first, second = st.columns(2, border=True)
 with first:
     st.subheader("The study")
     st.caption(
-        "Your mapping, outcome and settings, without the data. Open it under Data, or repeat it with the script."
+        "Your mapping, outcome and settings, without the data. Open it under Data, or repeat it with the "
+        "script."
     )
     with st.container(horizontal=True):
         download("Study file", study.to_json, "study.json")
@@ -52,7 +53,8 @@ with st.spinner("Growing the trees"):
 with second:
     st.subheader("The report")
     st.caption(
-        "One HTML file with the data flow, both trees, their differences, the evaluation and a methods paragraph. It holds no individual rows."
+        "One HTML file with the data flow, both trees, their differences, the evaluation and a methods "
+        "paragraph. It holds no individual rows."
     )
     try:
         evaluation = evaluation_job()
@@ -71,7 +73,12 @@ first, second = st.columns(2, border=True)
 with first:
     st.subheader("Pictures")
     shown = st.segmented_control(
-        "Of", list(VIEWS), default="both", format_func=VIEWS.get, required=True, label_visibility="collapsed"
+        "Of",
+        list(VIEWS),
+        default="both",
+        format_func=VIEWS.__getitem__,
+        required=True,
+        label_visibility="collapsed",
     )
     keys, stem = (pictures.BOTH, "trees") if shown == "both" else ([shown], f"{shown}_tree")
     has_renderer = find_spec("vl_convert") is not None
@@ -88,7 +95,7 @@ with second:
         "Tree",
         pictures.BOTH,
         default="lexico",
-        format_func=VIEWS.get,
+        format_func=VIEWS.__getitem__,
         required=True,
         label_visibility="collapsed",
     )
@@ -112,7 +119,7 @@ with st.container(border=True):
     if table := session.scratch().get("to score"):
         try:
             scored = workspace.keep(
-                "scored", (comparison, table), lambda: score_table(workspace, study, table)
+                "scored", (comparison, table), partial(score_table, workspace, study, table)
             )
         except InputError as error:
             note(f"{table.name} cannot be scored. {error}", "problem")

@@ -18,13 +18,23 @@ uses_study = lesson.suits_any_study and st.session_state.get("learn on study", F
 
 with st.container(horizontal=True, vertical_alignment="center"):
     control(
-        st.segmented_control, "Lesson", key, lambda name: st.query_params.update(lesson=name), list(LESSONS),
-        format_func=titles.get, required=True, label_visibility="collapsed",
-    )  # fmt: skip
+        st.segmented_control,
+        "Lesson",
+        key,
+        lambda name: st.query_params.update(lesson=name),
+        list(LESSONS),
+        format_func=titles.get,
+        required=True,
+        label_visibility="collapsed",
+    )
     control(
-        st.toggle, "Use my study", uses_study, lambda on: st.session_state.update({"learn on study": on}),
-        disabled=not lesson.suits_any_study, help="The loaded study in place of the made-up teaching table",
-    )  # fmt: skip
+        st.toggle,
+        "Use my study",
+        uses_study,
+        lambda on: st.session_state.update({"learn on study": on}),
+        disabled=not lesson.suits_any_study,
+        help="The loaded study in place of the made-up teaching table",
+    )
     with st.popover("Link", icon=":material/link:"):
         share_link("learn", lesson=key)
 st.subheader(lesson.takeaway, anchor=False)

@@ -1,6 +1,7 @@
 """What is predicted, and from what."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -8,6 +9,7 @@ from lexico_core.data.cohort import class_names, middle_of
 from lexico_core.data.proposal import outcome_for
 from lexico_core.drawing import overview
 from lexico_core.drawing.markup import row, tag
+from lexico_core.study import Outcome, Task
 from pages.shared import session
 from pages.shared.notices import giveaway_notice
 from pages.shared.widgets import control, link, picture
@@ -29,9 +31,13 @@ def choose(column: str) -> None:
     session.change(outcome=outcome_for(people, mapping, study.long, column))
 
 
-def set_task(task: str) -> None:
+def set_task(outcome: Outcome, task: Task) -> None:
     cut = middle_of(people, mapping, outcome.column) if task == "cut" else 0.0
     session.change(outcome=replace(outcome, task=task, cut=cut, positive=None))
+
+
+def set_cut(outcome: Outcome, cut: float) -> None:
+    session.change(outcome=replace(outcome, cut=cut, positive=None))
 
 
 st.title("Outcome")
@@ -60,13 +66,21 @@ with st.container(horizontal=True):
             width=180,
         )
     if outcome:
-        control(st.selectbox, "As", outcome.task, set_task, list(TASKS), format_func=TASKS.get, width=250)
+        control(
+            st.selectbox,
+            "As",
+            outcome.task,
+            partial(set_task, outcome),
+            list(TASKS),
+            format_func=TASKS.get,
+            width=250,
+        )
         if outcome.task == "cut":
             control(
                 st.number_input,
                 "At least",
                 outcome.cut,
-                lambda cut: session.change(outcome=replace(outcome, cut=cut, positive=None)),
+                partial(set_cut, outcome),
                 step=1.0,
                 format="%.10g",
                 width=160,
@@ -86,9 +100,16 @@ if outcome and mapping.waves:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         most = max(outcome.ahead, len(mapping.waves) - 1 if wave is None else wave, 1)
         control(
-            st.number_input, "Predict ahead by this many waves", outcome.ahead, session.setter("outcome", "ahead"), 0, most, width=260,
-            help="Waves after the outcome's are never used. 1 also drops the outcome's own wave (the last one, if the outcome has no wave), 2 the one before, and so on.",
-        )  # fmt: skip
+            st.number_input,
+            "Predict ahead by this many waves",
+            outcome.ahead,
+            session.setter("outcome", "ahead"),
+            0,
+            most,
+            width=260,
+            help="Waves after the outcome's are never used. 1 also drops the outcome's own wave (the last "
+            "one, if the outcome has no wave), 2 the one before, and so on.",
+        )
         if wave is not None:
             control(
                 st.toggle,
@@ -97,9 +118,13 @@ if outcome and mapping.waves:
                 session.setter("outcome", "keep_history"),
             )
         control(
-            st.toggle, "Only people followed to the last wave used", outcome.followed_only, session.setter("outcome", "followed_only"),
-            help="Someone who died or left has no later values. If the outcome is a later event, those gaps give it away.",
-        )  # fmt: skip
+            st.toggle,
+            "Only people followed to the last wave used",
+            outcome.followed_only,
+            session.setter("outcome", "followed_only"),
+            help="Someone who died or left has no later values. If the outcome is a later event, those gaps "
+            "give it away.",
+        )
 
 cohort = session.cohort()
 picture(

@@ -51,9 +51,15 @@ tree_view(
 )
 with st.container(horizontal=True, vertical_alignment="center"):
     control(
-        st.segmented_control, "Panel", panel, lambda value: session.scratch().update(panel=value), list(PANELS),
-        format_func=PANELS.get, required=True, label_visibility="collapsed",
-    )  # fmt: skip
+        st.segmented_control,
+        "Panel",
+        panel,
+        lambda value: session.scratch().update(panel=value),
+        list(PANELS),
+        format_func=PANELS.get,
+        required=True,
+        label_visibility="collapsed",
+    )
     link("data", "Use your own data", "upload_file")
     provenance()
 if panel == "person":

@@ -92,7 +92,8 @@ if mapping.waves:
     sheet("grid", config, [(a.name, *a.columns) for a in mapping.attributes], commit_grid, num_rows="dynamic")
 else:
     note(
-        "No waves were found for certain in the column names. Accept a suggestion, group by a pattern, or add waves and fill the grid."
+        "No waves were found for certain in the column names. Accept a suggestion, group by a pattern, or "
+        "add waves and fill the grid."
     )
 
 ignored = dict(mapping.ignored)

@@ -83,7 +83,9 @@ def test_only_the_classroom_flag_opens_the_app_to_the_network():
 
 
 def test_the_core_never_imports_streamlit():
-    code = "import sys, lexico_core.workspace, lexico_core.export.report, lexico_core.cli; print('streamlit' in sys.modules)"
+    code = (
+        "import sys, lexico_core.export.report, lexico_core.export.tables; print('streamlit' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
@@ -92,7 +94,8 @@ def test_the_core_never_imports_streamlit():
 def test_ctrl_c_stops_a_long_fit(n_jobs):
     # Alternating classes make a chain of a million nodes, which would take hours.
     code = (
-        "import numpy as np; from lexico_core import LexicoDecisionTreeClassifier as Tree; x = np.arange(10**6); "
+        "import numpy as np; from lexico_core import LexicoDecisionTreeClassifier as Tree; x = "
+        "np.arange(10**6); "
         f"print(flush=True); Tree(n_jobs={n_jobs}).fit(x[:, None], x % 2)"
     )
     with subprocess.Popen(

@@ -221,4 +221,5 @@ def _tell(causes: Counter[Cause], at_root: bool) -> str:
     places = "at the root" if at_root else f"in {text.counted(causes.total(), 'place')}"
     if len(causes) == 1:
         return f"{places}, {phrases[next(iter(causes))]}"
-    return f"{places}: {text.listed([f'{count:,} {phrases[cause]}' for cause, count in causes.most_common()], 7)}"
+    parts = [f"{count:,} {phrases[cause]}" for cause, count in causes.most_common()]
+    return f"{places}: {text.listed(parts, len(parts))}"

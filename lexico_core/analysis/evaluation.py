@@ -65,7 +65,8 @@ class Evaluation:
         if gap.p_value >= 0.05:
             finding = f"There is no detectable difference in {name} between the two {model}s ({size})"
         else:
-            finding = f"The lexicographic {model} has a {'higher' if gap.mean > 0 else 'lower'} {name} than scikit-learn's ({size})"
+            direction = "higher" if gap.mean > 0 else "lower"
+            finding = f"The lexicographic {model} has a {direction} {name} than scikit-learn's ({size})"
         ours, theirs = (self.score(key, "newest_wave_share").mean for key in ("lexico", "sklearn"))
         if np.isnan(ours + theirs):
             return finding + "."

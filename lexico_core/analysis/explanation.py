@@ -85,34 +85,36 @@ class Explanation:
         winner, top = self.winner, self.top
         if winner is None or top is None:
             return f"This is a leaf: {self.stop_reason}."
-        score = self._amount(winner.score)
-        if winner is not top:
-            given_up = self._amount(top.score - winner.score)
-            if self.threshold_gain is None:
-                return f"scikit-learn took {winner.name}, {given_up} below {top.name}, which it did not see."
-            own, other = (self.fitted.cohort.features[c.terms[0][0]] for c in (winner, top))
-            is_same = len(winner.terms) == len(top.terms) == 1 and own.subject == other.subject
-            rival = self.fitted.cohort.waves[int(top.wave)] if is_same else top.name
-            return f"{winner.name} was chosen over {rival}, giving up {given_up} of the {self.threshold_gain:.3g} allowed."
+        if winner is top:
+            return self._why_the_top_won(winner)
+        given_up = self._amount(top.score - winner.score)
+        if self.threshold_gain is None:
+            return f"scikit-learn took {winner.name}, {given_up} below {top.name}, which it did not see."
+        own, other = (self.fitted.cohort.features[c.terms[0][0]] for c in (winner, top))
+        is_same = len(winner.terms) == len(top.terms) == 1 and own.subject == other.subject
+        rival = self.fitted.cohort.waves[int(top.wave)] if is_same else top.name
+        return f"{winner.name} was chosen over {rival}, giving up {given_up} of {self._allowance}."
+
+    def _why_the_top_won(self, winner: Candidate) -> str:
         tied = [c.name for c in self.candidates if c.name != winner.name and c.score >= winner.score - 1e-12]
-        lead = f"{winner.name} has the top score, {score}"
+        lead = f"{winner.name} has the top score, {self._amount(winner.score)}"
         if tied:
             lead += f", tied with {text.listed(tied, 2)}"
         if self.threshold_gain is None:
-            return lead + (
-                "; scikit-learn settles a tie at random." if tied else "; scikit-learn always takes the top."
-            )
+            return f"{lead}; scikit-learn {'settles a tie at random' if tied else 'always takes the top'}."
         if winner.wave < 0:
             return f"{lead}. It is static, and a static leader always wins."
-        newer = [c for c in self.candidates if c.wave > winner.wave and c.score > 0]
-        if not newer:
-            return (
-                f"{lead}, and nothing newer gains anything."
-                if winner.wave < self.problem.waves.max()
-                else f"{lead}, and it is from the newest wave."
-            )
-        gap = self._amount(winner.score - newer[0].score)
-        return f"{lead}. The best newer one, {newer[0].name}, is {gap} behind: more than the {self.threshold_gain:.3g} allowed."
+        if winner.wave == self.problem.waves.max():
+            return f"{lead}, and it is from the newest wave."
+        newer = next((c for c in self.candidates if c.wave > winner.wave and c.score > 0), None)
+        if newer is None:
+            return f"{lead}, and nothing newer competes."
+        gap = self._amount(winner.score - newer.score)
+        return f"{lead}. The best newer one, {newer.name}, is {gap} behind: more than {self._allowance}."
+
+    @property
+    def _allowance(self) -> str:
+        return f"the {self.threshold_gain:.3g} allowed"
 
     @property
     def stop_reason(self) -> str:

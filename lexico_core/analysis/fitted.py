@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -90,9 +91,7 @@ class FittedTree:
     def answers(self, node: int) -> list[tuple[Question, bool]]:
         """The questions on the way to a node, and their answers."""
         path = self.tree.path_to(node)
-        return [
-            (self.question(at), self.children(at)[0] == to) for at, to in zip(path, path[1:], strict=False)
-        ]
+        return [(self.question(at), self.children(at)[0] == to) for at, to in itertools.pairwise(path)]
 
     def rule(self, node: int) -> list[str]:
         return [question.condition(answer) for question, answer in self.answers(node)]

@@ -69,7 +69,7 @@ def confusion(y: NDArray[Any], predicted: Floats) -> NDArray[np.intp]:
 
 
 def roc(scores: Floats, positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
-    """False and true positives as the bar is lowered, for groups of people (the last axis) who share a score."""
+    """False and true positives as the bar is lowered, for groups (the last axis) that share a score."""
     order = np.argsort(-scores)
     is_last = np.diff(scores[order], append=-np.inf) != 0
     false, true = (np.cumsum(counts[..., order], axis=-1)[..., is_last] for counts in (negatives, positives))
@@ -77,7 +77,7 @@ def roc(scores: Floats, positives: Floats, negatives: Floats) -> tuple[Floats, F
 
 
 def auc(shares: Floats, counts: Floats, chosen: Mask | None = None) -> Floats:
-    """For groups that share a prediction, with their people by class; beyond two classes, the mean over classes.
+    """For groups that share a prediction, with their people by class. Beyond two classes, it is their mean.
 
     Each row of `chosen` picks some of the groups and gets an AUC of its own.
     """
@@ -109,7 +109,7 @@ def recency(cohort: Cohort, trees: Sequence[Tree]) -> dict[str, float]:
     )
     return {
         "newest_wave_share": _ratio(usage[-1:].sum(), usage.sum()),
-        "mean_wave": _ratio(usage @ np.arange(1, len(usage) + 1), usage.sum()),
+        "mean_wave": _ratio(float(usage @ np.arange(1, len(usage) + 1)), usage.sum()),
         "old_measurements": len({f.column for f in used if f.wave is not None and f.wave < len(usage) - 1}),
     }
 

@@ -1,4 +1,4 @@
-"""A look at the cohort before modelling: gaps, courses over the waves, and columns that give the outcome away."""
+"""The cohort before modelling: gaps, courses over the waves, and columns that give the outcome away."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def outcome_groups(cohort: Cohort) -> tuple[Indices, tuple[str, ...]]:
 
 
 def course(cohort: Cohort, group: list[int]) -> tuple[Floats, Floats]:
-    """An attribute's mean and its standard error, as outcome groups × waves. `group` is from `cohort.groups()`."""
+    """The mean and standard error of one of `cohort.groups()`, as outcome groups × waves."""
     labels, names = outcome_groups(cohort)
     values = np.where(np.array(group) >= 0, cohort.X[:, group], np.nan)
     means, errors = np.empty((2, len(names), len(group)))

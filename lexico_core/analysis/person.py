@@ -51,7 +51,7 @@ class Person:
         return replace(fitted, visitor=self.row) if self.edits else fitted
 
     def values(self, trees: Sequence[FittedTree], most: int) -> dict[str, tuple[str, Coding, float | None]]:
-        """The name, coding and value of each column that the trees use; of many, those on this person's paths."""
+        """The name, coding and value of each column that the trees use; of many, those on the paths."""
         features = self.cohort.features
         used = {int(column) for fitted in trees for column in fitted.tree.uses()[1]}
         if len(used) > most:

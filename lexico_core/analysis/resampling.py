@@ -38,7 +38,8 @@ def make_folds(
         n_folds, kind = min(n_folds, int(sizes.min())), RepeatedStratifiedKFold
         if n_folds < 2:
             raise InputError(
-                f"Only {text.people(sizes.min())} here with the outcome “{cohort.classes[sizes.argmin()]}”, too few "
+                f"Only {text.people(sizes.min())} here with the outcome “{cohort.classes[sizes.argmin()]}”, "
+                "too few "
                 "to cross-validate. Set one class against the rest, or choose another outcome."
             )
     splitter = kind(n_splits=n_folds, n_repeats=n_repeats, random_state=seed)
@@ -60,7 +61,7 @@ def run_all(
 
 
 def standard_error(values: Floats, n_folds: int) -> Floats:
-    """Of the mean over folds (the first axis), with Nadeau and Bengio's correction for shared training rows."""
+    """Of the mean over folds (the first axis), corrected for shared training rows (Nadeau and Bengio)."""
     n = (~np.isnan(values)).sum(axis=0)
     variance = mean_of_known((values - mean_of_known(values)) ** 2) * n / np.where(n > 1, n - 1, nan)
     return np.sqrt(variance * (1 / np.maximum(n, 1) + 1 / (n_folds - 1)))

@@ -49,6 +49,8 @@ def _one_sample(cohort: Cohort, settings: Settings, sample: int) -> Floats:
 
 def _grids(cohort: Cohort, tree: Tree) -> list[Floats]:
     nodes, columns, _ = tree.uses()
-    flags = [np.isin(np.arange(tree.n_features), chosen) * 1.0 for chosen in (columns, columns[nodes == 0])]
+    flags = [
+        np.isin(np.arange(tree.n_features), chosen).astype(float) for chosen in (columns, columns[nodes == 0])
+    ]
     used, at_root = (by_attribute_and_wave(cohort, flag, np.maximum)[1] for flag in flags)
     return [used, at_root, by_attribute_and_wave(cohort, tree.feature_importances())[1]]

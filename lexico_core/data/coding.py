@@ -49,6 +49,11 @@ class Coding:
         """What a category that the study never saw becomes: none of the levels, or missing."""
         return -1.0 if self.kind == "unordered" else nan
 
+    def words(self, value: float | None) -> str:
+        if value is None:
+            return "missing"
+        return self.levels[int(value)] if self.levels else text.rounded(value, 5)
+
     def numbers(self, column: pd.Series) -> Floats:
         if self.kind == "numeric" and is_numeric_dtype(column):
             values = column.to_numpy(float, na_value=np.nan)
@@ -71,7 +76,7 @@ class Coding:
 
 
 def spell(value: object) -> str:
-    return text.number(value) if isinstance(value, float | np.floating) else str(value)
+    return text.number(float(value)) if isinstance(value, float | np.floating) else str(value)
 
 
 def as_number(spelling: str) -> float:

@@ -139,14 +139,12 @@ def build_cohort(people: People, mapping: Mapping, outcome: Outcome | None) -> C
     y = y[rows]
     if y.min() == y.max():
         raise InputError(f"Everyone has the same value of {name}. Choose another outcome, or another cut.")
-    positive = 0
-    if classes:
-        y, classes, positive = _number_classes(y, classes, outcome)
+    target, classes, positive = _number_classes(y, classes, outcome) if classes else (y, classes, 0)
     waves = mapping.waves[: max((f.wave + 1 for f in features if f.wave is not None), default=0)]
     question = _question(name, classes, features, waves)
     return Cohort(
         encode(frame, features, rows),
-        y,
+        target,
         features,
         waves,
         name,
@@ -210,7 +208,8 @@ def outcome_values(people: People, mapping: Mapping, outcome: Outcome) -> tuple[
     present = np.unique(values[known])
     if len(present) > MAX_CLASSES:
         raise InputError(
-            f"“{outcome.column}” has {len(present):,} different values, and the limit is {MAX_CLASSES} classes. "
+            f"“{outcome.column}” has {len(present):,} different values, and the limit is {MAX_CLASSES} "
+            "classes. "
             "Choose another outcome, or predict it as a number."
         )
     classes = tuple(levels[int(value)] if levels else text.number(value) for value in present)

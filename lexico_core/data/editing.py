@@ -15,7 +15,7 @@ BY_CHOICE = "your choice"
 
 
 def with_attributes(mapping: Mapping, attributes: Iterable[Variable], columns: Collection[str]) -> Mapping:
-    """Set the grid. A column in two cells stays in its new one, and a renamed attribute keeps its settings."""
+    """A column in two cells stays in its new one, and a renamed attribute keeps its settings."""
     attributes = list(attributes)
     before = {
         column: (a.name, wave) for a in mapping.attributes for wave, column in enumerate(a.columns) if column

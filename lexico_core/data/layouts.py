@@ -13,12 +13,14 @@ from ..study import LongLayout
 from .long import person_numbers, read_clock
 
 _TIME_WORDS = set(
-    "year yr wave time timepoint visit viscode visitnum day days week weeks wk month months date period round "
+    "year yr wave time timepoint visit viscode visitnum day days week weeks wk month months date period "
+    "round "
     "sweep occasion session event quarter semester cycle followup exam t jahr welle annee vague".split()
 )
 _ONCE_IN_A_LIFE = {"birth", "born", "dob", "death", "onset", "diagnosis", "entry", "start", "end"}
 _ID_WORDS = set(
-    "id ids nr idcode idauniq idno pid pidp eid rid ptid uid uuid seqn patno hhid hhidpn caseid subjid usubjid "
+    "id ids nr idcode idauniq idno pid pidp eid rid ptid uid uuid seqn patno hhid hhidpn caseid subjid "
+    "usubjid "
     "mergeid xwaveid rowid rowname rownames".split()
 )
 _WHOLE_ID_NAMES = set("subject subj patient participant person respondent case index row key no".split())

@@ -1,4 +1,4 @@
-"""Small SVG charts. They are plain markup, so they repaint at once on the page and go into the report as they are."""
+"""Small SVG charts. As plain markup they repaint at once, and go into the report as they are."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ class Plot:
         return " ".join("{:.1f},{:.1f}".format(*self.at(x, y)) for x, y in pairs if math.isfinite(x + y))
 
     def line(self, xs: ArrayLike, ys: ArrayLike, colour: str, **style: Style) -> None:
-        style = {"stroke_width": 2, "stroke_linejoin": "round"} | style
+        style = {"stroke_width": 2, "stroke_linejoin": "round", **style}
         self.marks.append(tag("polyline", points=self._points(xs, ys), fill="none", stroke=colour, **style))
 
     def guide(self, xs: ArrayLike, ys: ArrayLike, colour: str = "currentColor") -> None:
@@ -109,7 +109,7 @@ class Plot:
         half = text_width(words, 12) / 2
         middle = min(max(cx, self.left + half), self.width - half)
         self.marks.append(
-            label(middle, max(11, cy + (22 if below else -12)), words, font_weight=600, **style)
+            label(middle, max(11, cy + (22 if below else -12)), words, "middle", 12, font_weight=600, **style)
         )
 
     def svg(self) -> Markup:
@@ -162,7 +162,7 @@ def heat_map(
     pick: Callable[[int, int], str] | None = None,
     width: int = 420,
 ) -> Markup:
-    """NaN cells stay empty. `outlined` gives cells a colour of frame; `pick` names what a click on one means."""
+    """NaN cells stay empty. `outlined` frames cells in a colour; `pick` says what a click on one means."""
     known = values[~np.isnan(values)]
     low, high = limits or (0, known.max(initial=0))
     left = 8 + min(0.4 * width, max((text_width(name, 12) for name in rows), default=0))

@@ -139,7 +139,7 @@ def trade_off(sweep: Sweep, settings: Settings) -> Markup:
         plot.band(places, means - errors, means + errors, colour)
         plot.line(places, means, colour)
         plot.upright(float(np.interp(settings.threshold_gain, sweep.thresholds, places)))
-        for place in places:
+        for place in places.tolist():
             plot.dot(
                 place,
                 means[place],
@@ -166,7 +166,8 @@ def trade_off(sweep: Sweep, settings: Settings) -> Markup:
         "div",
         row(curves),
         figure(
-            f"{name} by threshold and depth; the frame marks the most recent tree within one standard error of the best",
+            f"{name} by threshold and depth; the frame marks the most recent tree within one standard error "
+            "of the best",
             grid,
         ),
     )

@@ -37,7 +37,7 @@ def lay_out(
     address, and the nodes in `reveal` are open whatever it says.
     """
     tree = fitted.tree
-    open_depth = np.searchsorted(np.cumsum(np.bincount(tree.depths)), most_nodes, side="right") - 1
+    open_depth = int(np.searchsorted(np.cumsum(np.bincount(tree.depths)), most_nodes, side="right")) - 1
     places, children = [], {}
 
     def add(node: int, address: str, parent: Place | None) -> Place:

@@ -76,7 +76,7 @@ def course(cohort: Cohort, group: list[int]) -> Markup:
     for k, (name, colour) in enumerate(colours.of_classes(names)):
         plot.band(waves, low[k], high[k], colour)
         plot.line(waves, means[k], colour)
-        for wave in waves:
+        for wave in waves.tolist():
             plot.dot(wave, means[k, wave], colour, 3, f"{name}, {cohort.waves[wave]}: {means[k, wave]:.4g}")
     return figure(title, plot.svg())
 

@@ -16,8 +16,8 @@ from ..teaching.growth import Stage
 from . import colours
 from .charts import Axis, Plot, share_bars
 from .comparison import SHORT_TITLES
-from .inspector import scatter
 from .markup import Content, Markup, figure, legend, row, tag
+from .oblique import scatter
 
 _CELLS = (150, 90)
 
@@ -41,7 +41,7 @@ def nested_ifs(fitted: FittedTree, lit: Collection[int]) -> Markup:
 
 
 def regions(cohort: Cohort, rows: Indices, trees: Sequence[Tree], height: int = 330) -> Plot:
-    """People on the cohort's first two columns, over the trees' mean prediction. Other columns stay at their median."""
+    """People on the first two columns, over the trees' mean prediction with the others at their median."""
     plot = scatter(cohort, rows, (0, 1), 480, height)
     xs, ys = (
         np.linspace(axis.low, axis.high, n + 1) for axis, n in zip((plot.x, plot.y), _CELLS, strict=True)

@@ -134,13 +134,27 @@ class _Painter:
         halo = None
         if is_selected or node == self.emphasis.counterpart:
             halo = tag(
-                "rect", x=-4, y=-4, width=width + 8, height=height + 8, rx=10, fill="none", stroke=colours.ACCENT,
-                stroke_width=3, stroke_dasharray=None if is_selected else "5 4",
-            )  # fmt: skip
+                "rect",
+                x=-4,
+                y=-4,
+                width=width + 8,
+                height=height + 8,
+                rx=10,
+                fill="none",
+                stroke=colours.ACCENT,
+                stroke_width=3,
+                stroke_dasharray=None if is_selected else "5 4",
+            )
         frame = tag(
-            "rect", width=width, height=height, rx=6, fill="none", stroke=colours.MARK if cause else "currentColor",
-            stroke_opacity=1 if cause else 0.3, stroke_width=2 if cause else 1,
-        )  # fmt: skip
+            "rect",
+            width=width,
+            height=height,
+            rx=6,
+            fill="none",
+            stroke=colours.MARK if cause else "currentColor",
+            stroke_opacity=1 if cause else 0.3,
+            stroke_width=2 if cause else 1,
+        )
         face = self.split_face(node) if self.is_split(place) else self.leaf_face(node, width)
         description = self.describe(node, cause)
         states = {
@@ -163,7 +177,9 @@ class _Painter:
             data_address=place.address,
             data_cause=cause,
             class_=" ".join(state for state, holds in states.items() if holds) or None,
-            **({"role": "treeitem", "tabindex": -1, "aria_label": description} if self.is_live else {}),
+            role="treeitem" if self.is_live else None,
+            tabindex=-1 if self.is_live else None,
+            aria_label=description,
         )
 
     def split_face(self, node: int) -> Content:
@@ -294,8 +310,3 @@ def legend_entries(cohort: Cohort) -> tuple[list[tuple[str, str]], list[tuple[st
         else colours.of_classes(cohort.classes)
     )
     return [*waves, ("static", colours.STATIC)], outcome
-
-
-def as_svg(drawing: Drawing, **attributes: str | float | None) -> Markup:
-    box = f"{drawing.left:.0f} 0 {drawing.width:.0f} {drawing.height:.0f}"
-    return tag("svg", drawing.body, viewBox=box, **attributes)

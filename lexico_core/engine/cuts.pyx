@@ -51,7 +51,9 @@ cdef inline void _scan_bins(
     cdef int64_t weight = 0, second = 0, count = 0, before
     _start_column(shape, judge)
     if column.has_missing:
-        _add_bin(shape, judge, cells + n_bins, stride, judge.missing, &judge.missing_weight, &judge.missing[1])
+        _add_bin(
+            shape, judge, cells + n_bins, stride, judge.missing, &judge.missing_weight, &judge.missing[1]
+        )
         judge.missing_count = counts[n_bins]
     cdef int64_t present_weight = judge.weight - judge.missing_weight
     if Shape is ManyPlanes:
@@ -167,8 +169,7 @@ cdef inline bint _block_may_reach(
 ) noexcept nogil:
     """No cut inside a block beats the block's best arrangement: one class wholly before the other."""
     cdef int64_t block_first = block_weight - block_second
-    cdef int side
-    for side in range(1 + (judge.missing_weight > 0)):
+    for _ in range(2 if judge.missing_weight > 0 else 1):  # the missing values right, then left
         if _pair_reaches(judge, weight + block_first, second):
             return True
         if _pair_reaches(judge, weight + block_second, second + block_second):
@@ -235,4 +236,5 @@ cdef inline void _offer_missing_apart(Shape* shape, Judge* judge, Py_ssize_t las
     for i in range(judge.n_present):
         k = judge.present[i]
         judge.left[k] = judge.total[k] - judge.missing[k]
-    offer(judge, judge.left, judge.weight - judge.missing_weight, judge.count - judge.missing_count, last, False)
+    cdef int64_t weight = judge.weight - judge.missing_weight, count = judge.count - judge.missing_count
+    offer(judge, judge.left, weight, count, last, False)

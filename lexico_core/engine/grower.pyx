@@ -144,6 +144,7 @@ cdef class Grower:
         cdef Node* node = task.node
         cdef double low = task.low, following
         cdef Choice choice
+        cdef const Cut* cut
         cdef bint is_last
         self.splitter.search(&task.subset, node.seed, False)
         while True:
@@ -156,7 +157,8 @@ cdef class Grower:
                 node.variant = self.store.add(node)
                 node.variant.from_threshold_gain = following
             node.given_up, node.next_change = choice.given_up, choice.next_change
-            self.split(task, node, &self.splitter.cuts[choice.winner], low, min(following, task.high), is_last)
+            cut = &self.splitter.cuts[choice.winner]
+            self.split(task, node, cut, low, min(following, task.high), is_last)
             if is_last:
                 return 0
             node, low = node.variant, following
@@ -208,7 +210,9 @@ cdef class Grower:
             and not subset.summary.is_pure
         )
 
-    cdef int push(self, Subset* subset, Node* node, Py_ssize_t depth, double low, double high) except -1 nogil:
+    cdef int push(
+        self, Subset* subset, Node* node, Py_ssize_t depth, double low, double high
+    ) except -1 nogil:
         """Open a node. The task takes over the subset's buffers."""
         cdef Task* task
         if self.n_tasks == self.capacity:

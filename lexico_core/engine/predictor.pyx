@@ -39,7 +39,8 @@ cdef class Predictor:
 
     def __init__(self, tree):
         """The arrays of `tree` have equal lengths."""
-        cdef const Py_ssize_t[:] left = tree.children_left, right = tree.children_right, feature = tree.feature
+        cdef const Py_ssize_t[:] left = tree.children_left, right = tree.children_right
+        cdef const Py_ssize_t[:] feature = tree.feature
         cdef const double[:] threshold = tree.threshold
         cdef const unsigned char[:] missing_left = tree.missing_go_to_left
         cdef const Py_ssize_t[:, :] term_columns = tree.term_columns
@@ -110,7 +111,9 @@ cdef class Predictor:
         return result
 
 
-cdef inline void _descend(Route route, Matrix X, Py_ssize_t first, int count, Py_ssize_t* nodes) noexcept nogil:
+cdef inline void _descend(
+    Route route, Matrix X, Py_ssize_t first, int count, Py_ssize_t* nodes
+) noexcept nogil:
     cdef const Step* step
     cdef float value
     cdef Py_ssize_t moved = 1, onward
@@ -132,12 +135,14 @@ def has_infinity(X):
     """Whether any value of X is infinite as a float32."""
     cdef Matrix matrix = matrix_of(X.T if X.strides[0] < X.strides[1] else X)
     cdef Py_ssize_t row, column
+    cdef const float* values
     cdef int found = 0
     with nogil:
         for row in range(matrix.n_rows):
-            if matrix.column_stride == 4 and not matrix.is_double:  # the usual case, in a form that vectorises
+            if matrix.column_stride == 4 and not matrix.is_double:  # the usual case, which vectorises
+                values = <const float*> (matrix.data + row * matrix.row_stride)
                 for column in range(matrix.n_columns):
-                    found |= fabsf((<const float*> (matrix.data + row * matrix.row_stride))[column]) == INFINITY
+                    found |= fabsf(values[column]) == INFINITY
             else:
                 for column in range(matrix.n_columns):
                     found |= fabsf(value_at(&matrix, row, column)) == INFINITY

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def worthwhile_splits(const Py_ssize_t[:] parents, const double[:] cost, double alpha):
-    """Which nodes stay split at this price per leaf, if their ancestors do. `cost` is each node's as a leaf."""
+    """Which nodes stay split at this price for a leaf, given what each would `cost` as one."""
     cdef Py_ssize_t n = parents.shape[0], node
     keep = np.zeros(n, dtype=np.uint8)
     cdef unsigned char[::1] stays_split = keep

@@ -80,7 +80,8 @@ cdef class Scanner:
         cdef int64_t whole = 0, second = 0
         cdef Py_ssize_t i
         cdef int n_planes = self.target.n_planes
-        cdef bint by_row = self.target.is_second_class == NULL and (self.scans_rows or self.judge.trace != NULL)
+        cdef bint reads_rows = self.scans_rows or self.judge.trace != NULL
+        cdef bint by_row = reads_rows and self.target.is_second_class == NULL
         if subset.histogram == NULL or self.target.is_second_class == NULL:
             self.partitioner.list_deposits(subset)
         memset(total, 0, self.partitioner.n_planes * sizeof(int64_t))
@@ -187,7 +188,7 @@ cdef class Scanner:
         cdef const Column* stored = &self.prepared.columns[min(column, self.prepared.n_columns)]
         if self.partitioner.codes_by_column == NULL or stored.codes == NULL:
             return
-        if stored.n_bins > self.subset.n or self.subset.n < 16 or self.counted_at[stored.slot] == self.n_opened:
+        if self.subset.n < max(16, stored.n_bins) or self.counted_at[stored.slot] == self.n_opened:
             return
         self.counted_at[stored.slot] = self.n_opened
         self.expected[self.n_expected] = stored

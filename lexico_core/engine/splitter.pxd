@@ -34,7 +34,9 @@ cdef class Splitter:
     cdef Candidate draw_column(self, uint64_t seed) noexcept nogil
     cdef Candidate draw_projection(self, uint64_t seed) noexcept nogil
     cdef void sort_drawn(self, Py_ssize_t count) noexcept nogil
-    cdef void scan(self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive) noexcept nogil
+    cdef void scan(
+        self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive
+    ) noexcept nogil
     cdef void load(self, const Subset* subset, uint64_t seed, Py_ssize_t column) noexcept nogil
     cdef double worth_of_gain(self, const Subset* subset) noexcept nogil
     cdef int open_rows(self, Subset* subset, rows) except -1

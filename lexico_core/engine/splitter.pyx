@@ -114,7 +114,9 @@ cdef class Splitter:
             self.sort_space[i] = keyed(key_of(-self.drawn[i].wave), i)
         self.order = sort_keyed(self.sort_space, self.sort_space + count, count)
 
-    cdef void scan(self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive) noexcept nogil:
+    cdef void scan(
+        self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive
+    ) noexcept nogil:
         cdef double ceiling = self.scanner.ceiling()
         cdef double top = -1, floor = -1
         cdef bint static_leads = False
@@ -141,7 +143,7 @@ cdef class Splitter:
         cdef Py_ssize_t n_terms
         if column >= self.n_columns:
             n_terms = self.projector.draw(seed, column - self.n_columns, self.terms)
-            self.scanner.partitioner.project(subset, self.terms, n_terms)
+            self.scanner.partitioner.take_up(subset, self.terms, n_terms)
 
     cdef double worth_of_gain(self, const Subset* subset) noexcept nogil:
         """By how much one unit of gain at this node lowers the impurity of the whole tree."""

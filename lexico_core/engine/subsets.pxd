@@ -45,14 +45,16 @@ cdef class Partitioner:
 
     cdef int start(self, Subset* root, const int32_t* rows, Py_ssize_t n) except -1 nogil
     cdef const uint32_t* entries(self, const Subset* subset, Py_ssize_t slot) noexcept nogil
-    cdef void project(self, const Subset* subset, const Term* terms, Py_ssize_t n_terms) noexcept nogil
+    cdef void take_up(self, const Subset* subset, const Term* terms, Py_ssize_t n_terms) noexcept nogil
     cdef Matrix values_of(self, Py_ssize_t column) noexcept nogil
     cdef Codes codes_of(self, const Column* column) noexcept nogil
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil
     cdef void list_deposits(self, const Subset* subset) noexcept nogil
     cdef int fill_histogram(self, Subset* subset) except -1 nogil
     cdef int divide_rows(self, const Subset* parent, const Cut* cut, Subset* children) except -1 nogil
-    cdef int hand_down(self, Subset* parent, Subset* children, const bint* needed, bint spend) except -1 nogil
+    cdef int hand_down(
+        self, Subset* parent, Subset* children, const bint* needed, bint spend
+    ) except -1 nogil
     cdef int divide_orders(
         self, Subset* parent, Subset* children, const bint* needed, bint spend
     ) except -1 nogil

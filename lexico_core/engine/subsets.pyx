@@ -36,7 +36,8 @@ cdef class Partitioner:
         self.deposits = <Deposit*> scratch(self.memory, deposits_per_row * len(target.rows) * sizeof(Deposit))
         self.goes_right = <uint8_t*> scratch(self.memory, prepared.n_rows)
         self.discarded = <uint32_t*> scratch(self.memory, (prepared.n_rows + 1) * sizeof(uint32_t))
-        self.projected = Matrix(<char*> scratch(self.memory, prepared.n_rows * 4), prepared.n_rows, 1, 4, 0, False)
+        values = <char*> scratch(self.memory, prepared.n_rows * sizeof(float))
+        self.projected = Matrix(values, prepared.n_rows, 1, sizeof(float), 0, False)
 
     cdef int start(self, Subset* root, const int32_t* rows, Py_ssize_t n) except -1 nogil:
         """Fill an empty subset with these distinct rows."""
@@ -62,7 +63,8 @@ cdef class Partitioner:
             return self.prepared.orders[slot]
         return subset.orders + slot * subset.n
 
-    cdef void project(self, const Subset* subset, const Term* terms, Py_ssize_t n_terms) noexcept nogil:
+    cdef void take_up(self, const Subset* subset, const Term* terms, Py_ssize_t n_terms) noexcept nogil:
+        """Make these terms the projection in hand."""
         cdef float* values = <float*> self.projected.data
         cdef Matrix X = self.prepared.matrix
         cdef Py_ssize_t i
@@ -83,7 +85,9 @@ cdef class Partitioner:
         return Codes(self.codes_by_column + column.slot * self.prepared.n_rows, 1, column.first_code)
 
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil:
-        return self.keeps_histograms and 2 * n * self.prepared.n_coded >= self.prepared.n_bins * (self.n_planes // 2)
+        """Whether n rows are enough to be worth a pass over every bin."""
+        cdef Py_ssize_t cost = self.prepared.n_bins * (self.n_planes // 2)
+        return self.keeps_histograms and 2 * n * self.prepared.n_coded >= cost
 
     cdef void list_deposits(self, const Subset* subset) noexcept nogil:
         self.n_deposits = self.target.list_deposits(
@@ -141,11 +145,15 @@ cdef class Partitioner:
         children[0].n, children[1].n = n - n_right, n_right
         for i in range(2):
             children[i].rows = <int32_t*> allocate((children[i].n + 1) * sizeof(int32_t))
-        _partition(<uint32_t*> rows, n, goes_right, <uint32_t*> children[0].rows, <uint32_t*> children[1].rows)
+        _partition(
+            <uint32_t*> rows, n, goes_right, <uint32_t*> children[0].rows, <uint32_t*> children[1].rows
+        )
         return 0
 
-    cdef int hand_down(self, Subset* parent, Subset* children, const bint* needed, bint spend) except -1 nogil:
-        """Make the `needed` children ready to be searched. With `spend` they may take the parent's buffers."""
+    cdef int hand_down(
+        self, Subset* parent, Subset* children, const bint* needed, bint spend
+    ) except -1 nogil:
+        """Make the `needed` children ready to search. With `spend` they may take the parent's buffers."""
         cdef int larger = children[1].n > children[0].n
         cdef Subset* small = &children[1 - larger]
         cdef Subset* large = &children[larger]

@@ -108,7 +108,7 @@ class Tree:
         return path[::-1]
 
     def tally(self, leaves: Indices, labels: Indices | None = None, amounts: Floats | None = None) -> Floats:
-        """Rows, or their amounts, summed at every node: a column for each class, or just one without labels."""
+        """Rows, or their amounts, summed at every node: a column for each class, or one without labels."""
         width = 1 if labels is None else self.value.shape[2]
         cells = leaves if labels is None else leaves * width + labels
         totals = np.bincount(cells, amounts, self.node_count * width).reshape(-1, width).astype(float)

@@ -28,7 +28,7 @@ class LexicoEstimator(BaseEstimator):
 
     def _remember(self, arguments: dict[str, Any]) -> None:
         """Store a constructor's arguments under their own names, as scikit-learn requires."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -127,7 +127,7 @@ class SingleTree(LexicoEstimator):
         saves all preparation; zero weights then pick the rows. The checks cost so little that
         `check_input=False` skips none.
         """
-        vars(self).pop("tree_", None)
+        self.__dict__.pop("tree_", None)
         self.tree_ = self.pose(X, y, sample_weight, X_idx_sorted).tree(self.threshold_gain)
         return self
 

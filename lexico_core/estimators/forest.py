@@ -100,7 +100,7 @@ class LexicoRandomForestClassifier(LexicoClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         for name in ("estimators_", "oob_score_", "oob_decision_function_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         problem = self.pose_forest(X, y, sample_weight)
         (trees,) = problem.forests([self.threshold_gain])
         shared = {
@@ -112,7 +112,7 @@ class LexicoRandomForestClassifier(LexicoClassifier):
         fitted = {name: value for name, value in vars(self).items() if name.endswith("_")}
         self.estimators_ = [LexicoDecisionTreeClassifier(**shared) for _ in trees]
         for estimator, tree, seed in zip(self.estimators_, trees, problem.seeds, strict=True):
-            vars(estimator).update(fitted, tree_=tree, random_state=int(seed))
+            estimator.__dict__.update(fitted, tree_=tree, random_state=int(seed))
         if self.oob_score:
             self._score_out_of_bag(problem, trees)
         return self
@@ -124,7 +124,7 @@ class LexicoRandomForestClassifier(LexicoClassifier):
         base = self.pose(X, y, sample_weight, rows=rows)
         if not self.bootstrap and (self.oob_score or self.max_samples is not None):
             raise ValueError("oob_score and max_samples need bootstrap=True.")
-        seeds = np.random.default_rng(base.seed).integers(2**31 - 1, size=self.n_estimators)
+        seeds = np.random.default_rng(base.seed).integers(2**31 - 1, size=int(self.n_estimators))
         if not self.bootstrap:
             return ForestProblem(base, seeds, lambda seed: base.target)
 

@@ -17,13 +17,14 @@ def predict_code(fitted: FittedTree, language: str) -> str:
     body = writer.branch(0)
     about = [
         _one_line(f"{fitted.title}, from Lexico Explorer. {fitted.cohort.question}"),
-        "The long limits reproduce the tree's comparisons in single precision; each remark has the short form.",
+        "The long limits reproduce the tree's comparisons in single precision; each remark has the short "
+        "form.",
     ]
     return writer.dialect.program(about, writer.values, body)
 
 
 def float32_limit(threshold: float) -> tuple[float, bool]:
-    """The double below which a number, rounded to float32, is at most `threshold`; and whether it is itself."""
+    """The double below which a number rounds to a float32 within `threshold`, and whether it does itself."""
     low = np.float32(threshold)
     if float(low) > threshold:
         low = np.nextafter(low, np.float32(-np.inf))

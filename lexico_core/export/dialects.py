@@ -208,7 +208,8 @@ class SQL(Dialect):
             f"-- {line}" for line in [*about, "It reads a table named people. Written for SQLite."]
         )
         case = "\n".join(INDENT + line for line in body)
-        return f"{heading}\nSELECT *,\n{case} AS prediction\nFROM (\n{INDENT}SELECT\n{columns}\n{INDENT}FROM people\n) AS coded;\n"
+        source = f"FROM (\n{INDENT}SELECT\n{columns}\n{INDENT}FROM people\n) AS coded"
+        return f"{heading}\nSELECT *,\n{case} AS prediction\n{source};\n"
 
 
 DIALECTS: dict[str, Dialect] = {"python": Python(), "r": R(), "sql": SQL()}

@@ -24,15 +24,19 @@ _PACKAGES = ("lexico-explorer", "scikit-learn", "numpy", "pandas")
 _REFERENCES = (
     "Ribeiro, C. and Freitas, A. A. (2020). A new random forest method for longitudinal data classification "
     "using a lexicographic bi-objective approach. IEEE Symposium Series on Computational Intelligence.",
-    "Ribeiro, C. and Freitas, A. A. (2024). A lexicographic optimisation approach to promote more recent features "
-    "on longitudinal decision-tree-based classifiers: applications to the English Longitudinal Study of Ageing. "
+    "Ribeiro, C. and Freitas, A. A. (2024). A lexicographic optimisation approach to promote more recent "
+    "features "
+    "on longitudinal decision-tree-based classifiers: applications to the English Longitudinal Study of "
+    "Ageing. "
     "Artificial Intelligence Review 57.",
     "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, 239–281.",
-    "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning Research "
+    "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning "
+    "Research "
     "12, 2825–2830.",
 )
 _PAGE_STYLE = """
-body { max-width: 1280px; margin: 32px auto; padding: 0 24px; font-family: system-ui, sans-serif; color: #1c2029; }
+body { max-width: 1280px; margin: 32px auto; padding: 0 24px; }
+body { font-family: system-ui, sans-serif; color: #1c2029; }
 h2 { margin-top: 32px; } .trees svg { width: 100%; height: auto; max-height: 90vh; }
 """
 
@@ -71,7 +75,8 @@ def report(
     style = files("lexico_core.drawing").joinpath("style.css").read_text("utf-8") + _PAGE_STYLE
     head = Markup(
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; style-src '
+        "'unsafe-inline'\">"
     )
     body = tag(
         "body",
@@ -144,17 +149,20 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
     if cohort.is_regression:
         score = "the fall in squared error as a fraction of the node's"
     sentences = [
-        f"We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with scikit-learn's (Pedregosa "
+        "We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with scikit-learn's "
+        "(Pedregosa "
         f"et al., 2011) on {text.people(len(cohort.y))}.",
         "Each tree p" + cohort.question[1:],
         f"At each node every candidate was scored by {score}. Unless a static column had the top score, the "
-        f"lexicographic tree split on the newest wave among the candidates within {settings.threshold_gain:g} of it.",
+        "lexicographic tree split on the newest wave among the candidates within "
+        f"{settings.threshold_gain:g} of it.",
         {
             "single": "",
             "random": "Its candidates were sparse random sums of standardised columns.",
             "change": "Its candidates included each numeric attribute's changes between waves.",
         }[settings.splits],
-        f"Both trees had a depth of at most {settings.max_depth} and at least {text.people(settings.min_samples_leaf)} "
+        f"Both trees had a depth of at most {settings.max_depth} and at least "
+        f"{text.people(settings.min_samples_leaf)} "
         "in each leaf. Missing values were not imputed; each split sent them to its better side.",
         f"The trees shown were grown on {len(comparison.lexico.train):,} people and scored on the other "
         f"{len(comparison.lexico.test):,}.",
@@ -166,8 +174,10 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
             else "The trees"
         )
         sentences.append(
-            f"{subject} were evaluated by {evaluation.method}, with the same folds for every model. Paired differences "
-            "were tested with the corrected resampled t-test (Nadeau and Bengio, 2003), without adjustment for the "
+            f"{subject} were evaluated by {evaluation.method}, with the same folds for every model. Paired "
+            "differences "
+            "were tested with the corrected resampled t-test (Nadeau and Bengio, 2003), without adjustment "
+            "for the "
             "number of metrics."
         )
     return " ".join(filter(None, sentences))

@@ -34,7 +34,7 @@ class Experiment:
 
     @property
     def advantage(self) -> Estimate:
-        """The lexicographic tree's AUC minus scikit-learn's. The draws are independent, so a plain t-test holds."""
+        """Our AUC minus scikit-learn's. The draws are independent, so a plain t-test holds."""
         gaps = self.aucs["lexico"] - self.aucs["sklearn"]
         return mean_with_interval(
             float(gaps.mean()), float(gaps.std(ddof=1) / np.sqrt(len(gaps))), len(gaps) - 1

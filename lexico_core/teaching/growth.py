@@ -18,7 +18,7 @@ _MOST_STEPS = 24
 
 
 def after_steps(fitted: FittedTree, n_steps: int) -> tuple[FittedTree, int]:
-    """The tree once this many nodes have been looked at, level by level, and the last of them in the whole tree."""
+    """The tree after this many nodes, level by level, and the last one's number in the whole tree."""
     order = np.concatenate(fitted.tree.levels)[:n_steps]
     partial = fitted.tree.cut_back(np.isin(np.arange(fitted.tree.node_count), order))
     return replace(fitted, tree=partial), int(order[-1]) if n_steps else 0
@@ -33,7 +33,7 @@ class Stage:
 
 
 def stages(cohort: Cohort, by_pruning: bool) -> list[Stage]:
-    """Trees on half of the people: of growing depth, or the deepest one under a rising price for each leaf."""
+    """Trees on half of the people: of growing depth, or the deepest under a rising price for a leaf."""
     deep = FittedTree.grown(cohort, Settings(0, _DEEPEST, min_samples_leaf=1), *hold_out(cohort, 0.5, 0))
     tree = deep.tree
     if by_pruning:

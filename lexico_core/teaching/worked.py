@@ -56,23 +56,17 @@ class WorkedCut:
 
     def formulas(self) -> tuple[str, str]:
         """In LaTeX: entropy with gain and gain ratio, then Gini."""
-        groups = {"all": self.low + self.high, "left": self.low, "right": self.high}
-        by_entropy = [
-            rf"H_\text{{{name}}} &= {_terms(counts, _ENTROPY_TERM)} = {entropy(counts):.3f}"
-            for name, counts in groups.items()
-        ]
-        by_gini = [
-            rf"G_\text{{{name}}} &= 1 {_terms(counts, _GINI_TERM)} = {gini(counts):.3f}"
-            for name, counts in groups.items()
-        ]
-        split = entropy(self.sizes)
-        by_entropy.append(
-            rf"\text{{information gain}} &= {self._weighted(entropy)} = \mathbf{{{self.information_gain:.3f}}}"
-        )
-        by_gini.append(rf"\text{{Gini gain}} &= {self._weighted(gini)} = \mathbf{{{self.gini_gain:.3f}}}")
-        by_entropy.append(
-            rf"\text{{gain ratio}} &= {self.information_gain:.3f} \,/\, H({self.sizes[0]}, {self.sizes[1]}) = {self.information_gain:.3f} \,/\, {split:.3f} = \mathbf{{{self.gain_ratio:.3f}}}"
-        )
+        by_entropy, by_gini = [], []
+        for name, counts in (("all", self.low + self.high), ("left", self.low), ("right", self.high)):
+            by_entropy.append(
+                rf"H_\text{{{name}}} &= {_terms(counts, _ENTROPY_TERM)} = {entropy(counts):.3f}"
+            )
+            by_gini.append(rf"G_\text{{{name}}} &= 1 {_terms(counts, _GINI_TERM)} = {gini(counts):.3f}")
+        gain, (left, right) = self.information_gain, self.sizes
+        ratio = rf"{gain:.3f} \,/\, H({left}, {right}) = {gain:.3f} \,/\, {entropy(self.sizes):.3f}"
+        by_entropy.append(_result("information gain", self._weighted(entropy), gain))
+        by_entropy.append(_result("gain ratio", ratio, self.gain_ratio))
+        by_gini.append(_result("Gini gain", self._weighted(gini), self.gini_gain))
         return _aligned(by_entropy), _aligned(by_gini)
 
     def _weighted(self, impurity: Callable[[Indices], float]) -> str:
@@ -81,6 +75,10 @@ class WorkedCut:
             for side in (self.low, self.high)
         )
         return f"{impurity(self.low + self.high):.3f} {' '.join(sides)}"
+
+
+def _result(name: str, working: str, value: float) -> str:
+    return rf"\text{{{name}}} &= {working} = \mathbf{{{value:.3f}}}"
 
 
 def _fraction(part: int, whole: int) -> str:

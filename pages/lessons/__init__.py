@@ -52,7 +52,8 @@ LESSONS = {
     ),
     "when": Lesson(
         "When does it help?",
-        "Recency is a bet that the newest wave matters most: it pays when that is true, and costs when an old wave is the cause.",
+        "Recency is a bet that the newest wave matters most: it pays when that is true, and costs when an "
+        "old wave is the cause.",
         recency.when,
         suits_any_study=False,
     ),

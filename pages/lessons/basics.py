@@ -15,6 +15,7 @@ from lexico_core.analysis.words import name_of
 from lexico_core.data.cohort import Cohort
 from lexico_core.drawing import inspector, teaching
 from lexico_core.drawing.markup import figure, row, tag
+from lexico_core.drawing.oblique import projection_matrix
 from lexico_core.drawing.trees import Emphasis
 from lexico_core.errors import InputError
 from lexico_core.study import Settings
@@ -36,8 +37,7 @@ def anatomy(cohort: Cohort) -> None:
     path = fitted.tree.path_to(person.leaf(fitted.tree))
     tags = dict.fromkeys(path, "inner node") | {path[-1]: "leaf", 0: "root"}
     facts = [
-        f"{name} is {'missing' if value is None else coding.levels[int(value)] if coding.levels else text.rounded(value, 5)}"
-        for name, coding, value in person.values([fitted], 6).values()
+        f"{name} is {coding.words(value)}" for name, coding, value in person.values([fitted], 6).values()
     ]
     left, right = st.columns([3, 2])
     with left:
@@ -49,7 +49,8 @@ def anatomy(cohort: Cohort) -> None:
             figure("The same tree as code", teaching.nested_ifs(fitted, path)),
             tag(
                 "p",
-                f"The tree predicts {fitted.prediction(path[-1])}; in truth {cohort.outcome_name} is {person.outcome}.",
+                f"The tree predicts {fitted.prediction(path[-1])}; in truth {cohort.outcome_name} is "
+                f"{person.outcome}.",
                 class_="lead",
                 style="margin-top:12px",
             ),
@@ -117,7 +118,8 @@ def growing(cohort: Cohort) -> None:
         note(f"{whole.headcount(node)}. This node stays a leaf: {explanation.stop_reason}.")
     else:
         note(
-            f"{whole.headcount(node)}. The best question gains {explanation.winner.gain:.3f} bits: {whole.question(node).phrase()}?"
+            f"{whole.headcount(node)}. The best question gains {explanation.winner.gain:.3f} bits: "
+            f"{whole.question(node).phrase()}?"
         )
     left, right = st.columns([3, 2])
     with left:
@@ -145,7 +147,7 @@ def oblique(cohort: Cohort) -> None:
         kind = "ordinary cut" if fitted is stairs else "oblique cut"
         title = f"{text.counted(fitted.tree.n_leaves - 1, kind)}: {accuracy:.0%} right"
         figures.append(figure(title, teaching.regions(fitted.cohort, rows, [fitted.tree], 400).svg()))
-    matrix = inspector.projection_matrix(explain(one_cut, 0, leaning), 420)
+    matrix = projection_matrix(explain(one_cut, 0, leaning), 420)
     picture(
         "oblique", row(figures, matrix), tag("p", f"The oblique question: {one_cut.question(0).phrase()}?")
     )

@@ -64,7 +64,8 @@ def when(cohort: Cohort) -> None:
         "makes no detectable difference to" if gap.p_value >= 0.05 else "helps" if gap.mean > 0 else "hurts"
     )
     sentence = (
-        f"The lexicographic tree starts on the true wave in {experiment.found('lexico', true_wave):.0%} of the cohorts, "
+        f"The lexicographic tree starts on the true wave in {experiment.found('lexico', true_wave):.0%} of "
+        "the cohorts, "
         f"and scikit-learn's in {experiment.found('sklearn', true_wave):.0%}. Recency {effect} the AUC: "
         f"{gap.mean:+.3f} (95% interval {gap.low:+.3f} to {gap.high:+.3f})."
     )

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from lexico_core.analysis.comparison import step
-from lexico_core.study import MAX_DEPTH
+from lexico_core.study import MAX_CANDIDATES, MAX_DEPTH
 
 from . import session
 from .widgets import action, control, share_link
@@ -19,25 +18,86 @@ THRESHOLDS = [
     *(round(m * 10.0**e, 6) for e in range(-4, 0) for m in _MANTISSAS if m * 10.0**e <= 0.2001),
 ]
 VIEWS = {"both": "Both trees", "lexico": "Lexicographic", "sklearn": "scikit-learn"}
-_CRITERIA = {"entropy": "Information gain", "gini": "Gini", "gain_ratio": "Gain ratio"}
-_SPLITS = {
-    "single": "One column",
-    "change": "A column or its change between waves",
-    "random": "A random sum of columns",
-}
 
 
-def threshold_slider(value: float, on_change: Callable[[float], object], **options: Any) -> None:
-    control(
-        st.select_slider,
-        "threshold_gain",
-        value,
-        on_change,
-        sorted({*THRESHOLDS, value}),
-        format_func="{:.6g}".format,
-        help="How much of the top score a split may give up for a newer wave. At 0, only ties go to the newer wave.",
-        **options,
+def _one_of(**names: str) -> dict[str, Any]:
+    return {"options": list(names), "format_func": names.get, "filter_mode": None}
+
+
+def _count(least: int, most: int = 10**9, if_empty: str | None = None) -> dict[str, Any]:
+    return {"min_value": least, "max_value": most} | (
+        {"value": None, "placeholder": if_empty} if if_empty else {}
     )
+
+
+def _amount(least: float, most: float | None, step: float) -> dict[str, Any]:
+    return {"min_value": least, "max_value": most, "step": step, "format": "%.6g"}
+
+
+# A label, a line of help, and the widget's options.
+_SETTINGS: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "criterion": (
+        "Criterion",
+        "How a split is scored. scikit-learn has no gain ratio, and uses information gain instead.",
+        _one_of(entropy="Information gain", gini="Gini", gain_ratio="Gain ratio"),
+    ),
+    "splits": (
+        "The lexicographic tree splits on",
+        "Oblique splits mix columns, and need an outcome with classes. scikit-learn's tree splits on one.",
+        _one_of(single="One column", change="A column or its change", random="A random sum of columns"),
+    ),
+    "max_features": (
+        "Candidates at a node",
+        "max_features: how many columns, or random sums, a node draws. Empty means one for each column.",
+        _count(1, MAX_CANDIDATES, "All"),
+    ),
+    "feature_combinations": (
+        "Columns in a random sum",
+        "feature_combinations: the mean number of terms.",
+        _amount(1.0, 10.0, 0.5),
+    ),
+    "class_weight": (
+        "Class weights",
+        "class_weight: balanced gives each class the same total weight, however rare it is.",
+        _one_of(**{"": "None", "balanced": "Balanced"}),
+    ),
+    "min_samples_leaf": (
+        "Fewest people in a leaf",
+        "min_samples_leaf: larger leaves give steadier predictions.",
+        _count(1),
+    ),
+    "min_samples_split": (
+        "Fewest people to split",
+        "min_samples_split: a smaller node becomes a leaf.",
+        _count(2),
+    ),
+    "max_leaf_nodes": (
+        "Most leaves",
+        "max_leaf_nodes: the best splits are made first, until there are this many leaves.",
+        _count(2, if_empty="No limit"),
+    ),
+    "max_depth": (
+        "Greatest depth",
+        "max_depth: the same as the slider, which stops at 12.",
+        _count(1, MAX_DEPTH),
+    ),
+    "min_impurity_decrease": (
+        "Least gain",
+        "min_impurity_decrease: a split must lower the whole tree's impurity by this much.",
+        _amount(0.0, None, 0.001),
+    ),
+    "ccp_alpha": (
+        "Pruning",
+        "ccp_alpha: the price of a leaf. Branches that gain less are cut off.",
+        _amount(0.0, None, 0.001),
+    ),
+    "test_share": (
+        "Share held out",
+        "These people are not used to grow the trees, only to score them.",
+        _amount(0.0, 0.5, 0.05),
+    ),
+    "seed": ("Seed", "Decides who is held out, what is drawn, and how scikit-learn settles ties.", _count(0)),
+}
 
 
 def tree_controls() -> str:
@@ -45,7 +105,15 @@ def tree_controls() -> str:
     settings, set_threshold = session.study().settings, session.setter("settings", "threshold_gain")
     view = session.scratch().get("view", "both")
     with st.container(key="controls", horizontal=True, vertical_alignment="bottom", gap="small"):
-        threshold_slider(settings.threshold_gain, set_threshold)
+        control(
+            st.select_slider,
+            "threshold_gain",
+            settings.threshold_gain,
+            set_threshold,
+            sorted({*THRESHOLDS, settings.threshold_gain}),
+            format_func="{:.6g}".format,
+            help="How much of the top score a split may give up for a newer wave. At 0, only ties go to it.",
+        )
         control(
             st.number_input,
             "Typed value",
@@ -72,9 +140,15 @@ def tree_controls() -> str:
         )
         st.space("xxsmall")
         control(
-            st.selectbox, "Show", view, lambda value: session.scratch().update(view=value), list(VIEWS),
-            format_func=VIEWS.get, width=150, filter_mode=None,
-        )  # fmt: skip
+            st.selectbox,
+            "Show",
+            view,
+            lambda value: session.scratch().update(view=value),
+            list(VIEWS),
+            format_func=VIEWS.get,
+            width=150,
+            filter_mode=None,
+        )
         more = st.popover("More settings", icon=":material/tune:", key="more", on_change="rerun")
         if more.open:
             with more:
@@ -93,139 +167,29 @@ def _step(forward: bool) -> None:
 
 def _more_settings() -> None:
     settings, cohort = session.study().settings, session.cohort()
-
-    def setting(
-        widget: Callable[..., Any], label: str, name: str, help: str, *arguments: Any, **options: Any
-    ) -> None:
-        control(
-            widget,
-            label,
-            getattr(settings, name),
-            session.setter("settings", name),
-            *arguments,
-            key=name,
-            help=help,
-            **options,
-        )
-
-    classes_only = {"disabled": cohort.is_regression, "filter_mode": None}
-    number, unlimited = st.number_input, {"placeholder": "No limit"}
-    left, middle, right = st.columns(3, width=720)
-    with left:
-        setting(
-            st.selectbox,
-            "Criterion",
-            "criterion",
-            "How a split is scored. scikit-learn has no gain ratio, and uses information gain in its place.",
-            list(_CRITERIA),
-            format_func=_CRITERIA.get,
-            **classes_only,
-        )
-        setting(
-            st.selectbox,
-            "The lexicographic tree splits on",
-            "splits",
-            "Oblique splits mix columns. scikit-learn's tree always splits on one.",
-            list(_SPLITS),
-            format_func=_SPLITS.get,
-            **classes_only,
-        )
-        setting(
-            number,
-            "Candidates at a node",
-            "max_features",
-            "max_features: how many columns, or random sums, each node draws. Empty means as many as there are columns.",
-            1,
-            max(1000, len(cohort.features), settings.max_features or 0),
-            placeholder="All",
-        )
-        setting(
-            number,
-            "Columns in a random sum",
-            "feature_combinations",
-            "feature_combinations: the mean number of terms.",
-            1.0,
-            10.0,
-            step=0.5,
-            disabled=settings.splits != "random",
-        )
-        control(
-            st.toggle,
-            "Balance the classes",
-            settings.class_weight is not None,
-            lambda on: session.setter("settings", "class_weight")("balanced" if on else None),
-            help="class_weight: each class weighs the same in total, however rare it is.",
-            disabled=cohort.is_regression,
-        )
-    with middle:
-        setting(
-            number,
-            "Fewest people in a leaf",
-            "min_samples_leaf",
-            "min_samples_leaf: larger leaves give steadier predictions.",
-            1,
-            10**9,
-        )
-        setting(
-            number,
-            "Fewest people to split",
-            "min_samples_split",
-            "min_samples_split: a smaller node becomes a leaf.",
-            2,
-            10**9,
-        )
-        setting(
-            number,
-            "Most leaves",
-            "max_leaf_nodes",
-            "max_leaf_nodes: the best splits are made first, until there are this many leaves.",
-            2,
-            10**9,
-            **unlimited,
-        )
-        setting(
-            number,
-            "Greatest depth",
-            "max_depth",
-            "max_depth: the same as the slider, which stops at 12.",
-            1,
-            MAX_DEPTH,
-        )
-    with right:
-        small = {"step": 0.001, "format": "%.6g"}
-        setting(
-            number,
-            "Least gain",
-            "min_impurity_decrease",
-            "min_impurity_decrease: a split must lower the whole tree's impurity by this much.",
-            0.0,
-            **small,
-        )
-        setting(
-            number,
-            "Pruning",
-            "ccp_alpha",
-            "ccp_alpha: the price of a leaf. Branches that gain less are cut off.",
-            0.0,
-            **small,
-        )
-        setting(
-            number,
-            "Share held out",
-            "test_share",
-            "These people are not used to grow the trees, only to score them.",
-            0.0,
-            0.5,
-            step=0.05,
-        )
-        setting(
-            number,
-            "Seed",
-            "seed",
-            "Decides who is held out, what is drawn, and how scikit-learn settles ties.",
-            0,
-            10**9,
-        )
+    disabled = {"criterion", "splits", "class_weight"} if cohort.is_regression else set()
+    disabled |= set() if settings.splits == "random" else {"feature_combinations"}
+    places = st.columns(3, width=720)
+    for index, (name, (label, explanation, options)) in enumerate(_SETTINGS.items()):
+        widget: Any = st.selectbox if "options" in options else st.number_input
+        value, set_value = getattr(settings, name), session.setter("settings", name)
+        if name == "class_weight":  # a select box takes None for no choice at all
+            value, set_value = value or "", _set_class_weight
+        with places[index * len(places) // len(_SETTINGS)]:
+            control(
+                widget,
+                label,
+                value,
+                set_value,
+                key=name,
+                help=explanation,
+                disabled=name in disabled,
+                **options,
+            )
     if session.study().source.example:
         st.caption("A link to this example with these settings")
         share_link()
+
+
+def _set_class_weight(choice: str) -> None:
+    session.setter("settings", "class_weight")(choice or None)

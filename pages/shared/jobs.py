@@ -46,7 +46,7 @@ class Job:
 def run_job(
     name: str, label: str, key: Hashable, work: Callable[[Progress], Result], is_heavy: bool = False
 ) -> Result | None:
-    """The result for this key if it is ready. Otherwise this draws a progress bar or a button, and gives None."""
+    """The result for this key if it is ready. Otherwise None, and a progress bar or a button is drawn."""
     jobs: dict[str, Job] = session.scratch().setdefault("jobs", {})
 
     def start() -> None:

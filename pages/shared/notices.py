@@ -18,7 +18,8 @@ def provenance() -> None:
     if source.example:
         example = EXAMPLES[source.example]
         note(
-            f"Example: {example.title}. {example.question} Source: {example.source} Licence: {example.licence}.",
+            f"Example: {example.title}. {example.question} Source: {example.source} Licence: "
+            f"{example.licence}.",
             "quiet",
         )
     else:
@@ -33,7 +34,8 @@ def giveaway_notice() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         note(
-            f"{text.quoted(names)} {'gives' if len(names) == 1 else 'each give'} the outcome away almost alone. "
+            f"{text.quoted(names)} {'gives' if len(names) == 1 else 'each give'} the outcome away almost "
+            "alone. "
             "A column that is known only once the outcome is makes any tree look better than it is.",
             "caution",
         )

@@ -135,7 +135,8 @@ def layout_controls() -> None:
             ", ".join(map(text.number, wanted.windows)),
             lambda typed: _try_layout(replace(wanted, windows=_numbers(typed))),
             placeholder="Each time is a wave",
-            help="For irregular visits, such as 90, 270, 540. Later visits are not used. Dates count in days from each person's first visit.",
+            help="For irregular visits, such as 90, 270, 540. Later visits are not used. Dates count in days "
+            "from each person's first visit.",
         )
     with repeats:
         control(
@@ -151,8 +152,8 @@ def layout_controls() -> None:
         return
     people = session.people()
     note(
-        f"{text.people(len(people.table.frame))} in {text.counted(len(people.waves), 'wave')}: {text.listed(people.waves, 20)}. "
-        + " ".join(people.notes),
+        f"{text.people(len(people.table.frame))} in {text.counted(len(people.waves), 'wave')}: "
+        f"{text.listed(people.waves, 20)}. " + " ".join(people.notes),
         "caution" if people.n_repeats else "info",
     )
 

@@ -62,7 +62,7 @@ async def _forget_those_who_left() -> None:
         for visitor in gone:
             runtime.close_session(visitor.id)
             del _last_connected[visitor]
-            # Streamlit's loop still refers to the last session, and `clear` would keep its widgets' callbacks.
+            # Streamlit's loop still holds the last session, and `clear` would keep the widgets' callbacks.
             SessionState.__init__(visitor.session_state)
         if gone:
             await asyncio.sleep(1)  # their scripts stop first

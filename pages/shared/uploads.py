@@ -34,7 +34,7 @@ def uploader(label: str, key: str, types: Sequence[str] | None, take: Callable[[
 
 
 def last_upload() -> Upload | None:
-    """The file that the reading options apply to: a refused one until it is corrected, else the loaded one."""
+    """What the reading options apply to: a refused file until it is corrected, else the loaded one."""
     return session.scratch().get("refused") or session.scratch().get("upload")
 
 

@@ -28,7 +28,8 @@ _picture = st.components.v2.component(
     css=STYLE + "\n[data-pick] { cursor: pointer; }\n[data-pick]:hover { filter: brightness(1.2); }\n",
     js="""
 export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector("section") ?? parentElement.appendChild(document.createElement("section"));
+  let root = parentElement.querySelector("section");
+  root ??= parentElement.appendChild(document.createElement("section"));
   root.innerHTML = data;
   root.onclick = (event) => {
     const picked = event.target.closest("[data-pick]");
@@ -72,6 +73,7 @@ def control(
     label: str,
     value: Any,
     on_change: Callable[[Any], object],
+    /,
     *arguments: Any,
     **options: Any,
 ) -> None:
@@ -114,7 +116,7 @@ def sheet(
     commit: Callable[[list[Row]], None],
     **options: Any,
 ) -> None:
-    """An editable table of `rows`. It is rebuilt only when they are not what it shows, so it keeps its place."""
+    """An editable table. It is rebuilt only when `rows` are not what it shows, so it keeps its place."""
     held: _Sheet | None = st.session_state.get(f"{key}-sheet")
     rows, shape = list(rows), f"{key}-{hash(tuple(map(str, columns.values())))}"
     if held is None or held.shown != rows or f"{shape}-{held.version}" not in st.session_state:

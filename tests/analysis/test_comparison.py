@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import numpy as np
@@ -210,5 +211,5 @@ def test_a_large_tree_opens_folded_and_no_nodes_overlap():
     assert len(lay_out(fitted, 130, {"r": False})) == 1
     places = lay_out(fitted, 10**6, {})
     assert len(places) == fitted.tree.node_count
-    for first, second in zip(places, places[1:], strict=False):
+    for first, second in itertools.pairwise(places):
         assert first.depth < second.depth or first.x + first.width / 2 < second.x - second.width / 2

@@ -34,7 +34,8 @@ def run_r(code, frame, folder):
     if not shutil.which("Rscript"):
         pytest.skip("R is not installed")
     frame.to_csv(folder / "people.csv", index=False)
-    driver = 'cat(format(predict(read.csv("people.csv", check.names = FALSE, encoding = "UTF-8")), digits = 15), sep = "\\n")'
+    people = 'read.csv("people.csv", check.names = FALSE, encoding = "UTF-8")'
+    driver = f'cat(format(predict({people}), digits = 15), sep = "\\n")'
     (folder / "tree.R").write_text(f"{code}\n{driver}\n", "utf-8")
     return [
         line.strip()

@@ -35,7 +35,8 @@ EXAMPLES = {
     "wages": Example(
         "Wage panel",
         "Which young men are union members in 1987, given 1980 to 1986?",
-        "Vella and Verbeek (1998), Journal of Applied Econometrics 13, 163–183, from the linearmodels package.",
+        "Vella and Verbeek (1998), Journal of Applied Econometrics 13, 163–183, from the linearmodels "
+        "package.",
         "NCSA",
         Outcome("union_1987", ahead=1),
         Settings(threshold_gain=0.03),

@@ -1,4 +1,4 @@
-"""Time whichever peers this interpreter has. `benchmarks.peers` runs it; it imports nothing of the product."""
+"""Time the peers that this interpreter has. It runs in their environment, without the product."""
 
 import json
 import sys

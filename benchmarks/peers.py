@@ -36,7 +36,8 @@ def main() -> None:
                 np.savez(path, X=data.X, y=data.classes(), groups=data.groups)
                 for depth in DEPTHS:
                     estimator = model(features_group=data.groups, max_depth=depth, random_state=0)
-                    ours, theirs = best_time(partial(estimator.fit, data.X, data.classes())), {}
+                    ours = best_time(partial(estimator.fit, data.X, data.classes()))
+                    theirs: dict[str, float] = {}
                     for python in sys.argv[1:]:
                         command = [python, "-m", "benchmarks.peer_fits", str(path), kind, str(depth or 0)]
                         printed = subprocess.check_output(command, env=environment, stderr=subprocess.DEVNULL)

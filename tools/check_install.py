@@ -37,7 +37,7 @@ def main() -> None:
         wages = subprocess.check_output(
             [programs / "python", "-c", _PRINT_EXAMPLE], cwd=folder, text=True
         ).strip()
-        compare = [
+        compare: list[str | Path] = [
             programs / "lexico",
             "compare",
             wages,

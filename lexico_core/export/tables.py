@@ -41,7 +41,7 @@ def _as_text(cell: str) -> str:
 def rule_table(fitted: FittedTree) -> pd.DataFrame:
     """One row for each leaf."""
     leaves = np.flatnonzero(~fitted.tree.is_split).tolist()
-    columns = {
+    columns: dict[str, object] = {
         "rule": [" and ".join(fitted.rule(leaf)) or "everyone" for leaf in leaves],
         "prediction": [fitted.prediction(leaf) for leaf in leaves],
     }

@@ -39,7 +39,9 @@ def files(tmp_path, monkeypatch):
     pyreadstat.write_sav(small, "study.sav")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
 def test_the_python_runs(page, files):
     namespace = {}
     exec("\n".join(blocks(page, "python")), namespace)
@@ -52,7 +54,11 @@ def test_the_commands_run(line, files):
 
 
 def test_every_link_leads_somewhere():
-    links = [(page, target) for page in PAGES for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))]
+    links = [
+        (page, target)
+        for page in PAGES
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
+    ]
     assert [target for page, target in links if not (page.parent / target).exists()] == []
 
 
@@ -60,21 +66,38 @@ def test_the_lesson_plans_answers():
     stroke, diagonal, small = tables.stroke(), tables.diagonal(), Settings(0, 2, min_samples_leaf=1)
     rows, plane = tables.everyone(stroke), stroke.subset([1, 2])
     tree, grown = FittedTree.grown(stroke, small, rows), FittedTree.grown(plane, growth.GROWING, rows)
-    reasons = [explain(grown, leaf, growth.GROWING).stop_reason for leaf in np.flatnonzero(~grown.tree.is_split)]
+    reasons = [
+        explain(grown, leaf, growth.GROWING).stop_reason for leaf in np.flatnonzero(~grown.tree.is_split)
+    ]
     assert len(set(reasons)) == 4
-    roots = {FittedTree.grown(plane, small, bootstrap_rows(24, 0, sample)).tree.feature[0] for sample in range(10)}
+    roots = {
+        FittedTree.grown(plane, small, bootstrap_rows(24, 0, sample)).tree.feature[0] for sample in range(10)
+    }
     answers = [
         *(np.flatnonzero(tree.predicted(rows[:3]).argmax(axis=1) != stroke.y[:3]) + 1),
-        round(max(WorkedCut.of(plane.X[:, 0], plane.y, cut).information_gain for cut in np.unique(plane.X[:, 0])[:-1]), 3),
+        round(
+            max(
+                WorkedCut.of(plane.X[:, 0], plane.y, cut).information_gain
+                for cut in np.unique(plane.X[:, 0])[:-1]
+            ),
+            3,
+        ),
         round(WorkedCut.of(plane.X[:, 1], plane.y, 64.5).gini_gain, 3),
         reasons.count("everyone here has the same outcome"),
         max(growth.stages(tables.noisy(), by_pruning=False), key=lambda stage: stage.held_out).setting,
         "yes" if len(roots) == 1 else "no",
         round(np.ceil(tree.tree.next_change[0] / 0.005) * 0.005, 3),
         "hurt" if run_experiment(1, 0.9, 200, 1.0, 0.05).advantage.high < 0 else "help",
-        LexicoDecisionTreeClassifier(0, [[0, 1]], max_depth=8).fit(diagonal.X[:, :2], diagonal.y).get_n_leaves() - 1,
+        LexicoDecisionTreeClassifier(0, [[0, 1]], max_depth=8)
+        .fit(diagonal.X[:, :2], diagonal.y)
+        .get_n_leaves()
+        - 1,
     ]
-    table = [line for line in (ROOT / "docs" / "teaching.md").read_text("utf-8").splitlines() if line.startswith("|")]
+    table = [
+        line
+        for line in (ROOT / "docs" / "teaching.md").read_text("utf-8").splitlines()
+        if line.startswith("|")
+    ]
     assert [line.split("|")[-2].strip() for line in table[2:]] == list(map(str, answers))
 
 
@@ -83,6 +106,8 @@ def test_the_worked_formulas_agree_with_the_engine(criterion):
     stroke, settings = tables.stroke(), Settings(0, 1, criterion, 1)
     scored = explain(FittedTree.grown(stroke, settings, tables.everyone(stroke)), 0, settings).winner
     worked = WorkedCut.of(stroke.X[:, scored.number], stroke.y, scored.threshold)
-    by_hand = {"entropy": worked.information_gain, "gini": worked.gini_gain, "gain_ratio": worked.gain_ratio}[criterion]
+    by_hand = {"entropy": worked.information_gain, "gini": worked.gini_gain, "gain_ratio": worked.gain_ratio}[
+        criterion
+    ]
     assert scored.score == pytest.approx(by_hand)
     assert f"{by_hand:.3f}" in "".join(worked.formulas())

@@ -21,4 +21,6 @@ if __name__ == "__main__":
             visitor.page.set_viewport_size({"width": 1440, "height": 1700})
             visitor.settle()
             visitor.page.wait_for_timeout(2000)
-            visitor.page.screenshot(path=FOLDER / f"{name}.png", clip={"x": 0, "y": top, "width": 1440, "height": height})
+            visitor.page.screenshot(
+                path=FOLDER / f"{name}.png", clip={"x": 0, "y": top, "width": 1440, "height": height}
+            )

@@ -5,7 +5,6 @@ from libc.stdint cimport uint64_t
 cdef struct Node:
     Node* children[2]  # NULL in a leaf
     Node* variant  # the same rows, split as a higher threshold_gain splits them
-    Node* allocated_before
     double from_threshold_gain
     Py_ssize_t n_rows
     double weight
@@ -24,9 +23,9 @@ cdef inline double* value_of(Node* node) noexcept nogil:
 
 cdef class NodeStore:
     cdef Node* first
-    cdef Node* last
-    cdef Py_ssize_t n_values, n_nodes
+    cdef char* block  # the newest one
+    cdef Py_ssize_t n_values, n_nodes, node_size
     cdef double weight_unit
-    cdef list linked
+    cdef list blocks, linked
 
     cdef Node* add(self, const Node* original) except NULL nogil

@@ -4,10 +4,13 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
-from .common cimport TOLERANCE, allocate, scratch
+from .common cimport TOLERANCE, address_of, scratch
+
+
+cdef enum:
+    BLOCK = 1024  # nodes to an allocation
 
 
 cdef struct Visit:
@@ -22,23 +25,18 @@ cdef class NodeStore:
 
     def __init__(self, Py_ssize_t n_values, double weight_unit):
         self.n_values, self.weight_unit, self.linked = n_values, weight_unit, []
-
-    def __dealloc__(self):
-        cdef Node* node
-        while self.last != NULL:
-            node, self.last = self.last, self.last.allocated_before
-            free(node)
+        self.blocks, self.node_size = [], sizeof(Node) + n_values * sizeof(double)
 
     cdef Node* add(self, const Node* original) except NULL nogil:
         """A new leaf, or a copy of `original`."""
-        cdef size_t size = sizeof(Node) + self.n_values * sizeof(double)
-        cdef Node* node = <Node*> allocate(size)
+        if self.n_nodes % BLOCK == 0:
+            with gil:
+                self.block = <char*> scratch(self.blocks, BLOCK * self.node_size)
+        cdef Node* node = <Node*> (self.block + self.n_nodes % BLOCK * self.node_size)
         if original == NULL:
-            memset(node, 0, size)
             node.next_change = INFINITY
         else:
-            memcpy(node, original, size)
-        node.allocated_before, self.last = self.last, node
+            memcpy(node, original, self.node_size)
         if self.first == NULL:
             self.first = node
         self.n_nodes += 1
@@ -52,13 +50,13 @@ cdef class NodeStore:
         """The values of threshold_gain at which some node changes its split, in no order."""
         cdef Node* node
         cdef NodeStore store
+        cdef Py_ssize_t i
         starts = []
         for store in [self, *self.linked]:
-            node = store.last
-            while node != NULL:
+            for i in range(store.n_nodes):
+                node = <Node*> (<char*> address_of(store.blocks[i // BLOCK]) + i % BLOCK * store.node_size)
                 if node.variant != NULL:
                     starts.append(node.variant.from_threshold_gain)
-                node = node.allocated_before
         return starts
 
     def arrays(self, double threshold_gain):

@@ -206,10 +206,11 @@ cdef class Scanner:
         cdef int64_t* cells[TOGETHER]
         cdef const Column* column
         cdef Py_ssize_t i, k, stride = self.prepared.n_bins, n_deposits = self.partitioner.n_deposits
+        cdef Py_ssize_t step = self.partitioner.codes_of(self.expected[0], self.subset.n).step
         cdef Deposit deposit
         for i in range(count):
             column = self.expected[i]
-            codes[i] = self.partitioner.codes_of(column).start
+            codes[i] = self.partitioner.codes_of(column, self.subset.n).start
             cells[i] = self.counted_ahead + column.first_bin - column.first_code
             for k in range(self.partitioner.n_planes):
                 memset(self.counted_ahead + k * stride + column.first_bin, 0, column.n_bins * sizeof(int64_t))
@@ -217,14 +218,14 @@ cdef class Scanner:
             deposit = deposits[k]
             for i in range(TOGETHER):
                 if i < count:
-                    cells[i][deposit.plane * stride + codes[i][deposit.row]] += deposit.amount
+                    cells[i][deposit.plane * stride + codes[i][deposit.row * step]] += deposit.amount
         self.n_expected = 0
 
     cdef void scan_coded(self, const Column* column, Cut* cut) noexcept nogil:
         cdef BinnedColumn bins = BinnedColumn(self.cells, STRIDE, column.n_bins, column.has_missing)
         cdef const Deposit* deposits = self.partitioner.deposits
         cdef int64_t* cells = self.cells
-        cdef Codes codes = self.partitioner.codes_of(column)
+        cdef Codes codes = self.partitioner.codes_of(column, self.subset.n)
         cdef Py_ssize_t i, k, low, high, n_deposits = self.partitioner.n_deposits
         if self.subset.histogram != NULL:
             bins.cells, bins.stride = self.subset.histogram + column.first_bin, self.prepared.n_bins
@@ -258,7 +259,7 @@ cdef class Scanner:
         cdef int64_t* cells = self.cells
         cdef int64_t* packed = self.packed_cells
         cdef int* packed_bins = self.packed_bins
-        cdef Codes codes = self.partitioner.codes_of(column)
+        cdef Codes codes = self.partitioner.codes_of(column, self.subset.n)
         cdef Py_ssize_t i, k, b, n_packed = 0, n_deposits = self.partitioner.n_deposits
         cdef uint64_t word
         memset(occupied, 0, sizeof(occupied))

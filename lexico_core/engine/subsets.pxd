@@ -47,7 +47,7 @@ cdef class Partitioner:
     cdef const uint32_t* entries(self, const Subset* subset, Py_ssize_t slot) noexcept nogil
     cdef void take_up(self, const Subset* subset, const Term* terms, Py_ssize_t n_terms) noexcept nogil
     cdef Matrix values_of(self, Py_ssize_t column) noexcept nogil
-    cdef Codes codes_of(self, const Column* column) noexcept nogil
+    cdef Codes codes_of(self, const Column* column, Py_ssize_t n) noexcept nogil
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil
     cdef void list_deposits(self, const Subset* subset) noexcept nogil
     cdef int fill_histogram(self, Subset* subset) except -1 nogil

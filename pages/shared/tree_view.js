@@ -111,7 +111,7 @@ class Pane {
     if (!node) return;
     const toggle = target.closest("[data-toggle]");
     const open = toggle ? toggle.dataset.toggle === "open" : null;
-    this.report("event", { tree: this.key, address: node.dataset.address, open });
+    this.report({ tree: this.key, address: node.dataset.address, open });
   }
 
   press(event) {
@@ -149,7 +149,7 @@ class Pane {
 
 const panesOf = new WeakMap();
 
-export default function ({ parentElement, data, setTriggerValue }) {
+function draw(parentElement, data, report) {
   if (!panesOf.has(parentElement)) {
     panesOf.set(parentElement, new Map());
     const root = parentElement.appendChild(document.createElement("div"));
@@ -163,6 +163,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
   if (wanted.length !== holder.children.length || wanted.some((element, i) => element !== holder.children[i])) {
     holder.replaceChildren(...wanted);
   }
-  for (const pane of data.panes) panes.get(pane.key).update(pane, data.height, setTriggerValue);
+  for (const pane of data.panes) panes.get(pane.key).update(pane, data.height, report);
   parentElement.querySelector(".key").innerHTML = data.legend;
 }

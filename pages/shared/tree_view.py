@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-
-import streamlit as st
+from typing import Any
 
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.drawing.comparison import tree_legend
 from lexico_core.drawing.trees import Emphasis, draw_tree
 
 from . import session
-from .widgets import STYLE
+from .components import component
 
-_view = st.components.v2.component(
+_view = component(
     "tree_view",
-    css=STYLE + Path(__file__).with_name("tree_view.css").read_text("utf-8"),
-    js=Path(__file__).with_name("tree_view.js").read_text("utf-8"),
+    Path(__file__).with_name("tree_view.css").read_text("utf-8"),
+    Path(__file__).with_name("tree_view.js").read_text("utf-8"),
 )
 
 
@@ -38,13 +37,11 @@ def tree_view(
     if waiting_for:
         panes.append({"key": "sklearn", "title": waiting_for, "body": "", "box": [0, 0, 1, 1]})
 
-    def act() -> None:
-        event = st.session_state[f"view-{key}"]["event"]
+    def act(event: dict[str, Any]) -> None:
         if event["open"] is None:
             on_select(event["tree"], event["address"])
         else:
             folds[event["tree"]][event["address"]] = event["open"]
 
     cohort = next(iter(trees)).cohort
-    data = {"panes": panes, "legend": str(tree_legend(cohort)), "height": height}
-    _view(key=f"view-{key}", data=data, on_event_change=act)
+    _view(key, {"panes": panes, "legend": str(tree_legend(cohort)), "height": height}, act)

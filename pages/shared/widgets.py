@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urljoin
@@ -19,21 +18,20 @@ import streamlit as st
 from lexico_core.drawing.markup import Content, tag
 
 from . import session
+from .components import component
 
 Row = tuple[Any, ...]
-STYLE = files("lexico_core.drawing").joinpath("style.css").read_text("utf-8")
 
-_picture = st.components.v2.component(
+_picture = component(
     "picture",
-    css=STYLE + "\n[data-pick] { cursor: pointer; }\n[data-pick]:hover { filter: brightness(1.2); }\n",
-    js="""
-export default function ({ parentElement, data, setTriggerValue }) {
-  let root = parentElement.querySelector("section");
-  root ??= parentElement.appendChild(document.createElement("section"));
-  root.innerHTML = data;
+    "[data-pick] { cursor: pointer; }\n[data-pick]:hover { filter: brightness(1.2); }\n",
+    """
+function draw(parent, markup, report) {
+  const root = parent.querySelector("section") ?? parent.appendChild(document.createElement("section"));
+  root.innerHTML = markup;
   root.onclick = (event) => {
     const picked = event.target.closest("[data-pick]");
-    if (picked) setTriggerValue("pick", picked.dataset.pick);
+    if (picked) report(picked.dataset.pick);
   };
 }
 """,
@@ -42,11 +40,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
 def picture(key: str, *contents: Content, on_pick: Callable[[str], None] = lambda pick: None) -> None:
     """Show figures. `on_pick` hears of a click on a mark that can be picked."""
-    _picture(
-        key=f"picture-{key}",
-        data=str(tag("div", contents, class_="lexico")),
-        on_pick_change=lambda: on_pick(st.session_state[f"picture-{key}"]["pick"]),
-    )
+    _picture(key, str(tag("div", contents, class_="lexico")), on_pick)
 
 
 def note(words: str, kind: str = "info") -> None:

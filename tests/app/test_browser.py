@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import Visitor, find_browser, launch, serve
 from lexico_core import Study, simulate_cohort
+from pages.shared.components import DRAW_IF_NEWEST
 from tests.studies import AWKWARD_NAMES, awkward_frame
 
 pytestmark = pytest.mark.skipif(
@@ -101,6 +102,23 @@ def test_click_collapse_and_zoom_survive_a_slider_move(visit):
     expect(visitor.nodes()).to_have_count(15)
     visitor.page.keyboard.press("Enter")
     expect(visitor.node("rn")).to_have_class("selected")
+
+
+def test_content_that_arrives_late_does_not_replace_newer_content(running):
+    shown = (
+        running[1]
+        .new_page()
+        .evaluate(
+            """async script => {
+            const { default: update } = await import(`data:text/javascript,${encodeURIComponent(script)}`);
+            const parentElement = [];
+            for (const madeAt of [2, 1, 3]) update({ parentElement, data: { madeAt, content: madeAt } });
+            return parentElement;
+        }""",
+            "function draw(parent, content) { parent.push(content); }" + DRAW_IF_NEWEST,
+        )
+    )
+    assert shown == [2, 3]
 
 
 def test_stepping_always_changes_the_tree(visit):

@@ -63,14 +63,14 @@ class Evaluation:
         if np.isnan(gap.p_value):
             return f"There are too few people to compare the two {model}s."
         if gap.p_value >= 0.05:
-            finding = f"There is no detectable difference in {name} between the two {model}s ({size})"
+            finding = f"shows no detectable difference in {name} from"
         else:
-            direction = "higher" if gap.mean > 0 else "lower"
-            finding = f"The lexicographic {model} has a {direction} {name} than scikit-learn's ({size})"
+            finding = f"has a {'higher' if gap.mean > 0 else 'lower'} {name} than"
+        finding = f"The lexicographic {model} {finding} scikit-learn's ({size})"
         ours, theirs = (self.score(key, "newest_wave_share").mean for key in ("lexico", "sklearn"))
         if np.isnan(ours + theirs):
             return finding + "."
-        return f"{finding}; it makes {ours:.0%} of its wave splits on the newest wave, against {theirs:.0%}."
+        return f"{finding}; {ours:.0%} of its wave splits use the newest wave, against {theirs:.0%}."
 
     @cached_property
     def table(self) -> list[list[str]]:

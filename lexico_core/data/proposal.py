@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..study import LongLayout, Mapping, Outcome, Task, Variable
 from .coding import as_number, detect_coding, spell
 from .editing import with_attributes, with_grouping, with_ignored
+from .follow_up import FollowUp
 from .layouts import is_named_like_id, words_in
 from .long import People
 from .waves import Grouping, detect_waves
@@ -35,7 +36,7 @@ def propose_mapping(people: People, long: LongLayout | None) -> Mapping:
         mapping = with_grouping(Mapping(), grouping, frame.columns)
     else:
         mapping = with_attributes(Mapping(people.waves), people.attributes, frame.columns)
-    follow_up = _follow_up(people, mapping)
+    follow_up = FollowUp(people, mapping)
     ignored = []
     for variable in mapping.variables(frame.columns):
         reason = (
@@ -43,7 +44,7 @@ def propose_mapping(people: People, long: LongLayout | None) -> Mapping:
             if long and variable.name in long.ids
             else why_ignore(people, variable, mapping)
         )
-        if reason is None and variable.static and _tracks(frame[variable.name], follow_up):
+        if reason is None and variable.static and follow_up.is_told_by(variable.name):
             reason = "tells how long a person was followed, which can give the outcome away"
         if reason is not None:
             ignored.append((variable.name, reason))
@@ -114,26 +115,6 @@ def _is_numeric_id(variable: Variable, arrays: list[np.ndarray]) -> bool:
         return False
     fills_its_range = np.ptp(values) + 1 == len(values) == len(pd.unique(values))
     return bool(fills_its_range or (len(values) >= 50 and (np.diff(values) > 0).all()))
-
-
-def _follow_up(people: People, mapping: Mapping) -> pd.Series | None:
-    """How much of the study each person took part in, as ranks."""
-    if people.last_time is not None:
-        amount = pd.Series(people.last_time[:_SAMPLE_ROWS])
-    else:
-        columns = [column for attribute in mapping.attributes for column in attribute.measured]
-        amount = people.table.frame[columns].head(_SAMPLE_ROWS).notna().sum(axis=1)
-    return amount.rank() if amount.nunique() > 2 and len(amount) >= 30 else None
-
-
-def _tracks(column: pd.Series, follow_up: pd.Series | None) -> bool:
-    if follow_up is None or not is_numeric_dtype(column):
-        return False
-    values = column.head(_SAMPLE_ROWS)
-    known = values.notna()
-    if known.sum() < 30 or values.nunique() <= 2 or follow_up[known].nunique() < 2:
-        return False
-    return abs(values.rank().corr(follow_up)) >= 0.8
 
 
 def _with_lone_columns(grouping: Grouping, columns: list[str]) -> Grouping:

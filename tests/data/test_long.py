@@ -121,3 +121,25 @@ def test_irregular_visits_get_windows_and_cannot_leak_survival():
     assert "how long a person was followed" in dict(study.mapping.ignored)["futime"]
     assert followed[workspace.cohort(study).rows].min() > study.long.windows[-2] - 20
     assert len(workspace.cohort(changed(study, "outcome", followed_only=False)).y) == 120
+
+
+def test_survival_from_a_register_is_ignored_though_visits_stopped_earlier():
+    rng = np.random.default_rng(0)
+    known_until = rng.integers(400, 4000, 200)
+    last_visit = known_until * rng.uniform(0.1, 1, 200)
+    assert pd.Series(known_until).corr(pd.Series(last_visit), "spearman") < 0.75
+    rows = [
+        (person, day, known_until[person], 5000 + person * 37 % 101, rng.normal(), person % 2)
+        for person in range(200)
+        for day in range(0, int(last_visit[person]), 180)
+    ]
+    frame = pd.DataFrame(rows, columns=["id", "day", "register", "income", "lab", "status"])
+    assert set(dict(open_frame(frame, "status")[1].mapping.ignored)) == {"id", "register"}
+
+
+def test_follow_up_is_known_by_its_name_in_a_wide_file():
+    leaking = ["futime", "Days to death", "os_months", "SurvivalTime", "length_of_follow_up"]
+    harmless = ["time_to_walk", "years_of_school", "events", "cost_days", "survived_infancy"]
+    values = np.random.default_rng(0).normal(size=(40, 10))
+    frame = pd.DataFrame(values, columns=leaking + harmless).assign(status=[0, 1] * 20)
+    assert list(dict(open_frame(frame, "status")[1].mapping.ignored)) == leaking

@@ -9,9 +9,9 @@ FOLDER = Path(__file__).parent.parent / "docs" / "images"
 PICTURES = {
     "trees": ("", 0, 740),
     "inspector": ("", 790, 790),
-    "data": ("data?example=liver", 470, 540),
-    "waves": ("waves", 0, 660),
-    "evaluate": ("evaluate?example=wages", 0, 860),
+    "data": ("data?example=liver", 515, 540),
+    "waves": ("waves", 0, 650),
+    "evaluate": ("evaluate?example=wages", 0, 810),
 }
 
 if __name__ == "__main__":

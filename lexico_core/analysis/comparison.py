@@ -179,7 +179,7 @@ class Comparison:
         if not causes:
             return "The trees are identical."
         ours, theirs = (fitted.scores["newest_wave_share"] for fitted in self.trees.values())
-        if np.isnan(ours + theirs):
+        if np.isnan(ours + theirs) or ours == theirs:
             return f"The trees part {told}."
         return (
             f"The trees part {told}; the newest wave has {ours:.0%} of the lexicographic tree's wave splits "

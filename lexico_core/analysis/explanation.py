@@ -29,7 +29,6 @@ class Candidate:
     threshold: float
     missing_left: bool
     number: int  # by which the engine knows it
-    drawn_as: int  # its place in the node's draw
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +71,6 @@ class Explanation:
         seed = self.fitted.tree.seed[self.node]
         thresholds, gains, _ = self.problem.splitter().gain_curve(self.rows, seed, candidate.number)
         return thresholds, gains
-
-    def projection_matrix(self) -> Floats | None:
-        """The node's random sums, as rows of -1, 0 and +1; a candidate's row is its `drawn_as`."""
-        if self.problem.projector is None:
-            return None
-        n_drawn = max([self.problem.limits.max_features or 1, *(c.drawn_as + 1 for c in self.candidates)])
-        return self.problem.projector.signs(self.fitted.tree.seed[self.node], n_drawn)
 
     @property
     def sentence(self) -> str:
@@ -151,7 +143,7 @@ def explain(fitted: FittedTree, node: int, settings: Settings, problem: Problem 
     for cut in cuts:
         terms = problem.terms(cut["column"], seed)
         score = cut["score"] if cut["score"] >= 0 else np.nan
-        place = cut["threshold"], cut["missing_left"], cut["column"], cut["drawn_as"]
+        place = cut["threshold"], cut["missing_left"], cut["column"]
         candidates.append(Candidate(name_of(cohort, terms), terms, cut["wave"], cut["gain"], score, *place))
     winner = None
     if tree.children_left[node] >= 0 and is_ours:

@@ -39,8 +39,7 @@ def make_folds(
         if n_folds < 2:
             raise InputError(
                 f"Only {text.people(sizes.min())} here with the outcome “{cohort.classes[sizes.argmin()]}”, "
-                "too few "
-                "to cross-validate. Set one class against the rest, or choose another outcome."
+                "too few to cross-validate. Set one class against the rest, or choose another outcome."
             )
     splitter = kind(n_splits=n_folds, n_repeats=n_repeats, random_state=seed)
     return [(rows[train], rows[test]) for train, test in splitter.split(y, y)], n_folds

@@ -209,8 +209,7 @@ def outcome_values(people: People, mapping: Mapping, outcome: Outcome) -> tuple[
     if len(present) > MAX_CLASSES:
         raise InputError(
             f"“{outcome.column}” has {len(present):,} different values, and the limit is {MAX_CLASSES} "
-            "classes. "
-            "Choose another outcome, or predict it as a number."
+            "classes. Choose another outcome, or predict it as a number."
         )
     classes = tuple(levels[int(value)] if levels else text.number(value) for value in present)
     return np.where(known, np.searchsorted(present, values), np.nan), classes

@@ -224,7 +224,7 @@ def gain_curve(explanation: Explanation, candidate: Candidate, cut: float | None
         plot.dot(cuts[i], gains[i], colours.ACCENT, 3.5, f"{gains[i]:.4f}")
     if len(apart):
         plot.guide([axis.low, axis.high], [apart[0]] * 2)
-        plot.note(axis.high, apart[0], "missing against present", opacity=0.7)
+        plot.note((axis.low + axis.high) / 2, apart[0], "missing against present", opacity=0.7)
     plot.upright((candidate.threshold if cut is None else cut) * factor, colours.MARK)
     if cut is None:
         plot.dot(candidate.threshold * factor, candidate.gain, colours.MARK, 5, f"{candidate.gain:.4f}")

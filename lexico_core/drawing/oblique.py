@@ -9,6 +9,7 @@ from ..analysis.explanation import Candidate, Explanation
 from ..analysis.overview import outcome_groups
 from ..analysis.words import is_change, name_of
 from ..data.cohort import Cohort
+from ..engine.growing import signs_of
 from ..engine.tree import Indices
 from . import colours
 from .charts import Axis, Plot
@@ -52,13 +53,14 @@ def boundary(explanation: Explanation, candidate: Candidate) -> Markup:
 
 def projection_matrix(explanation: Explanation, width: int = 1100, most_rows: int = 30) -> Markup | None:
     """The best rows of the node's matrix, over the columns that they use."""
-    matrix, cohort = explanation.projection_matrix(), explanation.fitted.cohort
-    if matrix is None or not explanation.candidates:
+    problem, cohort = explanation.problem, explanation.fitted.cohort
+    if not (problem.projector or problem.derived) or not explanation.candidates:
         return None
     shown = explanation.candidates[:most_rows]
     if explanation.winner and explanation.winner not in shown:
         shown[-1] = explanation.winner
-    signs = matrix[[candidate.drawn_as for candidate in shown]]
+    signs = signs_of([candidate.terms for candidate in shown], problem.n_features)
+    n_rows = max(len(explanation.candidates), problem.limits.max_features or 0)
     columns = np.flatnonzero(signs.any(axis=0) | (signs.shape[1] <= 70)).tolist()
     step, top, height = min(44.0, (width - 190) / len(columns)), 150, 16 if len(shown) > 10 else 26
     marks: list[Content] = []
@@ -115,8 +117,6 @@ def projection_matrix(explanation: Explanation, width: int = 1100, most_rows: in
         )
         marks.append(tag("g", cells, data_pick=candidate.number))
     box = f"0 0 {end + 110:.0f} {top + len(shown) * height + 4}"
-    extent = (
-        f"the best {len(shown)} of {len(matrix)} rows" if len(shown) < len(matrix) else f"{len(matrix)} rows"
-    )
+    extent = f"the best {len(shown)} of {n_rows} rows" if len(shown) < n_rows else f"{n_rows} rows"
     picture = tag("svg", marks, viewBox=box, style=f"width:100%;max-width:{end + 110:.0f}px", data_matrix="")
-    return figure(f"The projection matrix drawn here ({extent}), with each row's score", picture)
+    return figure(f"The projection matrix here ({extent}), with each row's score", picture)

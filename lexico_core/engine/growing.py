@@ -143,6 +143,15 @@ def mean_wave(waves: Floats, terms: Terms) -> float:
     return float(sum(dated) / len(dated)) if dated else -1.0
 
 
+def signs_of(sums: Sequence[Terms], n_features: int) -> Floats:
+    """A row of -1, 0 and +1 for each sum."""
+    matrix = np.zeros((len(sums), n_features))
+    for row, terms in zip(matrix, sums, strict=True):
+        for column, weight in terms:
+            row[column] = np.sign(weight)
+    return matrix
+
+
 def with_derived(X: Matrix, derived: Sequence[Terms]) -> Matrix:
     """X followed by a column for each of these sums."""
     wider = np.empty((len(X), X.shape[1] + len(derived)), dtype=np.float32, order="F")

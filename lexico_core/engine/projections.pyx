@@ -45,14 +45,6 @@ cdef class Projector:
         cdef Py_ssize_t i, n = self.draw(seed, candidate, terms)
         return [(terms[i].column, terms[i].weight) for i in range(n)]
 
-    def signs(self, uint64_t seed, Py_ssize_t n_projections):
-        """A node's projection matrix, as -1, 0 and +1."""
-        matrix = np.zeros((n_projections, self.n_columns))
-        for candidate in range(n_projections):
-            for column, weight in self.terms(seed, candidate):
-                matrix[candidate, column] = 1 if weight > 0 else -1
-        return matrix
-
 
 def projected(X, terms):
     """Each row's value under these (column, weight) terms, exactly as a tree computes it."""

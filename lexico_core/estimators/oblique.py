@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ..engine.growing import signs_of
 from ..engine.projections import Projector
 from ..engine.tree import Floats, Indices, Matrix, Terms
 from .base import ClassifierTree
@@ -67,11 +68,14 @@ class LexicoObliqueTreeClassifier(ClassifierTree):
         self._remember(locals())
 
     def projection_matrix(self, node: int = 0) -> Floats:
-        """The `max_features_` × `n_features_in_` matrix of -1, 0 and +1 drawn at a node."""
+        """A row of -1, 0 and +1 for each sum drawn at a node, or for each column and then each change."""
         self._require_fitted()
         if self.projector_ is None:
-            raise ValueError("Only projections='random' draws a projection matrix.")
-        return self.projector_.signs(self.tree_.seed[node], self.max_features_)
+            sums = [[(column, 1.0)] for column in range(self.n_features_in_)] + self.changes_
+        else:
+            rows = range(self.max_features_ or self.n_features_in_)
+            sums = [self.projector_.terms(self.tree_.seed[node], row) for row in rows]
+        return signs_of(sums, self.n_features_in_)
 
     def _is_random(self) -> bool:
         return self.projections == "random" or self.max_features is not None
@@ -90,7 +94,8 @@ class LexicoObliqueTreeClassifier(ClassifierTree):
         groups = [[column for column in group if column != STATIC] for group in self._groups(listed)]
         if self.change_groups is None:
             groups = [group for group in groups if len(np.unique(_present(X[:, group][rows]))) > 2]
-        return [[(new, 1.0), (old, -1.0)] for group in groups for old, new in combinations(group, 2)]
+        self.changes_ = [[(new, 1.0), (old, -1.0)] for group in groups for old, new in combinations(group, 2)]
+        return self.changes_
 
 
 def _present(values: Matrix) -> Matrix:

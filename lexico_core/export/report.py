@@ -25,18 +25,15 @@ _REFERENCES = (
     "Ribeiro, C. and Freitas, A. A. (2020). A new random forest method for longitudinal data classification "
     "using a lexicographic bi-objective approach. IEEE Symposium Series on Computational Intelligence.",
     "Ribeiro, C. and Freitas, A. A. (2024). A lexicographic optimisation approach to promote more recent "
-    "features "
-    "on longitudinal decision-tree-based classifiers: applications to the English Longitudinal Study of "
-    "Ageing. "
-    "Artificial Intelligence Review 57.",
+    "features on longitudinal decision-tree-based classifiers: applications to the English Longitudinal "
+    "Study of Ageing. Artificial Intelligence Review 57.",
     "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, 239–281.",
     "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning "
-    "Research "
-    "12, 2825–2830.",
+    "Research 12, 2825–2830.",
 )
 _PAGE_STYLE = """
 body { max-width: 1280px; margin: 32px auto; padding: 0 24px; }
-body { font-family: system-ui, sans-serif; color: #1c2029; }
+body { font-family: Helvetica, Arial, "Liberation Sans", sans-serif; color: #1c2029; }
 h2 { margin-top: 32px; } .trees svg { width: 100%; height: auto; max-height: 90vh; }
 """
 
@@ -150,8 +147,7 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         score = "the fall in squared error as a fraction of the node's"
     sentences = [
         "We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with scikit-learn's "
-        "(Pedregosa "
-        f"et al., 2011) on {text.people(len(cohort.y))}.",
+        f"(Pedregosa et al., 2011) on {text.people(len(cohort.y))}.",
         "Each tree p" + cohort.question[1:],
         f"At each node every candidate was scored by {score}. Unless a static column had the top score, the "
         "lexicographic tree split on the newest wave among the candidates within "
@@ -175,9 +171,7 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         )
         sentences.append(
             f"{subject} were evaluated by {evaluation.method}, with the same folds for every model. Paired "
-            "differences "
-            "were tested with the corrected resampled t-test (Nadeau and Bengio, 2003), without adjustment "
-            "for the "
-            "number of metrics."
+            "differences were tested with the corrected resampled t-test (Nadeau and Bengio, 2003), "
+            "without adjustment for the number of metrics."
         )
     return " ".join(filter(None, sentences))

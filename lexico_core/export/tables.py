@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from .. import text
 from ..analysis.fitted import FittedTree
@@ -30,6 +30,8 @@ def to_csv(frame: pd.DataFrame) -> bytes:
             safe[name] = frame[name].map(
                 {value: _as_text(str(value)) for value in frame[name].dropna().unique()}
             )
+        elif is_float_dtype(frame[name]):  # so that id 22 is not written as 22.0
+            safe[name] = frame[name].convert_dtypes()
     safe.columns = pd.Index([_as_text(str(name)) for name in frame])
     return safe.to_csv(index=False).encode("utf-8-sig")
 

@@ -65,9 +65,8 @@ def when(cohort: Cohort) -> None:
     )
     sentence = (
         f"The lexicographic tree starts on the true wave in {experiment.found('lexico', true_wave):.0%} of "
-        "the cohorts, "
-        f"and scikit-learn's in {experiment.found('sklearn', true_wave):.0%}. Recency {effect} the AUC: "
-        f"{gap.mean:+.3f} (95% interval {gap.low:+.3f} to {gap.high:+.3f})."
+        f"the cohorts, and scikit-learn's in {experiment.found('sklearn', true_wave):.0%}. Recency {effect} "
+        f"the AUC: {gap.mean:+.3f} (95% interval {gap.low:+.3f} to {gap.high:+.3f})."
     )
     picture("when", tag("p", sentence, class_="lead"), teaching.experiment_figures(experiment, true_wave))
     st.caption("Move the cause to wave 1 to see recency hurt.")

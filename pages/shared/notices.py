@@ -35,8 +35,7 @@ def giveaway_notice() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         note(
             f"{text.quoted(names)} {'gives' if len(names) == 1 else 'each give'} the outcome away almost "
-            "alone. "
-            "A column that is known only once the outcome is makes any tree look better than it is.",
+            "alone. A column that is known only once the outcome is makes any tree look better than it is.",
             "caution",
         )
         action(

@@ -48,6 +48,7 @@ def test_changes_match_brute_force(seed):
     model = LexicoObliqueTreeClassifier(0.02, [[0, 1, 2], [-1, 3, 4]], projections="change").fit(X, y)
     candidates = np.r_[np.eye(5), [[-1, 1, 0, 0, 0], [-1, 0, 1, 0, 0], [0, -1, 1, 0, 0]]]
     assert_best_projection_everywhere(model, X, y, None, lambda node: candidates)
+    assert np.array_equal(model.projection_matrix(), candidates)
 
 
 @pytest.mark.parametrize("feature_combinations", [1, 1.5, 4, 30])

@@ -73,6 +73,7 @@ def test_the_rules_cover_everyone_once_and_formulas_stay_text(opened):
         "utf-8-sig"
     )
     assert written.splitlines() == ["'=a,n", "'=1+1,-1.5", "' +x,2.0", "-3,3.0", ",4.0"]
+    assert to_csv(pd.DataFrame({"id": [22.0, None], "x": [1e300, 1]})).split()[1:] == [b"22,1e+300", b",1.0"]
 
 
 def test_a_new_file_needs_only_the_used_columns(opened):

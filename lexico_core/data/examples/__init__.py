@@ -60,5 +60,5 @@ EXAMPLES = {
 def example_table(key: str) -> Table:
     """Shared by all callers, who must not change it."""
     if key == "ageing":
-        return Table(simulate_cohort().frame, EXAMPLES[key].title, "simulated-ageing-1", "simulated")
+        return Table(simulate_cohort().frame, EXAMPLES[key].title, "simulated-ageing-1", "built in")
     return load_table(Path(__file__).with_name(f"{key}.csv"), name=EXAMPLES[key].title)

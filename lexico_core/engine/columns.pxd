@@ -1,4 +1,4 @@
-from libc.stdint cimport uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from .common cimport Matrix
 
@@ -18,6 +18,10 @@ cdef struct Panel:
     Py_ssize_t first_bin
 
 
+cdef inline bint fits_a_byte(const Column* column) noexcept nogil:
+    return column.codes != NULL and column.n_bins <= 256
+
+
 cdef class PreparedColumns:
     cdef readonly object X
     cdef readonly Py_ssize_t n_rows, n_columns, n_coded, n_sorted, n_bins
@@ -26,7 +30,7 @@ cdef class PreparedColumns:
     cdef Panel* panels
     cdef Py_ssize_t n_panels
     cdef const uint32_t** orders
-    cdef const uint16_t* by_column
+    cdef const uint8_t* by_column
     cdef list memory
 
-    cdef const uint16_t* codes_by_column(self) except NULL
+    cdef const uint8_t* codes_by_column(self) except NULL

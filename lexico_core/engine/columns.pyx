@@ -59,17 +59,17 @@ cdef class PreparedColumns:
     def __reduce__(self):
         return PreparedColumns, (self.X,)
 
-    cdef const uint16_t* codes_by_column(self) except NULL:
-        """A second copy of the codes, made on first use, for searches that read few columns of each row."""
+    cdef const uint8_t* codes_by_column(self) except NULL:
+        """The codes that fit a byte, copied on first use, for searches that read few columns of each row."""
         cdef Py_ssize_t index, row, n = self.n_rows
         cdef const Column* column
-        cdef uint16_t* copy
+        cdef uint8_t* copy
         if self.by_column == NULL:
-            copy = <uint16_t*> _reserve(self.memory, self.n_coded * n * 2)
+            copy = <uint8_t*> _reserve(self.memory, self.n_coded * n)
             for index in range(self.n_columns):
                 column = &self.columns[index]
-                for row in range(n if column.codes != NULL else 0):
-                    copy[column.slot * n + row] = column.codes[row * LANES]
+                for row in range(n if fits_a_byte(column) else 0):
+                    copy[column.slot * n + row] = column.codes[row * LANES] - column.first_code
             self.by_column = copy
         return self.by_column
 

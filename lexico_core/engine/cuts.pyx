@@ -59,6 +59,9 @@ cdef inline void _scan_bins(
     if Shape is ManyPlanes:
         if judge.n_log_n != NULL and not _any_bin_may_reach(judge, cells, stride, n_bins):
             return
+    elif judge.n_log_n != NULL and judge.missing_weight == 0 and judge.min_count == judge.min_weight == 1:
+        _scan_counts(judge, cells, cells + stride, n_bins)
+        return
     for b in range(n_bins - 1):
         before = weight
         _add_bin(shape, judge, cells + b, stride, judge.left, &weight, &second)
@@ -71,6 +74,38 @@ cdef inline void _scan_bins(
         if _worth_offering(shape, judge, weight, second) and weight != before:
             _offer_both_sides(shape, judge, weight, second, count, b)
     _offer_missing_apart(shape, judge, n_bins - 1)
+
+
+cdef inline void _scan_counts(
+    Judge* judge, const int64_t* firsts, const int64_t* seconds, Py_ssize_t n_bins
+) noexcept nogil:
+    """Two classes in whole numbers, with no gaps or leaf limits: score every cut without a branch.
+
+    Only those within rounding of the best are then offered.
+    """
+    cdef const double* table = judge.n_log_n
+    cdef int64_t all_first = judge.total[0], all_second = judge.total[1], first = 0, second = 0
+    cdef double terms[MAX_BINS]
+    cdef double best = -INFINITY
+    cdef Py_ssize_t b
+    for b in range(n_bins - 1):
+        first += firsts[b]
+        second += seconds[b]
+        terms[b] = (
+            table[first] + table[all_first - first] + table[second] + table[all_second - second]
+            - table[first + second] - table[all_first + all_second - first - second]
+        )
+        best = max(best, terms[b])
+    if judge.entropy_term + best <= judge.bar * judge.weight:
+        return
+    best -= 1e-9 * judge.weight
+    first = second = 0
+    for b in range(n_bins - 1):
+        first += firsts[b]
+        second += seconds[b]
+        if terms[b] >= best:
+            judge.left[0], judge.left[1] = first, second
+            offer(judge, judge.left, first + second, 0, b, False)
 
 
 cdef bint _any_bin_may_reach(

@@ -69,19 +69,21 @@ cdef class NodeStore:
         cdef Visit* waiting = <Visit*> scratch(memory, (capacity + 1) * sizeof(Visit))
         cdef Visit* visits = <Visit*> scratch(memory, capacity * sizeof(Visit))
         cdef Node* node
+        cdef double reach = threshold_gain + TOLERANCE
         waiting[0] = Visit(self.first, -1, 0)
-        while n_waiting:
-            n_waiting -= 1
-            visits[n] = waiting[n_waiting]
-            node = visits[n].node
-            while node.variant != NULL and node.variant.from_threshold_gain <= threshold_gain + TOLERANCE:
-                node = node.variant
-            visits[n].node = node
-            if node.children[0] != NULL:
-                waiting[n_waiting] = Visit(node.children[1], n, 1)
-                waiting[n_waiting + 1] = Visit(node.children[0], n, 0)
-                n_waiting += 2
-            n += 1
+        with nogil:
+            while n_waiting:
+                n_waiting -= 1
+                visits[n] = waiting[n_waiting]
+                node = visits[n].node
+                while node.variant != NULL and node.variant.from_threshold_gain <= reach:
+                    node = node.variant
+                visits[n].node = node
+                if node.children[0] != NULL:
+                    waiting[n_waiting] = Visit(node.children[1], n, 1)
+                    waiting[n_waiting + 1] = Visit(node.children[0], n, 0)
+                    n_waiting += 2
+                n += 1
 
         integers, numbers = np.full((4, n), -1, dtype=np.intp), np.empty((5, n))
         sides, seeds = np.zeros(n, dtype=np.uint8), np.empty(n, dtype=np.uint64)
@@ -91,17 +93,19 @@ cdef class NodeStore:
         cdef unsigned char[::1] missing_left = sides
         cdef uint64_t[::1] seed = seeds
         cdef double[:, :, ::1] value = values
-        for i in range(n):
-            node = visits[i].node
-            if i > 0:
-                whole[visits[i].side, visits[i].parent] = i
-            whole[2, i], real[0, i] = -2, -2
-            if node.children[0] != NULL:
-                whole[2, i], real[0, i], missing_left[i] = node.column, node.threshold, node.missing_left
-            whole[3, i], seed[i] = node.n_rows, node.seed
-            real[1, i], real[2, i] = node.impurity, node.weight * self.weight_unit
-            real[3, i], real[4, i] = node.given_up, node.next_change
-            memcpy(&value[i, 0, 0], value_of(node), self.n_values * sizeof(double))
+        with nogil:
+            for i in range(n):
+                node = visits[i].node
+                if i > 0:
+                    whole[visits[i].side, visits[i].parent] = i
+                whole[2, i], real[0, i] = -2, -2
+                if node.children[0] != NULL:
+                    whole[2, i], real[0, i] = node.column, node.threshold
+                    missing_left[i] = node.missing_left
+                whole[3, i], seed[i] = node.n_rows, node.seed
+                real[1, i], real[2, i] = node.impurity, node.weight * self.weight_unit
+                real[3, i], real[4, i] = node.given_up, node.next_change
+                memcpy(&value[i, 0, 0], value_of(node), self.n_values * sizeof(double))
         return dict(
             children_left=integers[0], children_right=integers[1], feature=integers[2],
             n_node_samples=integers[3], threshold=numbers[0], impurity=numbers[1],

@@ -4,10 +4,11 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, M_LN2, ceil, sqrt
-from libc.stdint cimport int32_t, uint16_t
+from libc.stdint cimport int32_t, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
+from .columns cimport fits_a_byte
 from .common cimport MAX_BINS, ROW_MASK, Matrix, lowest_bit, scratch, value_at
 from .cuts cimport BinnedColumn, SortedColumn, scan_bins, scan_sorted
 from .scoring cimport entropy_term, gain_of, set_floor
@@ -186,7 +187,7 @@ cdef class Scanner:
     cdef void expect(self, Py_ssize_t column) noexcept nogil:
         """Announce a drawn column. Counting four at a time takes half as long as one by one."""
         cdef const Column* stored = &self.prepared.columns[min(column, self.prepared.n_columns)]
-        if self.partitioner.codes_by_column == NULL or stored.codes == NULL:
+        if self.partitioner.codes_by_column == NULL or not fits_a_byte(stored):
             return
         if self.subset.n < max(16, stored.n_bins) or self.counted_at[stored.slot] == self.n_opened:
             return
@@ -202,30 +203,29 @@ cdef class Scanner:
 
     cdef inline void count_expected(self, int count) noexcept nogil:
         cdef const Deposit* deposits = self.partitioner.deposits
-        cdef const uint16_t* codes[TOGETHER]
+        cdef const uint8_t* codes[TOGETHER]
         cdef int64_t* cells[TOGETHER]
         cdef const Column* column
         cdef Py_ssize_t i, k, stride = self.prepared.n_bins, n_deposits = self.partitioner.n_deposits
-        cdef Py_ssize_t step = self.partitioner.codes_of(self.expected[0], self.subset.n).step
         cdef Deposit deposit
         for i in range(count):
             column = self.expected[i]
-            codes[i] = self.partitioner.codes_of(column, self.subset.n).start
-            cells[i] = self.counted_ahead + column.first_bin - column.first_code
+            codes[i] = self.partitioner.codes_of(column).by_column
+            cells[i] = self.counted_ahead + column.first_bin
             for k in range(self.partitioner.n_planes):
                 memset(self.counted_ahead + k * stride + column.first_bin, 0, column.n_bins * sizeof(int64_t))
         for k in range(n_deposits):
             deposit = deposits[k]
             for i in range(TOGETHER):
                 if i < count:
-                    cells[i][deposit.plane * stride + codes[i][deposit.row * step]] += deposit.amount
+                    cells[i][deposit.plane * stride + codes[i][deposit.row]] += deposit.amount
         self.n_expected = 0
 
     cdef void scan_coded(self, const Column* column, Cut* cut) noexcept nogil:
         cdef BinnedColumn bins = BinnedColumn(self.cells, STRIDE, column.n_bins, column.has_missing)
         cdef const Deposit* deposits = self.partitioner.deposits
         cdef int64_t* cells = self.cells
-        cdef Codes codes = self.partitioner.codes_of(column, self.subset.n)
+        cdef Codes codes = self.partitioner.codes_of(column)
         cdef Py_ssize_t i, k, low, high, n_deposits = self.partitioner.n_deposits
         if self.subset.histogram != NULL:
             bins.cells, bins.stride = self.subset.histogram + column.first_bin, self.prepared.n_bins
@@ -259,7 +259,7 @@ cdef class Scanner:
         cdef int64_t* cells = self.cells
         cdef int64_t* packed = self.packed_cells
         cdef int* packed_bins = self.packed_bins
-        cdef Codes codes = self.partitioner.codes_of(column, self.subset.n)
+        cdef Codes codes = self.partitioner.codes_of(column)
         cdef Py_ssize_t i, k, b, n_packed = 0, n_deposits = self.partitioner.n_deposits
         cdef uint64_t word
         memset(occupied, 0, sizeof(occupied))

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 
 from .columns cimport Column, PreparedColumns
-from .common cimport Matrix
+from .common cimport LANES, Matrix
 from .projections cimport Term
 from .rule cimport Cut
 from .target cimport Deposit, Scale, Summary, Target
@@ -19,13 +19,15 @@ cdef struct Subset:
 
 # Where to read one coded column.
 cdef struct Codes:
-    const uint16_t* start
-    Py_ssize_t step
+    const uint8_t* by_column  # or NULL
+    const uint16_t* in_panel
     Py_ssize_t first_code
 
 
 cdef inline Py_ssize_t bin_of(Codes codes, Py_ssize_t row) noexcept nogil:
-    return codes.start[row * codes.step] - codes.first_code
+    if codes.by_column != NULL:
+        return codes.by_column[row]
+    return codes.in_panel[row * LANES] - codes.first_code
 
 
 cdef void release(Subset* subset) noexcept nogil
@@ -39,7 +41,7 @@ cdef class Partitioner:
     cdef Deposit* deposits
     cdef uint8_t* goes_right
     cdef uint32_t* discarded
-    cdef const uint16_t* codes_by_column  # NULL where the panels serve better
+    cdef const uint8_t* codes_by_column  # NULL where the panels serve better
     cdef Matrix projected  # one column: the projection in hand
     cdef list memory
 
@@ -47,7 +49,7 @@ cdef class Partitioner:
     cdef const uint32_t* entries(self, const Subset* subset, Py_ssize_t slot) noexcept nogil
     cdef void take_up(self, const Subset* subset, const Term* terms, Py_ssize_t n_terms) noexcept nogil
     cdef Matrix values_of(self, Py_ssize_t column) noexcept nogil
-    cdef Codes codes_of(self, const Column* column, Py_ssize_t n) noexcept nogil
+    cdef Codes codes_of(self, const Column* column) noexcept nogil
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil
     cdef void list_deposits(self, const Subset* subset) noexcept nogil
     cdef int fill_histogram(self, Subset* subset) except -1 nogil

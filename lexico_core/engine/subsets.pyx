@@ -8,12 +8,9 @@ cimport cython
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
+from .columns cimport fits_a_byte
 from .common cimport LANES, ROW_MASK, allocate, prefetch, scratch, value_at
 from .projections cimport project
-
-
-cdef enum:
-    SPARSE = 16
 
 
 cdef void release(Subset* subset) noexcept nogil:
@@ -83,11 +80,10 @@ cdef class Partitioner:
         values.data += column * values.column_stride
         return values
 
-    cdef Codes codes_of(self, const Column* column, Py_ssize_t n) noexcept nogil:
-        """For a node of n rows. Scattered rows share no cache line in a column, but a panel's columns do."""
-        if self.codes_by_column == NULL or SPARSE * n < self.prepared.n_rows:
-            return Codes(column.codes, LANES, column.first_code)
-        return Codes(self.codes_by_column + column.slot * self.prepared.n_rows, 1, column.first_code)
+    cdef Codes codes_of(self, const Column* column) noexcept nogil:
+        if self.codes_by_column == NULL or not fits_a_byte(column):
+            return Codes(NULL, column.codes, column.first_code)
+        return Codes(self.codes_by_column + column.slot * self.prepared.n_rows, NULL, 0)
 
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil:
         """Whether n rows are enough to be worth a pass over every bin."""
@@ -130,7 +126,7 @@ cdef class Partitioner:
         cdef const int32_t* rows = parent.rows
         cdef uint8_t* goes_right = self.goes_right
         cdef Py_ssize_t i, n = parent.n, n_right = 0
-        cdef Codes codes = self.codes_of(column, n)
+        cdef Codes codes = self.codes_of(column)
         cdef Py_ssize_t b, last_bin = cut.last_bin, missing_bin = -1
         cdef float value
         cdef uint8_t right

@@ -136,3 +136,17 @@ def test_the_path_lists_exactly_the_thresholds_at_which_the_tree_changes(seed, o
         middle = (start + stop) / 2
         assert problem.next_change(middle, 0.1) == (None if stop == 0.1 else pytest.approx(stop))
         assert problem.last_change(middle) == (None if start == 0 else pytest.approx(start))
+
+
+@pytest.mark.parametrize("n_values", [255, 256, 257, 600])
+def test_a_drawn_column_is_cut_at_its_best_however_many_values_it_has(n_values):
+    rng = np.random.default_rng(n_values)
+    X = rng.integers(0, n_values, (6000, 24)).astype(float)
+    X[:, ::2][rng.random((6000, 12)) < 0.1] = np.nan
+    y = np.nansum(X, axis=1) > 11.4 * n_values
+    fitted = tree(X, y, None, max_features=3, max_depth=6, random_state=0)
+    for node, rows in brute_force.rows_by_node(fitted, X).items():
+        if fitted.is_split[node]:
+            column = X[rows][:, [fitted.feature[node]]]
+            stump = DecisionTreeClassifier(criterion="entropy", max_depth=1).fit(column, y[rows]).tree_
+            assert gain_at(fitted, node) == pytest.approx(gain_at(stump, 0), abs=1e-9)

@@ -1,6 +1,7 @@
 // The markup comes from Python with all text escaped. This file keeps each pane's zoom and focus.
 
 const LARGEST_FIT = 1.3;
+const TITLE_PIXELS = 28;
 const DRAG_PIXELS = 4;
 const HELP =
   "Arrow keys move between nodes, Enter selects, Space collapses or expands, " +
@@ -54,7 +55,8 @@ class Pane {
     if (this.view) return this.view;
     const [left, , width, height] = this.box;
     const scale = Math.min(this.svg.clientWidth / width, this.svg.clientHeight / height, LARGEST_FIT) || 1;
-    return { x: left + width / 2, y: this.svg.clientHeight / scale / 2, scale };
+    const above = Math.min(TITLE_PIXELS, this.svg.clientHeight - height * scale);
+    return { x: left + width / 2, y: (this.svg.clientHeight / 2 - above) / scale, scale };
   }
 
   show(view) {

@@ -13,6 +13,8 @@ from lexico_core.drawing.trees import Emphasis, draw_tree
 from . import session
 from .components import component
 
+# A tree that cannot be shown whole opens small enough to read.
+_MOST_WHOLE, _FOLDED_TO = 130, 15
 _view = component(
     "tree_view",
     Path(__file__).with_name("tree_view.css").read_text("utf-8"),
@@ -31,7 +33,8 @@ def tree_view(
     folds: dict[str, dict[str, bool]] = session.scratch().setdefault(f"folds-{key}", {})
     panes = []
     for fitted, emphasis in trees.items():
-        drawing = draw_tree(fitted, emphasis, folds.setdefault(fitted.key, {}))
+        most_nodes = _MOST_WHOLE if fitted.tree.node_count <= _MOST_WHOLE else _FOLDED_TO
+        drawing = draw_tree(fitted, emphasis, folds.setdefault(fitted.key, {}), most_nodes)
         box = [drawing.left, 0, drawing.width, drawing.height]
         panes.append({"key": fitted.key, "title": fitted.title, "body": str(drawing.body), "box": box})
     if waiting_for:

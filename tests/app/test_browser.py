@@ -104,6 +104,24 @@ def test_click_collapse_and_zoom_survive_a_slider_move(visit):
     expect(visitor.node("rn")).to_have_class("selected")
 
 
+def test_a_large_tree_opens_folded_and_readable(visit):
+    visitor = visit("?max_depth=30&min_samples_leaf=1")
+    expect(visitor.nodes()).to_have_count(15)
+    assert visitor.node("ryyy").bounding_box()["width"] > 70
+    visitor.node("ryyy").locator("[data-toggle]").click()
+    expect(visitor.nodes()).to_have_count(17)
+
+
+def test_a_column_is_switched_off_in_its_table(visit):
+    visitor = visit("columns")
+    grid = visitor.page.get_by_test_id("stDataFrame").bounding_box()
+    visitor.page.mouse.click(grid["x"] + 8, grid["y"] + 88)
+    visitor.settle()
+    visitor.page.keyboard.press("Space")
+    visitor.settle()
+    assert "cholesterol" in dict(saved_study(visitor).mapping.ignored)
+
+
 def test_content_that_arrives_late_does_not_replace_newer_content(running):
     shown = (
         running[1]

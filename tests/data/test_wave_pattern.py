@@ -23,6 +23,8 @@ def test_prefix_pattern_aligns_by_wave_and_leaves_static_columns():
         ("{name}_{wave}m", "a_12m a_6m", "6 months|12 months", "a"),
         ("{name}_{wave}", "a_b_visit_2 a_b_baseline", "baseline|visit 2", "a_b"),
         ("{name}{wave}", "cesd12 cesd2 day2 day12", "wave 2|wave 12", "cesd day"),
+        ("{name}{wave}", "internet goout G1 G2", "wave 1|wave 2", "G"),
+        ("r{wave}{name}", "rtotal r1a r2a r3b", "wave 1|wave 2|wave 3", "a b"),
         ("{name}{wave}", "inc02 inc98", "1998|2002", "inc"),
         ("{wave}{name}", "xwaveid blosat alosat", "wave a|wave b", "losat"),
         ("g{wave}", "G2 Gender G1", "wave 1|wave 2", "G"),

@@ -91,8 +91,13 @@ def _match(pattern: _Pattern, columns: list[str]) -> _Matches:
     matches = shortest
     if pattern.middle and len(_count_names(longest)) <= len(_count_names(shortest)):
         matches = longest
-    if len(_count_names(matches)) < len(matches):
-        return matches
+    if proven := {wave for _, wave in _recurring(matches).values()}:
+        # With nothing between name and wave, the last letter of "internet" would pass for a time.
+        return {
+            column: (name, wave)
+            for column, (name, wave) in matches.items()
+            if pattern.middle != "" or wave in proven or not wave.isalpha()
+        }
     # Other text counts as a wave only where it recurs with one name: a letter first, then anything.
     letters = {column: fits[0] for column, fits in splits.items() if len(fits[0][1]) == 1}
     anything = {column: fits[0] for column, fits in splits.items()} if pattern.middle != "" else {}

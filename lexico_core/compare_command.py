@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from . import text
 from .errors import InputError
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--accept", action="store_true", help="accept the first suggested grouping")
     add("--reverse", action="store_true", help="the waves are numbered from newest to oldest")
     add("--ignore", metavar="COL", action="append", default=[], help="may be repeated")
+    add("--keep", metavar="COL", action="append", default=[], help="use a column that starts ignored")
     add(
         "--missing",
         metavar="CODE",
@@ -92,8 +94,10 @@ def run(arguments: list[str]) -> None:
 
     workspace, study = study_from(options)
     comparison, notes = workspace.compare(study), workspace.people(study).notes
-    for note in notes:
+    for note in (*workspace.table.notes, *notes):
         _warn(note)
+    if ignored := [f"{name} ({why})" for name, why in study.mapping.ignored]:
+        _warn(f"Not used: {text.listed(ignored, 30)}.")
     for giveaway in giveaways(comparison.cohort):
         _warn(f"“{giveaway.feature.column}” gives the outcome away almost alone. Consider --ignore.")
     evaluation = None
@@ -148,6 +152,8 @@ def study_from(options: argparse.Namespace) -> tuple[Workspace, Study]:
         Path(p).resolve() for p in (options.file, options.study) if p
     ]:
         raise InputError("--report would overwrite an input file. Give it another name.")
+    if options.report and not Path(options.report).parent.is_dir():
+        raise InputError(f"There is no folder {Path(options.report).parent} for the report.")
     if options.study:
         if options.id or options.time or options.windows or options.repeats or options.wide or options.sheet:
             raise InputError("A study file already says how the data is read and reshaped.")
@@ -210,6 +216,7 @@ def _with_mapping(workspace: Workspace, study: Study, options: argparse.Namespac
         mapping = editing.reversed_waves(mapping)
     mapping = reconsidered(people, replace(mapping, missing_codes=(*mapping.missing_codes, *options.missing)))
     names = [variable.name for variable in mapping.variables(columns)]
+    mapping = editing.with_ignored(mapping, [_match(name, names) for name in options.keep], None)
     return replace(
         study,
         mapping=editing.with_ignored(mapping, [_match(n, names) for n in options.ignore], "by --ignore"),

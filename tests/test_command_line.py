@@ -40,6 +40,16 @@ def test_a_long_file_takes_the_outcome_at_the_last_wave_unless_told(lexico):
     ]
 
 
+def test_a_column_that_is_left_out_is_named_and_can_be_brought_back(lexico):
+    frame = simulate_cohort(300).frame.astype({"bmi_w1": object})
+    frame.loc[0, "bmi_w1"] = "refused"
+    frame.to_csv("dirty.csv", index=False)
+    command = "dirty.csv --target heart_disease"
+    assert "Not used: bmi (numbers mixed with text such as “refused”" in lexico(command)[2]
+    _, printed, notes = lexico(f"{command} --missing refused --keep person_id")
+    assert ("9 attributes" in printed, "4 static" in printed, "Not used" in notes) == (True, True, False)
+
+
 def test_a_study_file_gives_the_pages_numbers(lexico, tmp_path):
     workspace, study = open_example("liver")
     (tmp_path / "study.json").write_text(study.to_json(), "utf-8")

@@ -8,6 +8,7 @@ from lexico_core import text
 from lexico_core.analysis.overview import giveaways
 from lexico_core.data.editing import with_ignored
 from lexico_core.data.examples import EXAMPLES
+from lexico_core.data.proposal import MIXED
 
 from . import session
 from .widgets import action, link, note
@@ -60,4 +61,8 @@ def setup_notices() -> None:
                 "caution",
             )
             link("waves", "Map columns to waves")
+    if mixed := [name for name, why in session.study().mapping.ignored if why.startswith(MIXED)]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(f"Not used, because of text among the numbers: {text.quoted(mixed)}.", "caution")
+            link("columns", "Declare missing codes")
     giveaway_notice()

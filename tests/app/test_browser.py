@@ -49,6 +49,13 @@ def questions(visitor, tree="lexico"):
     return visitor.nodes(tree).evaluate_all("nodes => nodes.map(node => node.ariaLabel)")
 
 
+def click_cell(visitor, x, row, **options):
+    """The grid is a canvas, and the controls above it may still be loading and moving it."""
+    visitor.page.wait_for_load_state("networkidle")
+    expect(visitor.page.get_by_test_id("stSkeleton")).to_have_count(0)
+    visitor.page.locator(".dvn-scroller").click(position={"x": x, "y": 52 + 35 * row}, **options)
+
+
 def saved_study(visitor):
     visitor.go("Export")
     with visitor.page.expect_download() as download:
@@ -114,8 +121,7 @@ def test_a_large_tree_opens_folded_and_readable(visit):
 
 def test_a_column_is_switched_off_in_its_table(visit):
     visitor = visit("columns")
-    grid = visitor.page.get_by_test_id("stDataFrame").bounding_box()
-    visitor.page.mouse.click(grid["x"] + 8, grid["y"] + 88)
+    click_cell(visitor, 8, 1)
     visitor.settle()
     visitor.page.keyboard.press("Space")
     visitor.settle()
@@ -187,13 +193,12 @@ def test_the_grid_is_the_editor(visit):
     frame = simulate_cohort(60).frame
     visitor.upload(as_file(frame[["bmi_w1", "bmi_w2", "glucose_w1", "glucose_w2", "age", "heart_disease"]]))
     visitor.go("Waves")
-    grid = visitor.page.get_by_test_id("stDataFrame").bounding_box()
-    first_row, newest = grid["y"] + 50, grid["x"] + grid["width"] - 60
-    visitor.page.mouse.click(newest, first_row)
+    newest = 1300
+    click_cell(visitor, newest, 0)
     visitor.settle()
     visitor.page.keyboard.press("Delete")
     expect(visitor.page.get_by_text(re.compile("Not in a wave: bmi_w2"))).to_be_visible()
-    visitor.page.mouse.dblclick(newest, first_row)
+    click_cell(visitor, newest, 0, click_count=2)
     visitor.page.get_by_role("option", name="age", exact=True).click()
     visitor.settle()
     visitor.press("Reverse the order")

@@ -154,6 +154,12 @@ def test_a_saved_study_waits_for_its_data_and_says_when_that_differs(app):
     assert app.session_state["study"].outcome == saved.outcome
 
 
+def test_the_trees_page_names_an_attribute_lost_to_stray_text(app):
+    frame = BASE.assign(cholesterol_w2=["about 4", *BASE["cholesterol_w2"][1:]])
+    workspace, study = open_frame(frame, "heart_disease")
+    assert "“cholesterol”" in notes(visit(app, page="trees", workspace=workspace, study=study), "caution")[0]
+
+
 def test_a_giveaway_is_excluded_in_one_click(app):
     workspace, study = open_frame(
         BASE.assign(bill=(BASE["heart_disease"] == "yes") * BASE["age"]), "heart_disease"

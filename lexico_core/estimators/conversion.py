@@ -1,4 +1,4 @@
-"""Between our trees and scikit-learn's. The only place that knows its private layout."""
+"""Between our trees and scikit-learn's. Only `to_sklearn` touches its private layout."""
 
 from __future__ import annotations
 
@@ -7,41 +7,55 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from sklearn.tree._tree import NODE_DTYPE
-from sklearn.tree._tree import Tree as SklearnTree
 
 from ..engine.tree import Indices, Tree
 
-_OUR_NAMES = {"left_child": "children_left", "right_child": "children_right"}
-_FITTED = ("n_features_in_", "feature_names_in_", "n_outputs_", "classes_", "n_classes_", "max_features_")
+_ARRAYS = (
+    "children_left",
+    "children_right",
+    "feature",
+    "threshold",
+    "missing_go_to_left",
+    "impurity",
+    "n_node_samples",
+    "weighted_n_node_samples",
+)
+_PRIVATE_NAMES = {"children_left": "left_child", "children_right": "right_child"}
+_FITTED = ("feature_names_in_", "classes_", "max_features_")
 
 
 def to_sklearn(fitted: Any) -> DecisionTreeClassifier | DecisionTreeRegressor:
-    twin = DecisionTreeClassifier() if is_classifier(fitted) else DecisionTreeRegressor()
+    """Fit a stump and overwrite it, so that whatever else a version keeps in a node or a model is there."""
+    tree = fitted.tree_
+    twin = (
+        DecisionTreeClassifier(max_depth=1) if is_classifier(fitted) else DecisionTreeRegressor(max_depth=1)
+    )
+    labels = np.arange(tree.value.shape[2] if is_classifier(fitted) else 2).repeat(2)
+    twin.fit(np.outer(labels, np.ones(tree.n_features)), labels)
+
+    make, arguments, state = twin.tree_.__reduce__()
+    nodes = state["nodes"][np.where(tree.is_split, 0, -1)]  # copies of the stump's root and of a leaf
+    for name in _ARRAYS:
+        nodes[_PRIVATE_NAMES.get(name, name)] = getattr(tree, name)
+    twin.tree_ = make(*arguments)  # a filled one would not make room for more nodes
+    twin.tree_.__setstate__(
+        state | {"max_depth": tree.max_depth, "node_count": len(nodes), "nodes": nodes, "values": tree.value}
+    )
+
     ours = fitted.get_params()
     twin.set_params(**{name: ours[name] for name in twin.get_params() if name in ours})
     twin.set_params(splitter="best", criterion=fitted.criterion.replace("gain_ratio", "entropy"))
     for name in _FITTED:
         if hasattr(fitted, name):
             setattr(twin, name, getattr(fitted, name))
-
-    tree = fitted.tree_
-    nodes = np.zeros(tree.node_count, dtype=NODE_DTYPE)
-    for field in NODE_DTYPE.names:
-        nodes[field] = getattr(tree, _OUR_NAMES.get(field, field))
-    twin.tree_ = SklearnTree(tree.n_features, np.array([tree.value.shape[2]], dtype=np.intp), 1)
-    twin.tree_.__setstate__(
-        {"max_depth": tree.max_depth, "node_count": tree.node_count, "nodes": nodes, "values": tree.value}
-    )
     return twin
 
 
-def from_sklearn(theirs: SklearnTree, classes: Indices, n_values: int) -> Tree:
-    """Their nodes as our tree. `classes` places their class columns among our `n_values`."""
+def from_sklearn(theirs: Any, classes: Indices, n_values: int) -> Tree:
+    """Their `tree_` as our tree. `classes` places their class columns among our `n_values`."""
     n_nodes = theirs.node_count
     value = np.zeros((n_nodes, 1, n_values))
     value[:, :, classes] = theirs.value
-    names = (_OUR_NAMES.get(field, field) for field in NODE_DTYPE.names)
     return Tree(
         theirs.n_features,
         value=value,
@@ -50,5 +64,5 @@ def from_sklearn(theirs: SklearnTree, classes: Indices, n_values: int) -> Tree:
         seed=np.zeros(n_nodes, dtype=np.uint64),
         term_columns=np.empty((n_nodes, 0), dtype=np.intp),
         term_weights=np.empty((n_nodes, 0)),
-        **{name: np.array(getattr(theirs, name)) for name in names},
+        **{name: np.array(getattr(theirs, name)) for name in _ARRAYS},
     )

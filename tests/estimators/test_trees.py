@@ -146,6 +146,17 @@ def test_the_scikit_learn_twin_and_a_pickle_predict_alike(kind, seed):
     assert f"feature_{model.tree_.feature[0]}" in export_text(twin)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_classes", [1, 2, 40])
+def test_the_twin_keeps_labels_names_and_parameters(n_classes):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
+    model = LexicoDecisionTreeClassifier().fit(X, [f"class {i % n_classes}" for i in range(200)])
+    twin = pickle.loads(pickle.dumps(model.to_sklearn()))
+    assert np.array_equal(twin.predict(X), model.predict(X))
+    assert np.allclose(twin.feature_importances_, model.feature_importances_)
+    assert (twin.max_depth, twin.get_n_leaves()) == (None, model.get_n_leaves())
+
+
 def test_grid_search_over_a_pipeline():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 2))

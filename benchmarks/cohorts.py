@@ -36,7 +36,7 @@ def sample(n_rows: int, n_columns: int, kind: str, seed: int = 0) -> Sample:
     X = rng.standard_normal((n_columns, n_rows), dtype=np.float32)
     for wave in range(1, N_WAVES):
         X[groups[:, wave]] = 0.8 * X[groups[:, wave - 1]] + 0.6 * X[groups[:, wave]]
-    drivers = [*(group[i % N_WAVES] for i, group in enumerate(groups[:6])), n_columns - 1]
+    drivers = [*(int(group[i % N_WAVES]) for i, group in enumerate(groups[:6])), n_columns - 1]
     risk = np.linspace(1.0, 0.4, len(drivers)) @ X[drivers] + 1.5 * rng.standard_normal(n_rows)
     if kind == "survey":
         for column, values in enumerate(X):

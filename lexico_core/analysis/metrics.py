@@ -57,7 +57,7 @@ def performance(cohort: Cohort, y: NDArray[Any], predicted: Floats) -> dict[str,
         "specificity": specificity,
         "geometric_mean": (sensitivity * specificity) ** 0.5,
         "f1": float(f1[positive]) if is_binary else _mean(f1[actual + called > 0]),
-        "accuracy": _ratio(hits.sum(), len(y)),
+        "accuracy": _ratio(int(hits.sum()), len(y)),
         "brier": _mean(((predicted - truth) ** 2).sum(axis=1)) / (2 if is_binary else 1),
     }
 

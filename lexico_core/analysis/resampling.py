@@ -38,7 +38,7 @@ def make_folds(
         n_folds, kind = min(n_folds, int(sizes.min())), RepeatedStratifiedKFold
         if n_folds < 2:
             raise InputError(
-                f"Only {text.people(sizes.min())} here with the outcome “{cohort.classes[sizes.argmin()]}”, "
+                f"Only {text.people(n_folds)} here with the outcome “{cohort.classes[sizes.argmin()]}”, "
                 "too few to cross-validate. Set one class against the rest, or choose another outcome."
             )
     splitter = kind(n_splits=n_folds, n_repeats=n_repeats, random_state=seed)

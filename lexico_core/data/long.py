@@ -163,7 +163,7 @@ def reshape(
     waves, suffixes, wave = _waves(clock, rows, layout)
     in_wave = wave < len(waves)
     if not in_wave.all():
-        notes.append(f"After the last window, and not used: {text.counted((~in_wave).sum(), 'row')}.")
+        notes.append(f"After the last window, and not used: {text.counted(int((~in_wave).sum()), 'row')}.")
 
     n_people = int(person[-1]) + 1
     slot = (wave * n_people + person)[in_wave]

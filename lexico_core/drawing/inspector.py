@@ -196,9 +196,9 @@ def distribution(explanation: Explanation, candidate: Candidate) -> Markup:
     )
     axis = Axis(axis.title, min(axis.low, centres[0] - half), max(axis.high, centres[-1] + half), axis.ticks)
     plot = Plot(axis, Axis.around("people", 0, 3, counts.sum(axis=1)))
-    for centre, stack in zip(centres, counts, strict=True):
+    for centre, stack in zip(centres, counts.tolist(), strict=True):
         base = 0
-        for k in np.flatnonzero(stack)[::-1]:
+        for k in np.flatnonzero(stack)[::-1].tolist():
             tip = f"{names[k]}: {stack[k]:,}"
             plot.box(
                 (centre - half, centre + half), (base, base + stack[k]), colours.of_class(k, len(names)), tip

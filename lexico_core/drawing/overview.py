@@ -30,13 +30,13 @@ def balance(cohort: Cohort) -> Markup:
         counts = np.bincount(cohort.y)
         bars = [
             (f"{name} ({n / len(cohort.y):.0%})", n, colour)
-            for (name, colour), n in zip(colours.of_classes(cohort.classes), counts, strict=True)
+            for (name, colour), n in zip(colours.of_classes(cohort.classes), counts.tolist(), strict=True)
         ]
         return figure(f"Classes of {cohort.outcome_name}", count_bars(bars, 520))
     counts, edges = np.histogram(cohort.y - cohort.y.min(), min(30, len(np.unique(cohort.y))))
     edges += cohort.y.min()
     plot = Plot(Axis.around(cohort.outcome_name, edges), Axis.around("people", 0, counts), 520, 180)
-    for low, high, count in zip(edges, edges[1:], counts, strict=False):
+    for low, high, count in zip(edges, edges[1:], counts.tolist(), strict=False):
         plot.box((low, high), (0, count), colours.of_class(1, 2), f"{count:,}")
     return figure("The outcome", plot.svg())
 

@@ -157,7 +157,7 @@ class Tree:
         for level in self.levels[1:]:
             kept[level] = kept[self.parents[level]] & split[self.parents[level]]
         number = np.cumsum(kept) - 1
-        arrays = self._arrays() | {
+        arrays: dict[str, Any] = self._arrays() | {
             "children_left": np.where(split, number[self.children_left], LEAF),
             "children_right": np.where(split, number[self.children_right], LEAF),
             "feature": np.where(split, self.feature, UNDEFINED),

@@ -81,7 +81,7 @@ def _result(name: str, working: str, value: float) -> str:
     return rf"\text{{{name}}} &= {working} = \mathbf{{{value:.3f}}}"
 
 
-def _fraction(part: int, whole: int) -> str:
+def _fraction(part: int | np.integer, whole: int | np.integer) -> str:
     return rf"\tfrac{{{part}}}{{{whole}}}"
 
 

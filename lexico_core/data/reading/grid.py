@@ -88,7 +88,7 @@ def _data_rows(names: list[str], columns: list[pa.Array], notes: list[str]) -> l
     first_cells = columns[0].take(indices[:3]).drop_null().to_pylist()
     starts_with_numbers = bool(first_cells) and is_number(first_cells[0])
     footer = []
-    for index in indices[:0:-1][:MOST_FOOTER_ROWS]:
+    for index in indices[:0:-1][:MOST_FOOTER_ROWS].tolist():
         row = _row(columns, index)
         if not is_footer(row, starts_with_numbers):
             break

@@ -164,6 +164,7 @@ def study_from(options: argparse.Namespace) -> tuple[Workspace, Study]:
         workspace = Workspace(load_table(options.file, ReadOptions(sheet=options.sheet)))
         study = _draft(workspace, options)
     study = _with_outcome(workspace, _with_mapping(workspace, study, options), options)
+    study = _with_columns(workspace, study, options)
     given = {f.name: value for f in fields(Settings) if (value := getattr(options, f.name, None)) is not None}
     plan = replace(
         study.plan, forests=options.forests or study.plan.forests, tuned=options.tune or study.plan.tuned
@@ -180,9 +181,8 @@ def _draft(workspace: Workspace, options: argparse.Namespace) -> Study:
         raise InputError("A long file needs both --id and --time.")
     long = None if options.wide or options.id else suggest_layout(frame)
     if options.id:
-        long = LongLayout(
-            tuple(_match(name, list(frame)) for name in options.id), _match(options.time, list(frame))
-        )
+        ids = [name for given in options.id for name in ([given] if given in frame else given.split(","))]
+        long = LongLayout(tuple(_match(name, list(frame)) for name in ids), _match(options.time, list(frame)))
     elif long is not None:
         _warn(f"Read as a long file, by {' and '.join(long.ids)} and {long.time}. Use --wide if it is not.")
     try:
@@ -214,13 +214,21 @@ def _with_mapping(workspace: Workspace, study: Study, options: argparse.Namespac
         _warn(f"No waves were found, so every column is static. {hint}")
     if options.reverse:
         mapping = editing.reversed_waves(mapping)
-    mapping = reconsidered(people, replace(mapping, missing_codes=(*mapping.missing_codes, *options.missing)))
+    mapping = replace(mapping, missing_codes=(*mapping.missing_codes, *options.missing))
+    return replace(study, mapping=reconsidered(people, mapping))
+
+
+def _with_columns(workspace: Workspace, study: Study, options: argparse.Namespace) -> Study:
+    from .data.editing import with_ignored
+    from .data.proposal import guarded
+
+    mapping, columns = study.mapping, workspace.people(study).table.frame.columns
+    if options.target and study.outcome and study.long is None:
+        mapping = guarded(mapping, columns, study.outcome.column)
     names = [variable.name for variable in mapping.variables(columns)]
-    mapping = editing.with_ignored(mapping, [_match(name, names) for name in options.keep], None)
-    return replace(
-        study,
-        mapping=editing.with_ignored(mapping, [_match(n, names) for n in options.ignore], "by --ignore"),
-    )
+    for given, reason in ((options.keep, None), (options.ignore, "by --ignore")):
+        mapping = with_ignored(mapping, [_match(name, names) for name in given], reason)
+    return replace(study, mapping=mapping)
 
 
 def _with_outcome(workspace: Workspace, study: Study, options: argparse.Namespace) -> Study:

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from lexico_core.data.cohort import class_names, middle_of
-from lexico_core.data.proposal import outcome_for
+from lexico_core.data.proposal import guarded, outcome_for
 from lexico_core.drawing import overview
 from lexico_core.drawing.markup import row, tag
 from lexico_core.study import Outcome, Task
@@ -28,7 +28,10 @@ session.scratch().pop("guessed", None)
 
 
 def choose(column: str) -> None:
-    session.change(outcome=outcome_for(people, mapping, study.long, column))
+    session.change(
+        outcome=outcome_for(people, mapping, study.long, column),
+        mapping=mapping if study.long else guarded(mapping, people.table.frame.columns, column),
+    )
 
 
 def set_task(outcome: Outcome, task: Task) -> None:

@@ -50,6 +50,15 @@ def test_a_column_that_is_left_out_is_named_and_can_be_brought_back(lexico):
     assert ("9 attributes" in printed, "4 static" in printed, "Not used" in notes) == (True, True, False)
 
 
+def test_later_columns_of_a_doubtful_series_do_not_predict_an_earlier_one(lexico):
+    frame = simulate_cohort(300).frame[["age", "bmi_w1", "bmi_w2", "bmi_w3"]]
+    frame.set_axis(["age", "G1", "G2", "G3"], axis=1).to_csv("grades.csv", index=False)
+    _, printed, notes = lexico("grades.csv --target G2")
+    assert ("2 static columns" in printed, "G3 (may be from a later wave" in notes) == (True, True)
+    assert "3 static columns" in lexico("grades.csv --target G2 --keep G3")[1]
+    assert "3 static columns" in lexico("grades.csv --target G3")[1]
+
+
 def test_a_study_file_gives_the_pages_numbers(lexico, tmp_path):
     workspace, study = open_example("liver")
     (tmp_path / "study.json").write_text(study.to_json(), "utf-8")

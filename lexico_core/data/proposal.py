@@ -20,6 +20,7 @@ from .long import People
 from .waves import Grouping, detect_waves
 
 MIXED = "numbers mixed with text"
+_MAYBE_LATER = "may be from a later wave than the outcome"
 _OUTCOME_WORDS = set(
     "target outcome label class y status default event died death dead diagnosis response result".split()
 )
@@ -100,6 +101,18 @@ def open_suggestions(columns: Iterable[str], mapping: Mapping) -> list[Grouping]
         for suggestion in detect_waves(columns).suggestions
         if all(grouped.isdisjoint(cells) for cells in suggestion.groups.values())
     ]
+
+
+def guarded(mapping: Mapping, columns: Iterable[str], outcome: str) -> Mapping:
+    """Ignore what would come after the outcome if a suggestion that is still open were right."""
+    mapping = with_ignored(mapping, [name for name, why in mapping.ignored if why == _MAYBE_LATER], None)
+    for suggestion in open_suggestions(columns, mapping):
+        rows = suggestion.groups.values()
+        for wave in (cells.index(outcome) for cells in rows if outcome in cells):
+            later = [column for cells in rows for column in cells[wave + 1 :] if column]
+            ignored = dict(mapping.ignored)
+            mapping = with_ignored(mapping, [c for c in later if c not in ignored], _MAYBE_LATER)
+    return mapping
 
 
 def _is_numeric_id(variable: Variable, arrays: list[np.ndarray]) -> bool:

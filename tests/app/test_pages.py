@@ -160,6 +160,14 @@ def test_the_trees_page_names_an_attribute_lost_to_stray_text(app):
     assert "“cholesterol”" in notes(visit(app, page="trees", workspace=workspace, study=study), "caution")[0]
 
 
+def test_choosing_an_outcome_guards_against_the_rest_of_a_doubtful_series(app):
+    workspace, study = open_frame(BASE.filter(regex="chol").set_axis(["G1", "G2", "G3", "G4"], axis=1))
+    visit(app, page="outcome", workspace=workspace, study=study)
+    for outcome, ignored in (("G2", ["G3", "G4"]), ("G3", ["G4"]), ("G4", [])):
+        app.selectbox(key="Predict").select(outcome)
+        assert list(dict(visit(app).session_state["study"].mapping.ignored)) == ignored
+
+
 def test_a_giveaway_is_excluded_in_one_click(app):
     workspace, study = open_frame(
         BASE.assign(bill=(BASE["heart_disease"] == "yes") * BASE["age"]), "heart_disease"

@@ -66,9 +66,12 @@ with st.container(horizontal=True):
     with st.popover("Rename or remove a wave", icon=":material/edit:", disabled=not mapping.waves):
         wave = st.selectbox("Wave", mapping.waves)
         name = st.text_input("New name")
-        with st.container(horizontal=True):
-            action("Rename", lambda: session.change_mapping(editing.with_wave_renamed(mapping, wave, name)))
-            action("Remove", lambda: session.change_mapping(editing.without_wave(mapping, wave)))
+        if wave in mapping.waves:  # it stays open after the last one is removed
+            with st.container(horizontal=True):
+                action(
+                    "Rename", lambda: session.change_mapping(editing.with_wave_renamed(mapping, wave, name))
+                )
+                action("Remove", lambda: session.change_mapping(editing.without_wave(mapping, wave)))
     with st.popover("Group by a pattern", icon=":material/match_word:"), st.form("by pattern", border=False):
         st.text_input(
             "Pattern",

@@ -56,6 +56,8 @@ def from_sklearn(theirs: Any, classes: Indices, n_values: int) -> Tree:
     n_nodes = theirs.node_count
     value = np.zeros((n_nodes, 1, n_values))
     value[:, :, classes] = theirs.value
+    arrays = {name: np.array(getattr(theirs, name)) for name in _ARRAYS}
+    arrays["impurity"] = np.maximum(arrays["impurity"], 0)  # their variance can round to below zero
     return Tree(
         theirs.n_features,
         value=value,
@@ -64,5 +66,5 @@ def from_sklearn(theirs: Any, classes: Indices, n_values: int) -> Tree:
         seed=np.zeros(n_nodes, dtype=np.uint64),
         term_columns=np.empty((n_nodes, 0), dtype=np.intp),
         term_weights=np.empty((n_nodes, 0)),
-        **{name: np.array(getattr(theirs, name)) for name in _ARRAYS},
+        **arrays,
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ import streamlit as st
 from lexico_core.errors import InputError
 
 from .server import note_visitor
+from .session import log_fault
 from .widgets import link, note
 
 _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
@@ -33,9 +33,4 @@ def page_frame() -> Iterator[None]:
             for page in ("outcome", "columns", "waves", "data"):
                 link(page, f"Go to {page.capitalize()}")
     except Exception:
-        logging.getLogger("lexico").exception("A page failed")
-        note(
-            "This page met a fault of its own. Your study is kept: undo your last change, or save the study "
-            "under Export. The terminal has the details.",
-            "fault",
-        )
+        note(log_fault(), "fault")

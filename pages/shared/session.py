@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
 from typing import Any
@@ -71,6 +72,17 @@ def attempt(action: Callable[..., object], *arguments: Any) -> None:
         action(*arguments)
     except InputError as error:
         tell(str(error), "problem")
+    except Exception:
+        tell(log_fault(), "fault")
+
+
+def log_fault() -> str:
+    """Log the exception in hand, and return what to tell the user in place of its traceback."""
+    logging.getLogger("lexico").exception("A page failed")
+    return (
+        "This page met a fault of its own. Your study is kept: undo your last change, or save the study "
+        "under Export. The terminal has the details."
+    )
 
 
 def link_parameters() -> dict[str, str]:

@@ -11,6 +11,7 @@ from pages.shared import session
 from pages.shared.widgets import Row, action, link, note, sheet
 
 mapping, columns = session.study().mapping, session.people().table.frame.columns
+places = [*(f"Before {label}" for label in mapping.waves), "As the newest"]
 
 
 def accept(grouping: Grouping) -> None:
@@ -25,7 +26,8 @@ def apply_pattern() -> None:
 
 def add_wave() -> None:
     waves = list(mapping.waves)
-    waves.insert(st.session_state["place"], st.session_state["new wave"].strip() or f"wave {len(waves) + 1}")
+    label = st.session_state["new wave"].strip() or f"wave {len(waves) + 1}"
+    waves.insert(places.index(st.session_state["place"]), label)
     session.change_mapping(editing.with_waves(mapping, waves))
 
 
@@ -60,8 +62,7 @@ with st.container(horizontal=True):
     )
     with st.popover("Add a wave", icon=":material/add:"), st.form("add", border=False):
         st.text_input("Name", key="new wave", placeholder=f"wave {len(mapping.waves) + 1}")
-        places = [*(f"Before {label}" for label in mapping.waves), "As the newest"]
-        st.selectbox("Place", range(len(places))[::-1], format_func=places.__getitem__, key="place")
+        st.selectbox("Place", places[::-1], key="place")
         st.form_submit_button("Add", on_click=session.attempt, args=[add_wave])
     with st.popover("Rename or remove a wave", icon=":material/edit:", disabled=not mapping.waves):
         wave = st.selectbox("Wave", mapping.waves)

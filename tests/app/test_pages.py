@@ -168,13 +168,17 @@ def test_choosing_an_outcome_guards_against_the_rest_of_a_doubtful_series(app):
         assert list(dict(visit(app).session_state["study"].mapping.ignored)) == ignored
 
 
-def test_every_wave_can_be_removed(app):
+def test_every_wave_can_be_removed_and_new_ones_go_last(app):
     workspace, study = open_frame(BASE)
     visit(app, page="waves", workspace=workspace, study=study)
     for remaining in (3, 2, 1, 0):
         next(button for button in app.button if button.label == "Remove").click()
         assert len(visit(app).session_state["study"].mapping.waves) == remaining
     assert "Remove" not in [button.label for button in app.button]
+    for _ in range(3):
+        next(button for button in app.button if button.label == "Add").click()
+        visit(app)
+    assert app.session_state["study"].mapping.waves == ("wave 1", "wave 2", "wave 3")
 
 
 def test_a_giveaway_is_excluded_in_one_click(app):

@@ -28,8 +28,6 @@ NAMES = {
     "mean_wave": "Mean wave",
     "old_measurements": "Old measurements needed",
 }
-LOWER_IS_BETTER = {"brier", "rmse", "mae", "old_measurements"}
-RECENCY = ("newest_wave_share", "mean_wave", "old_measurements")
 
 
 def main_metric(cohort: Cohort) -> str:

@@ -34,6 +34,7 @@ _REFERENCES = (
 _PAGE_STYLE = """
 body { max-width: 1280px; margin: 32px auto; padding: 0 24px; }
 body { font-family: Helvetica, Arial, "Liberation Sans", sans-serif; color: #1c2029; }
+figure svg { overflow: visible; }
 h2 { margin-top: 32px; } .trees svg { width: 100%; height: auto; max-height: 90vh; }
 """
 

@@ -99,7 +99,7 @@ def run(arguments: list[str]) -> None:
     if ignored := [f"{name} ({why})" for name, why in study.mapping.ignored]:
         _warn(f"Not used: {text.listed(ignored, 30)}.")
     for giveaway in giveaways(comparison.cohort):
-        _warn(f"“{giveaway.feature.column}” gives the outcome away almost alone. Consider --ignore.")
+        _warn(f"“{giveaway.column}” gives the outcome away almost alone. Consider --ignore.")
     evaluation = None
     if options.evaluate or options.forests or options.tune or options.report:
         with tqdm(

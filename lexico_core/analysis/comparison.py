@@ -87,14 +87,14 @@ class Comparison:
         differences, shared, pairs = [], [], [(0, 0)]
         for a, b in pairs:
             below = []
-            if ours.children_left[a] >= 0 and theirs.children_left[b] >= 0:
+            if ours.is_split[a] and theirs.is_split[b]:
                 below = [
                     (int(mine), int(other))
                     for mine in (ours.children_left[a], ours.children_right[a])
                     for other in (theirs.children_left[b], theirs.children_right[b])
                     if our_tag[mine] == their_tag[other]
                 ]
-            both_leaves = ours.children_left[a] < 0 and theirs.children_left[b] < 0
+            both_leaves = not ours.is_split[a] and not theirs.is_split[b]
             if both_leaves or (below and ours.terms(a) == theirs.terms(b)):
                 shared.append((a, b))
             else:
@@ -107,7 +107,7 @@ class Comparison:
         is_oblique = problem.projector is not None or bool(problem.derived)
         draws = (problem.limits.max_features or 0) < problem.prepared.n_columns
         by_ratio = self.settings.criterion == "gain_ratio" and not self.cohort.is_regression
-        if ours.children_left[a] < 0 or theirs.children_left[b] < 0:
+        if not ours.is_split[a] or not theirs.is_split[b]:
             if self.settings.max_leaf_nodes or self.settings.ccp_alpha:
                 return "size"
             return "oblique" if is_oblique else "draw" if draws else "precision"

@@ -14,15 +14,11 @@ from ..engine.tree import Floats, Indices, Tree
 from ..estimators.forest import mean_prediction
 from ..study import Plan, Settings
 from . import metrics, models
+from .fitted import SHORT_TITLES
 from .resampling import Estimate, Progress, estimate, make_folds, run_all
 from .sweep import sweep
 
-MODELS = {
-    "lexico": "Lexicographic",
-    "sklearn": "scikit-learn",
-    "zero": "Threshold 0",
-    "newest": "Newest wave only",
-}
+MODELS = SHORT_TITLES | {"zero": "Threshold 0", "newest": "Newest wave only"}
 _INNER_FOLDS = 5
 
 

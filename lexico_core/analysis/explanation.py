@@ -11,6 +11,7 @@ from .. import text
 from ..engine.growing import Problem
 from ..engine.projections import projected
 from ..engine.tree import Floats, Indices, Terms
+from ..estimators.conversion import sklearn_criterion
 from ..study import Settings
 from .fitted import FittedTree
 from .models import lexico_problem
@@ -134,7 +135,7 @@ def explain(fitted: FittedTree, node: int, settings: Settings, problem: Problem 
         raise ValueError(f"The tree has nodes 0 to {tree.node_count - 1}, not {node}.")
     is_ours = fitted.key == "lexico"
     if not is_ours:
-        criterion = "entropy" if settings.criterion == "gain_ratio" else settings.criterion
+        criterion = sklearn_criterion(settings.criterion)
         settings, problem = replace(settings, criterion=criterion, splits="single", max_features=None), None
     problem = problem or lexico_problem(cohort, settings, fitted.train)
     rows, seed = fitted.rows_at(node, fitted.train), int(tree.seed[node])
@@ -146,9 +147,9 @@ def explain(fitted: FittedTree, node: int, settings: Settings, problem: Problem 
         place = cut["threshold"], cut["missing_left"], cut["column"]
         candidates.append(Candidate(name_of(cohort, terms), terms, cut["wave"], cut["gain"], score, *place))
     winner = None
-    if tree.children_left[node] >= 0 and is_ours:
+    if tree.is_split[node] and is_ours:
         winner = candidates[chosen]
-    elif tree.children_left[node] >= 0:
+    elif tree.is_split[node]:
         winner = next((c for c in candidates if c.number == tree.feature[node]), None)
         if winner is not None:  # among equal cuts of a column, scikit-learn may take another
             own = replace(

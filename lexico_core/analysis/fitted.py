@@ -10,12 +10,13 @@ import numpy as np
 
 from .. import text
 from ..data.cohort import Cohort
-from ..engine.tree import Floats, Indices, Tree
+from ..engine.tree import Floats, Indices, Mask, Tree
 from ..study import Settings
 from . import metrics
 from .models import lexico_problem
 from .words import Question, ask
 
+SHORT_TITLES = {"lexico": "Lexicographic", "sklearn": "scikit-learn"}
 _NOBODY = np.empty(0, dtype=np.intp)
 
 
@@ -63,6 +64,10 @@ class FittedTree:
     def predicted(self, rows: Indices) -> Floats:
         return self.tree.value[self.leaves[rows], 0]
 
+    def is_right(self, rows: Indices) -> Mask:
+        """Whether each of these people gets their own class."""
+        return self.predicted(rows).argmax(axis=1) == self.cohort.y[rows]
+
     @cached_property
     def scores(self) -> dict[str, float]:
         """Performance on the held-out people, and the recency of the splits."""
@@ -104,7 +109,7 @@ class FittedTree:
         """The node at this place, or the leaf at which the way there ends."""
         node = 0
         for step in address[1:]:
-            if self.tree.children_left[node] < 0:
+            if not self.tree.is_split[node]:
                 break
             node = self.children(node)[step != "y"]
         return node

@@ -12,7 +12,7 @@ from ..data.cohort import Cohort
 from ..engine.growing import Problem
 from ..engine.tree import Indices, Tree
 from ..errors import InputError
-from ..estimators.conversion import from_sklearn
+from ..estimators.conversion import from_sklearn, sklearn_criterion
 from ..estimators.forest import ForestProblem, LexicoRandomForestClassifier
 from ..estimators.oblique import LexicoObliqueTreeClassifier
 from ..estimators.trees import LexicoDecisionTreeClassifier, LexicoDecisionTreeRegressor
@@ -36,7 +36,7 @@ def shared_parameters(cohort: Cohort, settings: Settings) -> dict[str, Any]:
 
 def sklearn_parameters(cohort: Cohort, settings: Settings) -> dict[str, Any]:
     parameters = shared_parameters(cohort, settings)
-    return parameters | {"criterion": parameters["criterion"].replace("gain_ratio", "entropy")}
+    return parameters | {"criterion": sklearn_criterion(parameters["criterion"])}
 
 
 def lexico_estimator(cohort: Cohort, settings: Settings) -> Any:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..data.cohort import Cohort, Feature
@@ -13,6 +11,7 @@ from ..engine.target import Target
 from ..engine.tree import Floats, Indices
 from .metrics import mean_of_known
 
+# The share of the outcome's entropy or variance that one column must remove.
 _GIVES_AWAY = {"entropy": 0.7, "squared_error": 0.85}
 _MOST_SUSPECTS = 8
 
@@ -58,13 +57,7 @@ def course(cohort: Cohort, group: list[int]) -> tuple[Floats, Floats]:
     return means, errors
 
 
-@dataclass(frozen=True)
-class Giveaway:
-    feature: Feature
-    explained: float  # the share of the outcome's entropy or variance that this column removes alone
-
-
-def giveaways(cohort: Cohort) -> list[Giveaway]:
+def giveaways(cohort: Cohort) -> list[Feature]:
     """Columns from which a small tree predicts the outcome almost perfectly."""
     criterion = "squared_error" if cohort.is_regression else "entropy"
     target = Target(cohort.y, criterion, max(1, len(cohort.classes)))
@@ -79,5 +72,5 @@ def giveaways(cohort: Cohort) -> list[Giveaway]:
         costs = tree.costs()
         explained = 1 - costs[~tree.is_split].sum() / costs[0]
         if explained >= _GIVES_AWAY[criterion]:
-            found.append(Giveaway(cohort.features[own[0]], float(explained)))
+            found.append(cohort.features[own[0]])
     return found

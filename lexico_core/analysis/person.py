@@ -70,10 +70,6 @@ class Person:
                     ),
                     0,
                 )
-            name = (
-                feature.variable
-                if feature.wave is None
-                else f"{feature.variable} at {self.cohort.waves[feature.wave]}"
-            )
+            name = self.cohort.dated(feature.variable, feature.wave)
             values[feature.column] = name, feature.coding, None if np.isnan(value) else float(value)
         return values

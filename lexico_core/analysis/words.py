@@ -48,7 +48,7 @@ def name_of(cohort: Cohort, terms: Terms) -> str:
     if len(terms) > 1:
         return _sum_in_words(cohort, _relative_to_first(terms), 2)
     feature = cohort.features[terms[0][0]]
-    return _dated(cohort, feature.subject, feature.wave)
+    return cohort.dated(feature.subject, feature.wave)
 
 
 def is_change(cohort: Cohort, terms: Terms) -> bool:
@@ -67,7 +67,7 @@ def ask(
     feature = cohort.features[terms[0][0]]
     wave = mean_wave(cohort.feature_waves.astype(float), terms)
     subject, when = feature.variable, _when(cohort, feature.wave)
-    frame = _dated(cohort, subject, feature.wave), ""
+    frame = cohort.dated(subject, feature.wave), ""
     yes_is_left = True
     if is_change(cohort, terms):
         before = _when(cohort, cohort.features[terms[1][0]].wave)
@@ -151,7 +151,7 @@ def _sum_in_words(cohort: Cohort, terms: Terms, digits: int) -> str:
     parts = []
     for column, weight in terms:
         feature = cohort.features[column]
-        name = _dated(cohort, feature.variable, feature.wave)
+        name = cohort.dated(feature.variable, feature.wave)
         if feature.level is not None:
             name = f"[{name} is {feature.coding.levels[feature.level]}]"
         elif feature.coding.kind == "ordered":
@@ -163,7 +163,3 @@ def _sum_in_words(cohort: Cohort, terms: Terms, digits: int) -> str:
 
 def _when(cohort: Cohort, wave: int | None) -> str:
     return "" if wave is None else cohort.waves[wave]
-
-
-def _dated(cohort: Cohort, name: str, wave: int | None) -> str:
-    return name if wave is None else f"{name} at {cohort.waves[wave]}"

@@ -69,6 +69,9 @@ class Cohort:
         """Each feature's wave; -1 if it is static."""
         return np.array([-1 if feature.wave is None else feature.wave for feature in self.features])
 
+    def dated(self, name: str, wave: int | None) -> str:
+        return name if wave is None else f"{name} at {self.waves[wave]}"
+
     def newest_only(self) -> Cohort | None:
         """The same people with only the newest wave and the static columns; None if there are no waves."""
         if not self.waves:

@@ -9,15 +9,13 @@ import numpy as np
 from .. import text
 from ..analysis import metrics
 from ..analysis.comparison import Comparison
-from ..analysis.fitted import FittedTree
+from ..analysis.fitted import SHORT_TITLES, FittedTree
 from ..data.cohort import Cohort
 from ..engine.tree import Floats
 from . import colours
 from .charts import share_bars
 from .markup import Markup, figure, legend, table, tag
 from .trees import legend_entries
-
-SHORT_TITLES = {"lexico": "Lexicographic", "sklearn": "scikit-learn"}
 
 
 def headline(ours: FittedTree, comparison: Comparison | None) -> Markup:

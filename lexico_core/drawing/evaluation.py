@@ -7,6 +7,7 @@ import numpy as np
 from .. import text
 from ..analysis import metrics
 from ..analysis.evaluation import MODELS, Evaluation
+from ..analysis.fitted import SHORT_TITLES
 from ..analysis.resampling import standard_error
 from ..analysis.stability import Stability
 from ..analysis.sweep import Sweep
@@ -14,7 +15,7 @@ from ..data.cohort import Cohort
 from ..study import Settings
 from . import colours
 from .charts import Axis, Plot, heat_map
-from .comparison import SHORT_TITLES, wave_usage
+from .comparison import wave_usage
 from .markup import Markup, figure, legend, row, table, tag
 from .overview import variable_grid
 from .trees import legend_entries

@@ -56,7 +56,9 @@ def score_plot(explanation: Explanation, width: int = 420, height: int = 250) ->
     plot = Plot(
         waves, Axis.around(_scores_title(explanation), 0, [c.score for c in shown], pad=0.14), width, height
     )
+    title = "Each column's score"
     if top and explanation.threshold_gain is not None and top.wave >= 0:
+        title += ", and the band in which the newest wins"
         floor = max(0.0, top.score - explanation.threshold_gain)
         plot.box((-0.5, n - 0.5), (floor, top.score), colours.MARK, "The band", fill_opacity=0.13)
         plot.guide([-0.5, n - 0.5], [floor, floor], colours.MARK)
@@ -87,10 +89,7 @@ def score_plot(explanation: Explanation, width: int = 420, height: int = 250) ->
                 below=marked is not top,
                 fill=colour,
             )
-    has_band = explanation.threshold_gain is not None and top is not None and top.wave >= 0
-    return figure(
-        "Each column's score" + (", and the band in which the newest wins" if has_band else ""), plot.svg()
-    )
+    return figure(title, plot.svg())
 
 
 def score_heat_map(explanation: Explanation) -> Markup:
@@ -106,9 +105,8 @@ def score_heat_map(explanation: Explanation) -> Markup:
     def cell_of(candidate: Candidate) -> tuple[int, int]:
         feature = cohort.features[candidate.number]
         line = names.index(feature.variable)
-        return kept.index(line) if line in kept else -1, len(
-            cohort.waves
-        ) if feature.wave is None else feature.wave
+        column = len(cohort.waves) if feature.wave is None else feature.wave
+        return kept.index(line) if line in kept else -1, column
 
     number_at = {cell_of(candidate): str(candidate.number) for candidate in reversed(single)}
     marks = ((explanation.top, "currentColor"), (explanation.winner, colours.MARK))

@@ -41,7 +41,7 @@ def lay_out(
     places, children = [], {}
 
     def add(node: int, address: str, parent: Place | None) -> Place:
-        is_split = bool(tree.children_left[node] >= 0)
+        is_split = bool(tree.is_split[node])
         is_open = is_split and (node in reveal or folds.get(address, len(address) <= open_depth))
         places.append(Place(node, address, parent, SPLIT_WIDTH if is_split else LEAF_WIDTH, is_open))
         return places[-1]

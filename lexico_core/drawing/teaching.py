@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..analysis.fitted import FittedTree
+from ..analysis.fitted import SHORT_TITLES, FittedTree
 from ..data.cohort import Cohort
 from ..engine.tree import Indices, Tree
 from ..estimators.forest import mean_prediction
@@ -15,7 +15,6 @@ from ..teaching.experiment import N_DRAWS, N_WAVES, Experiment
 from ..teaching.growth import Stage
 from . import colours
 from .charts import Axis, Plot, share_bars
-from .comparison import SHORT_TITLES
 from .markup import Content, Markup, figure, legend, row, tag
 from .oblique import scatter
 

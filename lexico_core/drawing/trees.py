@@ -52,8 +52,8 @@ def differences_in(comparison: Comparison, key: str) -> Emphasis:
 def draw_tree(
     fitted: FittedTree,
     emphasis: Emphasis,
-    folds: Mapping[str, bool] | None = None,
-    most_nodes: int = 130,
+    folds: Mapping[str, bool] | None,
+    most_nodes: int,
 ) -> Drawing:
     """With `folds`, the drawing is for the page: it has buttons, and takes the page's background."""
     places = lay_out(fitted, most_nodes, folds or {}, emphasis.path)
@@ -79,7 +79,7 @@ class _Painter:
         return wrapped(self.fitted.question(node).subject, SPLIT_WIDTH - 8, size, n_lines)
 
     def is_split(self, place: Place) -> bool:
-        return bool(self.tree.children_left[place.node] >= 0)
+        return bool(self.tree.is_split[place.node])
 
     def top(self, place: Place) -> float:
         return 20 + place.depth * (self.split_height + _LEVEL_GAP)
@@ -287,7 +287,7 @@ class _Painter:
 
     def describe(self, node: int, cause: Cause | None) -> str:
         lines = [f"Predicts {self.fitted.prediction(node)}"]
-        if self.tree.children_left[node] >= 0:
+        if self.tree.is_split[node]:
             lines = [self.fitted.question(node).phrase() + "?"]
             columns = [self.cohort.features[column].column for column, _ in self.tree.terms(node)]
             lines.append(f"Column: {', '.join(columns)}")

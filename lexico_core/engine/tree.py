@@ -58,7 +58,7 @@ class Tree:
     def node_count(self) -> int:
         return len(self.children_left)
 
-    @property
+    @cached_property
     def is_split(self) -> Mask:
         return self.children_left != LEAF
 

@@ -24,6 +24,11 @@ _PRIVATE_NAMES = {"children_left": "left_child", "children_right": "right_child"
 _FITTED = ("feature_names_in_", "classes_", "max_features_")
 
 
+def sklearn_criterion(criterion: str) -> Any:
+    """scikit-learn has no gain ratio, and uses information gain in its place."""
+    return "entropy" if criterion == "gain_ratio" else criterion
+
+
 def to_sklearn(fitted: Any) -> DecisionTreeClassifier | DecisionTreeRegressor:
     """Fit a stump and overwrite it, so that whatever else a version keeps in a node or a model is there."""
     tree = fitted.tree_
@@ -44,7 +49,7 @@ def to_sklearn(fitted: Any) -> DecisionTreeClassifier | DecisionTreeRegressor:
 
     ours = fitted.get_params()
     twin.set_params(**{name: ours[name] for name in twin.get_params() if name in ours})
-    twin.set_params(splitter="best", criterion=fitted.criterion.replace("gain_ratio", "entropy"))
+    twin.set_params(splitter="best", criterion=sklearn_criterion(fitted.criterion))
     for name in _FITTED:
         if hasattr(fitted, name):
             setattr(twin, name, getattr(fitted, name))

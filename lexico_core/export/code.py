@@ -40,7 +40,7 @@ class _Writer:
     def branch(self, node: int) -> list[str]:
         """Only the smaller side of a split is nested, so no tree is too deep for a language's parser."""
         tree, cases = self.fitted.tree, []
-        while tree.children_left[node] >= 0:
+        while tree.is_split[node]:
             left, right = int(tree.children_left[node]), int(tree.children_right[node])
             nests_left = bool(tree.n_node_samples[left] <= tree.n_node_samples[right])
             question = self.fitted.question(node)

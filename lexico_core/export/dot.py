@@ -35,7 +35,7 @@ def dot(comparison: Comparison, keys: Sequence[str] = BOTH) -> graphviz.Digraph:
 
 def _add_node(graph: graphviz.Digraph, fitted: FittedTree, node: int, style: dict[str, str]) -> None:
     name, sizes = f"{fitted.key}{node}", fitted.tree.n_node_samples
-    if fitted.tree.children_left[node] < 0:
+    if not fitted.tree.is_split[node]:
         graph.node(name, _label(fitted.prediction(node), fitted.headcount(node)), **style)
         return
     question = fitted.question(node)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import platform
 from dataclasses import asdict
 from importlib.metadata import version
-from importlib.resources import files
 
 from .. import text
 from ..analysis.comparison import CAUSES, Comparison
@@ -14,7 +13,7 @@ from ..analysis.explanation import explain
 from ..drawing import overview
 from ..drawing.comparison import headline
 from ..drawing.evaluation import evaluation_figures
-from ..drawing.markup import Content, Markup, row, table, tag
+from ..drawing.markup import STYLE, Content, Markup, row, table, tag
 from ..study import Study
 from .pictures import svg
 
@@ -42,7 +41,7 @@ h2 { margin-top: 32px; } .trees svg { width: 100%; height: auto; max-height: 90v
 def report(
     study: Study, comparison: Comparison, evaluation: Evaluation | None = None, notes: tuple[str, ...] = ()
 ) -> str:
-    """`notes` are what reading and reshaping the file had to say."""
+    """`notes` are what reshaping a long file had to say."""
     cohort = comparison.cohort
     settings = [
         [name, "none" if value is None else str(value)] for name, value in asdict(comparison.settings).items()
@@ -70,7 +69,6 @@ def report(
         "Versions": tag("p", ", ".join(versions)),
     }
     title = f"Lexicographic and standard trees for {cohort.outcome_name}"
-    style = files("lexico_core.drawing").joinpath("style.css").read_text("utf-8") + _PAGE_STYLE
     head = Markup(
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; style-src '
@@ -83,7 +81,10 @@ def report(
         class_="lexico",
     )
     return "<!doctype html>\n" + tag(
-        "html", tag("head", head, tag("title", title), tag("style", Markup(style))), body, lang="en"
+        "html",
+        tag("head", head, tag("title", title), tag("style", Markup(STYLE + _PAGE_STYLE))),
+        body,
+        lang="en",
     )
 
 

@@ -48,9 +48,6 @@ def stages(cohort: Cohort, by_pruning: bool) -> list[Stage]:
     found = []
     for setting, smaller in trees.items():
         fitted = replace(deep, tree=smaller)
-        training, held_out = (
-            float(np.mean(fitted.predicted(rows).argmax(axis=1) == cohort.y[rows]))
-            for rows in (deep.train, deep.test)
-        )
+        training, held_out = (float(fitted.is_right(rows).mean()) for rows in (deep.train, deep.test))
         found.append(Stage(setting, fitted, training, held_out))
     return found

@@ -25,14 +25,13 @@ from lexico_core.teaching.worked import WorkedCut
 from pages.shared.tree_view import tree_view
 from pages.shared.widgets import note, picture
 
-from .common import TREE_HEIGHT, choice, on_two_columns, remembered
+from .common import SMALL, TREE_HEIGHT, choice, on_two_columns, remembered
 
-_SMALL = Settings(0, max_depth=2, min_samples_leaf=1)
 _MOST_OPTIONS = 100
 
 
 def anatomy(cohort: Cohort) -> None:
-    fitted = remembered("anatomy", cohort, lambda: FittedTree.grown(cohort, _SMALL, everyone(cohort)))
+    fitted = remembered("anatomy", cohort, lambda: FittedTree.grown(cohort, SMALL, everyone(cohort)))
     person = Person(cohort, choice("Person", range(1, min(len(cohort.y), _MOST_OPTIONS) + 1), 1) - 1)
     path = fitted.tree.path_to(person.leaf(fitted.tree))
     tags = dict.fromkeys(path, "inner node") | {path[-1]: "leaf", 0: "root"}
@@ -73,7 +72,7 @@ def choosing(cohort: Cohort) -> None:
         (cohort, column),
         lambda: cohort.subset([column], np.flatnonzero(~np.isnan(cohort.X[:, column]))),
     )
-    explanation = explain(FittedTree.grown(known, replace(_SMALL, max_depth=1), everyone(known)), 0, _SMALL)
+    explanation = explain(FittedTree.grown(known, replace(SMALL, max_depth=1), everyone(known)), 0, SMALL)
     best = explanation.winner
     if best is None:
         raise InputError("Among the people who have this column, there is nothing to split. Choose another.")
@@ -138,12 +137,12 @@ def growing(cohort: Cohort) -> None:
 def oblique(cohort: Cohort) -> None:
     rows, plane = everyone(cohort), cohort.subset([0, 1])
     depth = choice("Depth of the ordinary tree", range(1, 9), 2)
-    stairs = FittedTree.grown(plane, replace(_SMALL, max_depth=depth), rows)
+    stairs = FittedTree.grown(plane, replace(SMALL, max_depth=depth), rows)
     leaning = Settings(0, 1, min_samples_leaf=1, splits="random", feature_combinations=2, max_features=8)
     one_cut = FittedTree.grown(cohort, leaning, rows)
     figures = []
     for fitted in (stairs, one_cut):
-        accuracy = np.mean(fitted.predicted(rows).argmax(axis=1) == cohort.y)
+        accuracy = fitted.is_right(rows).mean()
         kind = "ordinary cut" if fitted is stairs else "oblique cut"
         title = f"{text.counted(fitted.tree.n_leaves - 1, kind)}: {accuracy:.0%} right"
         figures.append(figure(title, teaching.regions(fitted.cohort, rows, [fitted.tree], 400).svg()))

@@ -9,11 +9,13 @@ import streamlit as st
 
 from lexico_core.data.cohort import Cohort
 from lexico_core.errors import InputError
+from lexico_core.study import Settings
 from lexico_core.teaching.tables import stroke, strongest
 from pages.shared import session
 from pages.shared.widgets import control
 
 Value = TypeVar("Value")
+SMALL = Settings(0, max_depth=2, min_samples_leaf=1)
 TREE_HEIGHT = 400
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import numpy as np
+from dataclasses import replace
+
 import streamlit as st
 
 from lexico_core.analysis.explanation import explain
@@ -11,25 +12,22 @@ from lexico_core.data.cohort import Cohort
 from lexico_core.drawing import inspector, teaching
 from lexico_core.drawing.markup import tag
 from lexico_core.drawing.trees import Emphasis
-from lexico_core.study import Settings
 from lexico_core.teaching.experiment import N_WAVES, run_experiment
 from lexico_core.teaching.tables import everyone
 from pages.shared.tree_view import tree_view
 from pages.shared.widgets import note, picture
 
-from .common import TREE_HEIGHT, choice
+from .common import SMALL, TREE_HEIGHT, choice
 
 _BAND_WIDTHS = [round(0.005 * step, 3) for step in range(21)]
 
 
 def why(cohort: Cohort) -> None:
     threshold = choice("Width of the band, threshold_gain", _BAND_WIDTHS, 0.0)
-    settings, rows = Settings(threshold, max_depth=2, min_samples_leaf=1), everyone(cohort)
-    fitted, plain = (
-        FittedTree.grown(cohort, s, rows) for s in (settings, Settings(0, 2, min_samples_leaf=1))
-    )
+    settings, rows = replace(SMALL, threshold_gain=threshold), everyone(cohort)
+    fitted, plain = (FittedTree.grown(cohort, s, rows) for s in (settings, SMALL))
     explanation = explain(fitted, 0, settings)
-    now, before = (np.sum(tree.predicted(rows).argmax(axis=1) == cohort.y) for tree in (fitted, plain))
+    now, before = (tree.is_right(rows).sum() for tree in (fitted, plain))
     cost = f", against {before:,} with no band" if threshold else ""
     note(f"{explanation.sentence} The tree gets {now:,} of {len(rows):,} people right{cost}.")
     left, right = st.columns([2, 3])

@@ -13,13 +13,12 @@ from lexico_core.data.cohort import Cohort
 from lexico_core.drawing import teaching
 from lexico_core.drawing.markup import figure
 from lexico_core.drawing.trees import Emphasis
-from lexico_core.study import Settings
 from lexico_core.teaching.growth import stages
 from lexico_core.teaching.tables import everyone
 from pages.shared.tree_view import tree_view
 from pages.shared.widgets import picture
 
-from .common import TREE_HEIGHT, choice, on_two_columns, remembered
+from .common import SMALL, TREE_HEIGHT, choice, on_two_columns, remembered
 
 _WAYS = {False: "Grow deeper", True: "Prune back"}
 _N_SAMPLES = 40
@@ -63,12 +62,12 @@ def overfitting(cohort: Cohort) -> None:
 
 
 def instability(cohort: Cohort) -> None:
-    plane, settings = on_two_columns(cohort), Settings(0, max_depth=2, min_samples_leaf=1)
+    plane = on_two_columns(cohort)
     samples = remembered(
         "samples",
         plane,
         lambda: [
-            FittedTree.grown(plane, settings, bootstrap_rows(len(plane.y), 0, i), title=f"Sample {i + 1}")
+            FittedTree.grown(plane, SMALL, bootstrap_rows(len(plane.y), 0, i), title=f"Sample {i + 1}")
             for i in range(_N_SAMPLES)
         ],
     )

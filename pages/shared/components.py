@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any
 
 import streamlit as st
 
+from lexico_core.drawing.markup import STYLE
+
 from . import session
 
-_STYLE = files("lexico_core.drawing").joinpath("style.css").read_text("utf-8")
 # Streamlit awaits the script's import before each call, so two quick updates can arrive in either order.
 DRAW_IF_NEWEST = """
 const shownAt = new WeakMap();
@@ -25,7 +25,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
 def component(name: str, css: str, script: str) -> Callable[[str, Any, Callable[[Any], None]], None]:
     """`script` defines draw(parent, content, report). What it reports goes to `on_event`."""
-    mount = st.components.v2.component(name, css=_STYLE + css, js=script + DRAW_IF_NEWEST)
+    mount = st.components.v2.component(name, css=STYLE + css, js=script + DRAW_IF_NEWEST)
 
     def show(key: str, content: Any, on_event: Callable[[Any], None]) -> None:
         key = f"{name}-{key}"

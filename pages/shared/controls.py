@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from lexico_core.analysis.comparison import step
+from lexico_core.analysis.fitted import SHORT_TITLES
 from lexico_core.study import MAX_CANDIDATES, MAX_DEPTH
 
 from . import session
@@ -17,7 +18,7 @@ THRESHOLDS = [
     0.0,
     *(round(m * 10.0**e, 6) for e in range(-4, 0) for m in _MANTISSAS if m * 10.0**e <= 0.2001),
 ]
-VIEWS = {"both": "Both trees", "lexico": "Lexicographic", "sklearn": "scikit-learn"}
+VIEWS = {"both": "Both trees"} | SHORT_TITLES
 
 
 def _one_of(**names: str) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def provenance() -> None:
 def giveaway_notice() -> None:
     cohort = session.cohort()
     found = session.workspace().keep("giveaways", cohort, lambda: giveaways(cohort))
-    names = list(dict.fromkeys(giveaway.feature.variable for giveaway in found))
+    names = list(dict.fromkeys(giveaway.variable for giveaway in found))
     if not names or names == session.scratch().get("accepted giveaways"):
         return
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -15,7 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lexico_core.analysis.evaluation import evaluate
 from lexico_core.analysis.sweep import DEPTHS, THRESHOLDS, sweep
-from lexico_core.compare_command import parse, study_from
+from lexico_core.command_study import study_from
+from lexico_core.compare_command import parse
 from lexico_core.data.reading import Table, load_table
 from lexico_core.data.waves import detect_waves
 from lexico_core.export import pictures
@@ -60,7 +61,7 @@ def grid() -> None:
 
 
 def paths(arguments: list[str]) -> dict[str, float]:
-    workspace, study = study_from(parse(arguments))
+    workspace, study, _ = study_from(parse(arguments))
     comparison = workspace.compare(study)
     command = [*LEXICO, "compare", *arguments, "--json"]
     steps: dict[str, Callable[[], object]] = {

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Literal
 
 import msgspec
@@ -13,13 +14,30 @@ from .data.reading import ReadOptions
 from .errors import InputError
 
 FORMAT = "lexico-study"
-VERSION = 1
-MAX_FILE_BYTES = 20_000_000
+VERSION = 2
+MAX_FILE_BYTES = 50_000_000
 MAX_DEPTH = 50
 MAX_CANDIDATES = 100_000
 
 Kind = Literal["numeric", "ordered", "unordered"]
-Repeats = Literal["first", "last", "mean"]
+Repeats = Literal["first", "last", "mean", "any", "lowest", "highest"]
+# Why a column counts as known when it does. `notes.py` has the words for each.
+Reason = Literal[
+    "chosen",
+    "ungrouped",
+    "series",
+    "lookalike",
+    "name",
+    "label",
+    "follow_up_name",
+    "follow_up_length",
+    "foretells_dropout",
+    "implied",
+    "summary",
+    "looks_ahead",
+    "new",
+]
+Notice = Literal["version_1", "guard_mended"]
 Task = Literal["classes", "one_class", "cut", "number"]
 Splits = Literal["single", "random", "change"]
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
@@ -42,11 +60,12 @@ class LongLayout:
     time: str
     windows: tuple[float, ...] = ()  # the time at which each wave ends; none makes each distinct time a wave
     repeats: Repeats | None = None  # what to keep of two rows in one wave; None refuses them
+    as_version_1: bool = False  # reshape as the first release did, so that its studies keep their trees
 
 
 @dataclass(frozen=True)
 class Variable:
-    """An attribute, with a column or None for each wave, or a static column."""
+    """An attribute, with a column or None for each wave, or a static column: one outside the grid."""
 
     name: str
     columns: tuple[str | None, ...]
@@ -59,21 +78,48 @@ class Variable:
 
 @dataclass(frozen=True)
 class Treatment:
-    """What the user has said about one variable. The rest is detected."""
+    """How one variable's values are read. What is left open is detected."""
 
     name: str
     kind: Kind | None = None
     order: tuple[str, ...] = ()
-    missing_codes: tuple[str, ...] = ()
+    missing_codes: tuple[str, ...] = ()  # declared by the user
+    found_codes: tuple[str, ...] = ()  # gaps too, because they stand apart from the values
+    doubtful_codes: tuple[str, ...] = ()  # values until the user says, but never a class of the outcome
+    real_values: tuple[str, ...] = ()  # of those two lists, what the user says is no code
+    is_class: bool = False  # a few whole numbers, which are never averaged
+
+    @property
+    def found_gaps(self) -> tuple[str, ...]:
+        return tuple(code for code in self.found_codes if code not in self.real_values)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """When a column became known, where the grid does not say so. One without a timing is from the start."""
+
+    column: str
+    reason: Reason
+    wave: str | None = None  # None is after follow-up
+    earlier: bool = False  # between that wave and the one before it
+    about: str = ""  # the attribute that it belongs to, or that gave the evidence
+    series: str = ""  # columns that may be waves of their own share this, and are in the order of `step`
+    step: int = 0
+    kept: bool = False  # the user says that it was known at the start all the same
 
 
 @dataclass(frozen=True)
 class Mapping:
     waves: tuple[str, ...] = ()  # oldest first
     attributes: tuple[Variable, ...] = ()
-    ignored: tuple[tuple[str, str], ...] = ()  # a variable's name, and why
+    ignored: tuple[tuple[str, str], ...] = ()  # a variable or one of its columns, and why
     treatments: tuple[Treatment, ...] = ()
     missing_codes: tuple[str, ...] = ()  # in every column
+    timings: tuple[Timing, ...] = ()
+    known: tuple[str, ...] | None = None  # the columns that the study has seen; None takes in any
+    confirmed: bool = False  # whether the user has had a hand in the grid
+    ids: tuple[str, ...] = ()  # in a wide file, rows that share these are one person
+    drop_identical: bool = False  # without ids: whether identical rows are one person
 
     def variables(self, columns: Iterable[str]) -> list[Variable]:
         """The attributes, then each other column as a static variable."""
@@ -82,11 +128,34 @@ class Mapping:
         return [*self.attributes, *static]
 
     def treatment(self, name: str) -> Treatment:
-        return next((treatment for treatment in self.treatments if treatment.name == name), Treatment(name))
+        return self._treatment_of.get(name) or Treatment(name)
+
+    def timing(self, column: str) -> Timing | None:
+        return self._timing_of.get(column)
+
+    @cached_property
+    def _treatment_of(self) -> dict[str, Treatment]:
+        return {treatment.name: treatment for treatment in self.treatments}
+
+    @cached_property
+    def _timing_of(self) -> dict[str, Timing]:
+        return {timing.column: timing for timing in self.timings}
+
+    @property
+    def grouped(self) -> dict[str, int]:
+        """The wave of each column in the grid."""
+        return {c: wave for attribute in self.attributes for wave, c in enumerate(attribute.columns) if c}
 
     def codes_of(self, name: str) -> tuple[str, ...]:
         """The missing codes that hold for a variable."""
-        return tuple(code.strip() for code in (*self.missing_codes, *self.treatment(name).missing_codes))
+        own = self.treatment(name)
+        return tuple(code.strip() for code in (*self.missing_codes, *own.missing_codes, *own.found_gaps))
+
+    def open_codes(self, name: str) -> tuple[str, ...]:
+        """The doubtful codes of a variable on which the user has not decided."""
+        own = self.treatment(name)
+        decided = {*own.real_values, *self.codes_of(name)}
+        return tuple(code for code in own.doubtful_codes if code not in decided)
 
     def locate(self, column: str) -> tuple[Variable, int | None]:
         """A column's variable, and its wave unless it is static."""
@@ -104,7 +173,8 @@ class Outcome:
     positive: str | None = None
     ahead: Annotated[int, Meta(ge=0)] = 0  # waves before the outcome's that are not used either
     keep_history: bool = True  # whether the outcome's own earlier waves are predictors
-    followed_only: bool = False  # whether to leave out people last seen before the last wave used
+    followed_only: bool = True  # whether a later outcome is predicted only for people at the last wave used
+    proposed_ahead: Annotated[int, Meta(ge=0)] = 0  # `ahead` is the product's proposal while it equals this
 
 
 @dataclass(frozen=True)
@@ -146,6 +216,7 @@ class Study:
     long: LongLayout | None = None
     settings: Settings = Settings()
     plan: Plan = Plan()
+    notices: tuple[Notice, ...] = ()  # what opening an older study file has to tell the user
 
     def to_json(self) -> str:
         document = {"format": FORMAT, "version": VERSION, "study": self}
@@ -168,6 +239,9 @@ class Study:
             for attribute in study.mapping.attributes
         ):
             raise InputError("The study file is damaged: its attributes do not fit its waves.")
+        if envelope.version == 1:  # the rest of its migration needs the data: see `data/migration.py`
+            long = study.long and replace(study.long, as_version_1=True)
+            return replace(study, long=long, notices=("version_1",))
         return study
 
 

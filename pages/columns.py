@@ -1,6 +1,5 @@
 """Which variables are used, their types, and their missing codes."""
 
-import re
 from dataclasses import replace
 
 import streamlit as st
@@ -8,15 +7,19 @@ import streamlit as st
 from lexico_core import text
 from lexico_core.data.coding import Coding, detect_coding
 from lexico_core.data.editing import BY_CHOICE, with_ignored, with_treatment
-from lexico_core.data.proposal import reconsidered
 from lexico_core.errors import InputError
 from lexico_core.study import Mapping, Variable
 from pages.shared import session
-from pages.shared.widgets import Row, control, link, note, sheet
+from pages.shared.codes import catches, code_list
+from pages.shared.typed import codes_in
+from pages.shared.widgets import Row, control, link, note, sheet, undo_button
 
 people, mapping = session.people(), session.study().mapping
-variables = [variable for variable in mapping.variables(people.table.frame.columns) if variable.measured]
-ignored = dict(mapping.ignored)
+frame, ignored = people.table.frame, dict(mapping.ignored)
+known = None if mapping.known is None else set(mapping.known)
+variables = [
+    v for v in mapping.variables(frame.columns) if v.measured and all(c in frame for c in v.measured)
+]
 
 
 def coding_of(variable: Variable) -> Coding | None:
@@ -26,8 +29,18 @@ def coding_of(variable: Variable) -> Coding | None:
         return None
 
 
-def codes_in(typed: str | None) -> tuple[str, ...]:
-    return tuple(code.strip() for code in re.split("[,;]", typed or "") if code.strip())
+def when_known(variable: Variable) -> str:
+    timing = mapping.timing(variable.name)
+    if not variable.static:
+        return f"at {text.counted(len(variable.measured), 'wave')}"
+    if timing is None:
+        return "at the start" if known is None or variable.name in known else "new: not yet dated"
+    return "at the start" if timing.kept else f"by {timing.wave}" if timing.wave else "after the waves"
+
+
+def why_ignored(variable: Variable) -> str | None:
+    some = [f"{column} ({ignored[column]})" for column in variable.measured if column in ignored]
+    return ignored.get(variable.name) or (f"only {text.listed(some)}" if some else None)
 
 
 def as_row(variable: Variable, coding: Coding | None) -> Row:
@@ -43,11 +56,11 @@ def as_row(variable: Variable, coding: Coding | None) -> Row:
     return (
         variable.name not in ignored,
         variable.name,
-        "static" if variable.static else text.counted(len(variable.measured), "wave"),
+        when_known(variable),
         coding and coding.kind,
         ", ".join(mapping.treatment(variable.name).missing_codes) or None,
         examples or None,
-        ignored.get(variable.name),
+        why_ignored(variable),
     )
 
 
@@ -63,22 +76,23 @@ def commit(edited: list[Row]) -> None:
             coding = detect_coding(people.table, variable, changed)
             for column in variable.measured:  # refuses text that was called numeric
                 coding.numbers(people.table.frame[column])
-    session.change_mapping(reconsidered(people, changed))
+    session.edit(lambda _: changed)
 
 
 st.title("Columns")
-control(
-    st.text_input,
-    "Missing codes in every column",
-    ", ".join(mapping.missing_codes),
-    lambda typed: session.change_mapping(
-        reconsidered(people, replace(mapping, missing_codes=codes_in(typed)))
-    ),
-    placeholder="Such as -9, refused",
-    help="Values that mean that there is no answer. None is guessed. A code for one variable goes in the "
-    "table.",
-    width=420,
-)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    control(
+        st.text_input,
+        "Missing codes in every column",
+        ", ".join(mapping.missing_codes),
+        lambda typed: session.edit(lambda mapping: replace(mapping, missing_codes=codes_in(typed))),
+        placeholder="Such as -9, refused",
+        help="Values that mean that there is no answer. A code for one variable goes in the table.",
+        width=420,
+    )
+    undo_button()
+with st.container(gap="xsmall"):  # always there, so that the table below keeps its place
+    code_list(catches())
 with st.spinner("Looking at the columns"):
     codings = session.workspace().keep(
         "codings",
@@ -93,7 +107,7 @@ st.caption(
 config = {
     "used": st.column_config.CheckboxColumn("Use", width=50),
     "name": st.column_config.TextColumn("Variable", disabled=True),
-    "when": st.column_config.TextColumn("Measured", disabled=True),
+    "when": st.column_config.TextColumn("Known", disabled=True),
     "kind": st.column_config.SelectboxColumn(
         "Type", options=["numeric", "ordered", "unordered"], required=True
     ),
@@ -113,8 +127,8 @@ if ordered:
             st.multiselect,
             "Pick the categories from lowest to highest",
             chosen,
-            lambda levels: session.change_mapping(
-                with_treatment(mapping, name, kind="ordered", order=tuple(levels))
+            lambda levels: session.edit(
+                lambda mapping: with_treatment(mapping, name, kind="ordered", order=tuple(levels))
             ),
             sorted(ordered[name]),
         )

@@ -5,13 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from lexico_core.data.cohort import class_names, middle_of
-from lexico_core.data.proposal import guarded, outcome_for
+from lexico_core.data.cohort import class_names, middle_of, timeline_of
+from lexico_core.data.outcome_choice import outcome_for
+from lexico_core.data.timeline import shown_labels
 from lexico_core.drawing import overview
 from lexico_core.drawing.markup import row, tag
+from lexico_core.drawing.timeline import timeline_figure
 from lexico_core.study import Outcome, Task
 from pages.shared import session
-from pages.shared.notices import giveaway_notice
+from pages.shared.codes import catches, code_list
+from pages.shared.notices import giveaway_notice, version_notice
+from pages.shared.question import dating_control, doubts, moment_notice
 from pages.shared.widgets import control, link, picture
 
 TASKS = {
@@ -23,15 +27,13 @@ TASKS = {
 
 study, people = session.study(), session.people()
 mapping, outcome = study.mapping, study.outcome
-variables = {v.name: v for v in mapping.variables(people.table.frame.columns) if v.measured}
+frame = people.table.frame
+variables = {v.name: v for v in mapping.variables(frame.columns) if v.measured and v.measured[-1] in frame}
 session.scratch().pop("guessed", None)
 
 
 def choose(column: str) -> None:
-    session.change(
-        outcome=outcome_for(people, mapping, study.long, column),
-        mapping=mapping if study.long else guarded(mapping, people.table.frame.columns, column),
-    )
+    session.change(outcome=outcome_for(people, mapping, column, outcome))
 
 
 def set_task(outcome: Outcome, task: Task) -> None:
@@ -57,7 +59,9 @@ with st.container(horizontal=True):
     )
     if outcome and variable and wave is not None:
         labels = {
-            column: label for label, column in zip(mapping.waves, variable.columns, strict=True) if column
+            column: label
+            for label, column in zip(shown_labels(mapping.waves), variable.columns, strict=True)
+            if column
         }
         control(
             st.selectbox,
@@ -98,38 +102,48 @@ with st.container(horizontal=True):
                 width=220,
                 help="The class that sensitivity is about.",
             )
-
-if outcome and mapping.waves:
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        most = max(outcome.ahead, len(mapping.waves) - 1 if wave is None else wave, 1)
+    timeline = timeline_of(people, mapping, outcome)
+    assert outcome is not None
+    if timeline.waves:
         control(
             st.number_input,
-            "Predict ahead by this many waves",
+            "Waves ahead",
             outcome.ahead,
             session.setter("outcome", "ahead"),
             0,
-            most,
-            width=260,
+            max(outcome.ahead, timeline.moment + outcome.ahead, 1),
+            width=150,
             help="Waves after the outcome's are never used. 1 also drops the outcome's own wave (the last "
             "one, if the outcome has no wave), 2 the one before, and so on.",
         )
-        if wave is not None:
-            control(
-                st.toggle,
-                "Use the outcome's own earlier waves",
-                outcome.keep_history,
-                session.setter("outcome", "keep_history"),
-            )
+
+picture("timeline", timeline_figure(timeline, variable.name if variable else outcome.column))
+with st.container(gap="xsmall"):
+    moment_notice(outcome, timeline)
+    doubts(timeline)
+    if variable:
+        code_list([c for c in catches() if c.state == "doubtful" and variable.name in c.cells])
+with st.expander("More choices"):
+    if timeline.waves:
         control(
             st.toggle,
-            "Only people followed to the last wave used",
+            "Only people who were seen at the last wave used",
             outcome.followed_only,
             session.setter("outcome", "followed_only"),
-            help="Someone who died or left has no later values. If the outcome is a later event, those gaps "
-            "give it away.",
+            help="Someone who died or left has no later values. If the outcome comes after the waves, those "
+            "gaps give it away.",
         )
+    if timeline.outcome_wave is not None:
+        control(
+            st.toggle,
+            "Use the outcome's own earlier waves",
+            outcome.keep_history,
+            session.setter("outcome", "keep_history"),
+        )
+    dating_control()
 
 cohort = session.cohort()
+version_notice()
 picture(
     "outcome",
     tag("p", cohort.question, class_="lead", data_question=""),

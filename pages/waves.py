@@ -4,18 +4,32 @@ import streamlit as st
 
 from lexico_core import text
 from lexico_core.data import editing
-from lexico_core.data.proposal import open_suggestions
+from lexico_core.data.suggestions import columns_in
+from lexico_core.data.timeline import shown_labels
 from lexico_core.data.waves import Grouping, group_by_pattern
 from lexico_core.study import Variable
 from pages.shared import session
-from pages.shared.widgets import Row, action, link, note, sheet
+from pages.shared.widgets import Row, action, link, note, sheet, undo_button
 
-mapping, columns = session.study().mapping, session.people().table.frame.columns
+MOST_SUGGESTIONS = 4
+
+study, people = session.study(), session.people()
+mapping, columns = study.mapping, people.table.frame.columns
 places = [*(f"Before {label}" for label in mapping.waves), "As the newest"]
 
 
 def accept(grouping: Grouping) -> None:
-    session.change_mapping(editing.with_grouping(mapping, grouping, columns))
+    before = session.study().mapping
+    session.edit(lambda mapping: editing.with_grouping(mapping, grouping, columns))
+    grouped = session.study().mapping.grouped
+    if displaced := [
+        a.name for a in before.attributes if a.measured and grouped.keys().isdisjoint(a.measured)
+    ]:
+        session.tell(f"These waves replace the earlier guess, {text.listed(displaced)}. Undo brings it back.")
+
+
+def dismiss(grouping: Grouping) -> None:
+    session.edit(lambda mapping: editing.without_suggestion(mapping, grouping))
 
 
 def apply_pattern() -> None:
@@ -28,35 +42,55 @@ def add_wave() -> None:
     waves = list(mapping.waves)
     label = st.session_state["new wave"].strip() or f"wave {len(waves) + 1}"
     waves.insert(places.index(st.session_state["place"]), label)
-    session.change_mapping(editing.with_waves(mapping, waves))
+    session.edit(lambda mapping: editing.with_waves(mapping, waves))
+
+
+def change_wave(is_removed: bool) -> None:
+    """The choice is emptied afterwards, so that the second half of a double click finds no wave."""
+    wave, name = st.session_state["wave"], st.session_state["wave name"]
+    if wave not in session.study().mapping.waves:
+        return
+    if is_removed:
+        session.edit(lambda mapping: editing.without_wave(mapping, wave))
+    else:
+        session.edit(lambda mapping: editing.with_wave_renamed(mapping, wave, name))
+    st.session_state.update({"wave": None, "wave name": ""})
 
 
 def commit_grid(rows: list[Row]) -> None:
-    attributes = (Variable(name or "", tuple(cells)) for name, *cells in rows)
-    session.change_mapping(editing.with_attributes(mapping, attributes, columns))
+    attributes = [Variable(name or "", tuple(cells)) for name, *cells in rows]
+    session.edit(lambda mapping: editing.with_attributes(mapping, attributes, columns))
 
 
 st.title("Waves")
-if session.study().long is None:
-    suggestions = session.workspace().keep(
-        "suggestions", mapping.attributes, lambda: open_suggestions(columns, mapping)
-    )
-    for index, suggestion in enumerate(suggestions[:4]):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            series = [
-                f"{measured[0]} … {measured[-1]}"
-                for cells in suggestion.groups.values()
-                if (measured := list(filter(None, cells)))
-            ]
-            note(f"Are these waves? {text.listed(series, 4)}. {suggestion.reason}", "caution")
+suggestions = session.workspace().keep(
+    "suggestions", (people, mapping), lambda: session.workspace().drafter.suggestions(study)
+)
+for index, suggestion in enumerate(suggestions[:MOST_SUGGESTIONS]):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        series = [
+            f"{measured[0]} … {measured[-1]}"
+            for cells in suggestion.groups.values()
+            if (measured := list(filter(None, cells)))
+        ]
+        note(f"Are these waves? {text.listed(series, 4)}. {suggestion.reason}", "caution")
+        key = hash(tuple(columns_in(suggestion)))
+        is_first = index == 0 and suggestion.is_likely
+        action("Accept", accept, suggestion, key=f"accept-{key}", type="primary" if is_first else "secondary")
+        if mapping.known is None or set(mapping.known).issuperset(columns_in(suggestion)):
             action(
-                "Accept", accept, suggestion, key=f"accept-{index}", type="secondary" if index else "primary"
+                "Not waves",
+                dismiss,
+                suggestion,
+                key=f"dismiss-{key}",
+                help="They were all known at the start.",
             )
 
 with st.container(horizontal=True):
     action(
         "Reverse the order",
-        lambda: session.change_mapping(editing.reversed_waves(mapping)),
+        session.edit,
+        editing.reversed_waves,
         icon="swap_horiz",
         disabled=len(mapping.waves) < 2,
     )
@@ -64,15 +98,15 @@ with st.container(horizontal=True):
         st.text_input("Name", key="new wave", placeholder=f"wave {len(mapping.waves) + 1}")
         st.selectbox("Place", places[::-1], key="place")
         st.form_submit_button("Add", on_click=session.attempt, args=[add_wave])
-    with st.popover("Rename or remove a wave", icon=":material/edit:", disabled=not mapping.waves):
-        wave = st.selectbox("Wave", mapping.waves)
-        name = st.text_input("New name")
-        if wave in mapping.waves:  # it stays open after the last one is removed
-            with st.container(horizontal=True):
-                action(
-                    "Rename", lambda: session.change_mapping(editing.with_wave_renamed(mapping, wave, name))
-                )
-                action("Remove", lambda: session.change_mapping(editing.without_wave(mapping, wave)))
+    with (
+        st.popover("Rename or remove a wave", icon=":material/edit:", disabled=not mapping.waves),
+        st.form("change", border=False),
+    ):
+        st.selectbox("Wave", mapping.waves, None, key="wave", placeholder="Choose a wave")
+        st.text_input("New name", key="wave name")
+        with st.container(horizontal=True):
+            st.form_submit_button("Rename", on_click=session.attempt, args=[change_wave, False])
+            st.form_submit_button("Remove", on_click=session.attempt, args=[change_wave, True])
     with st.popover("Group by a pattern", icon=":material/match_word:"), st.form("by pattern", border=False):
         st.text_input(
             "Pattern",
@@ -81,9 +115,13 @@ with st.container(horizontal=True):
             help="`r{wave}{name}` groups r1bmi, r2bmi and r3bmi.",
         )
         st.form_submit_button("Group", on_click=session.attempt, args=[apply_pattern])
+    undo_button()
 
 if mapping.waves:
-    note(f"Oldest to newest: {' → '.join(mapping.waves)}", "info")
+    order = f"Oldest to newest: {' → '.join(mapping.waves)}"
+    if shown_labels(mapping.waves) != mapping.waves:
+        order += f". The numbers run backwards, so the trees call {mapping.waves[-1]} the newest wave."
+    note(order, "info")
     st.caption(
         "Double-click a cell to choose its column or to rename an attribute, and press Delete to clear it. "
         "The last row adds an attribute; the box beside a row selects it for removal."
@@ -103,7 +141,7 @@ else:
 ignored = dict(mapping.ignored)
 static = [v.name for v in mapping.variables(columns) if v.static and v.name not in ignored]
 for title, names in (
-    ("Not in a wave", static),
+    ("Outside the grid, and dated on the Outcome page", static),
     ("Ignored", [f"{name} ({why})" for name, why in ignored.items()]),
 ):
     if names:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lexico_core import Workspace, load_table
-from lexico_core.data.proposal import outcome_for
+from lexico_core.data.outcome_choice import outcome_for
 
 AWKWARD_NAMES = ['<b>bold</b> & "q"', "![x](http://localhost:9/x.png)", "back\\slash's", "血压 ضغط"]
 AWKWARD_LEVELS = ["<i>a</i>", "=1+1", "it's \\N", "[l](http://localhost:9)"]
@@ -17,9 +17,7 @@ def open_frame(frame, target=None, **settings):
     workspace = Workspace(load_table(frame.to_csv(index=False).encode(), name="study.csv"))
     study = workspace.draft()
     if target:
-        study = replace(
-            study, outcome=outcome_for(workspace.people(study), study.mapping, study.long, target)
-        )
+        study = replace(study, outcome=outcome_for(workspace.people(study), study.mapping, target))
     return workspace, changed(study, "settings", **settings)
 
 

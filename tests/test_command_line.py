@@ -1,13 +1,16 @@
+import errno
 import json
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
-from lexico_core import open_example, simulate_cohort
+from lexico_core import Workspace, load_table, open_example, simulate_cohort
 from lexico_core.cli import app_command, main
+from tests.cohorts import long, wide
 
 
 @pytest.fixture
@@ -40,23 +43,62 @@ def test_a_long_file_takes_the_outcome_at_the_last_wave_unless_told(lexico):
     ]
 
 
-def test_a_column_that_is_left_out_is_named_and_can_be_brought_back(lexico):
-    frame = simulate_cohort(300).frame.astype({"bmi_w1": object})
-    frame.loc[0, "bmi_w1"] = "refused"
+def test_what_the_defaults_did_is_said_and_one_flag_reverses_it(lexico):
+    frame = wide().assign(died=[0, 1] * 150).astype({"bmi_w1": object})
+    frame.loc[0, "bmi_w1"], frame.loc[:9, "crp_w2"] = "refused", -9
     frame.to_csv("dirty.csv", index=False)
-    command = "dirty.csv --target heart_disease"
-    assert "Not used: bmi (numbers mixed with text such as “refused”" in lexico(command)[2]
-    _, printed, notes = lexico(f"{command} --missing refused --keep person_id")
-    assert ("9 attributes" in printed, "4 static" in printed, "Not used" in notes) == (True, True, False)
+    _, printed, notes = lexico("dirty.csv --target ill --missing 999 --json")
+    assert json.loads(printed)["predictors"] == [*frame.columns[3:11], "age", "sex"]
+    said = ["died (its name", "“refused” in 1 cell of bmi", "“-9” in 10 cells of crp", "“999” in no cell"]
+    assert [words for words in said if words not in notes] == []
+    _, printed, notes = lexico("dirty.csv --target ill --keep died --keep pid --real -9 --json")
+    assert json.loads(printed)["predictors"][8:] == ["pid", "age", "sex", "died"]
+    assert ("Not used" in notes, "-9" in notes) == (False, False)
 
 
 def test_later_columns_of_a_doubtful_series_do_not_predict_an_earlier_one(lexico):
-    frame = simulate_cohort(300).frame[["age", "bmi_w1", "bmi_w2", "bmi_w3"]]
-    frame.set_axis(["age", "G1", "G2", "G3"], axis=1).to_csv("grades.csv", index=False)
-    _, printed, notes = lexico("grades.csv --target G2")
-    assert ("2 static columns" in printed, "G3 (may be from a later wave" in notes) == (True, True)
-    assert "3 static columns" in lexico("grades.csv --target G2 --keep G3")[1]
-    assert "3 static columns" in lexico("grades.csv --target G3")[1]
+    wide(names=("G",), n_waves=3, mark="{}")[["age", "G1", "G2", "G3"]].to_csv("grades.csv", index=False)
+    for flags, used in (
+        ("G2", ["G1"]),
+        ("G2 --keep G3", ["G1", "G3"]),
+        ("G3", ["G1", "G2"]),
+        ("G3 --ahead 2", ["G1"]),
+    ):
+        assert json.loads(lexico(f"grades.csv --json --target {flags}")[1])["predictors"] == ["age", *used]
+
+
+def test_irregular_visits_take_one_flag(lexico):
+    frame = long().rename(columns={"visit": "day"})
+    frame["day"] = (frame["day"] - 1) * (365 + frame.index % 59)
+    frame.to_csv("visits.csv", index=False)
+    code, _, error = lexico("visits.csv --target ill")
+    assert (code, "Use --accept for windows that end at" in error) == (2, True)
+    result = json.loads(lexico("visits.csv --target ill --accept --json")[1])
+    assert (result["subjects"], result["waves"]) == (300, 4)
+
+
+@pytest.mark.parametrize("output", ["cohort.csv", "./sub/../cohort.csv", "soft.html", "hard.html", "s.json"])
+@pytest.mark.parametrize("data", ["", "wages.csv"])
+def test_no_output_replaces_an_input(lexico, output, data):
+    Path("s.json").write_text(Workspace(load_table("cohort.csv")).draft().to_json(), "utf-8")
+    Path("sub").mkdir()
+    Path("soft.html").symlink_to("cohort.csv")
+    Path("hard.html").hardlink_to("cohort.csv")
+    before = Path(output).read_bytes()
+    code, _, error = lexico(f"{data} --study s.json --report {output}")
+    assert (code, "would overwrite" in error, Path(output).read_bytes()) == (2, True, before)
+
+
+def test_a_failed_write_leaves_the_old_file_whole(lexico, monkeypatch, tmp_path):
+    def full_disk(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("out.html").write_text("the old report")
+    files = set(tmp_path.iterdir())
+    monkeypatch.setattr("os.fsync", full_disk)
+    code, _, error = lexico("cohort.csv --target heart_disease --report out.html")
+    assert (code, "No space left" in error) == (2, True)
+    assert (Path("out.html").read_text(), set(tmp_path.iterdir())) == ("the old report", files)
 
 
 def test_a_study_file_gives_the_pages_numbers(lexico, tmp_path):

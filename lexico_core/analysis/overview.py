@@ -58,7 +58,10 @@ def course(cohort: Cohort, group: list[int]) -> tuple[Floats, Floats]:
 
 
 def giveaways(cohort: Cohort) -> list[Feature]:
-    """Columns from which a small tree predicts the outcome almost perfectly."""
+    """Columns from which a small tree predicts the outcome almost perfectly, unless known to precede it."""
+    timeline = cohort.timeline
+    own_wave = len(timeline.waves) - 1 if timeline.outcome_wave is None else timeline.outcome_wave
+    earlier = {c for columns in timeline.used.values() for c, wave in columns.items() if 0 <= wave < own_wave}
     criterion = "squared_error" if cohort.is_regression else "entropy"
     target = Target(cohort.y, criterion, max(1, len(cohort.classes)))
     limits = Limits(max_depth=4, min_samples_leaf=max(8, len(cohort.y) // 200))
@@ -66,7 +69,7 @@ def giveaways(cohort: Cohort) -> list[Feature]:
     cuts, _ = Problem(cohort.prepared, target, static, limits).splitter().survey(target.rows, 0, 0)
     ranked = (cohort.features[cut["column"]].column for cut in sorted(cuts, key=lambda cut: -cut["gain"]))
     found = []
-    for column in list(dict.fromkeys(ranked))[:_MOST_SUSPECTS]:
+    for column in [column for column in dict.fromkeys(ranked) if column not in earlier][:_MOST_SUSPECTS]:
         own = [index for index, feature in enumerate(cohort.features) if feature.column == column]
         tree = Problem(PreparedColumns(cohort.X[:, own]), target, static[own], limits).tree(0)
         costs = tree.costs()

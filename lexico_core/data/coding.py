@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from math import nan
+from itertools import filterfalse
+from math import isnan, nan
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from .. import text
-from ..engine.tree import Floats
+from ..engine.tree import Floats, Mask
 from ..errors import InputError
 from ..study import Kind, Mapping, Variable
+from .amounts import amounts_of, as_number, spell
 from .reading import Table
 
 MAX_LEVELS = 1000
@@ -33,6 +37,16 @@ _SCALES = [
 ]
 # Other short values, such as the genotypes AA, Aa and aa, may differ by their case alone.
 _SHORT_WORDS = {"no", "y", "n", "m", "f", "ja", "si"}
+YES_WORDS = {"1", "yes", "y", "true", "positive", "dead", "died", "case", "ja", "si", "oui", "present"}
+_NO_WORDS = {"0", "no", "n", "false", "negative", "alive", "control", "nein", "non", "absent"}
+_NO_ANSWER = re.compile(
+    r"(?i)\W*(?:-?\d+\W+)?(?:refus(?:ed|al)(?: to answer)?|(?:do ?n.?t|does ?n.?t|do not) know|dk|n/?d|"
+    r"missing(?: value| data)?|no (?:answer|response|data|result)|prefer not to (?:say|answer)|skipped|"
+    r"not (?:done|asked|answered|measured|recorded|stated|available|assessed|ascertained|tested)|"
+    r"keine angabe|verweigert|wei(?:ß|ss) nicht|ne sait pas|no sabe|no contesta|"
+    r"unknown|not known|not applicable|inapplicable)\W*"
+)
+_RARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +75,12 @@ class Coding:
             return np.where(np.isin(values, codes), nan, values) if codes else values
         places, distinct = pd.factorize(column)
         folded = {_fold(spelling): value for spelling, value in self.known.items()}
+        amounts = amounts_of(map(spell, distinct)) if self.kind == "numeric" else {}
         found = []
         for spelling in map(spell, distinct):
             value = self.known.get(spelling, folded.get(_fold(spelling)))
             if value is None:
-                value = as_number(spelling) if self.kind == "numeric" else self.unknown
+                value = amounts[spelling] if self.kind == "numeric" else self.unknown
                 if self.kind == "numeric" and value != value:
                     raise InputError(
                         f"“{column.name}” should hold numbers, but holds “{spelling}”. "
@@ -75,61 +90,111 @@ class Coding:
         return np.array([*found, nan])[places]
 
 
-def spell(value: object) -> str:
-    return text.number(float(value)) if isinstance(value, float | np.floating) else str(value)
-
-
-def as_number(spelling: str) -> float:
-    try:
-        return nan if "_" in spelling else float(spelling.replace("−", "-"))
-    except ValueError:
-        return nan
-
-
 def _fold(spelling: str) -> str:
     folded = spelling.casefold()
     return folded if len(folded) > 2 or folded in _SHORT_WORDS else spelling
 
 
-def detect_coding(table: Table, variable: Variable, mapping: Mapping) -> Coding:
-    """Follow what the user has said about the variable, and detect the rest."""
-    treatment = mapping.treatment(variable.name)
-    columns = [table.frame[name] for name in variable.measured]
-    codes = mapping.codes_of(variable.name)
+def says_no_answer(words: str) -> bool:
+    return _NO_ANSWER.fullmatch(words) is not None
+
+
+def is_answer_scale(levels: Collection[str]) -> bool:
+    """Yes and no, or answers with a known order."""
+    folded = {level.casefold() for level in levels}
+    return any(folded <= set(scale) for scale in (*_SCALES, YES_WORDS | _NO_WORDS))
+
+
+def value_counts(columns: Iterable[pd.Series]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for column in columns:
+        counts.update({spell(value): n for value, n in column.value_counts(sort=False).items() if n})
+    return counts
+
+
+def value_labels(table: Table, columns: Iterable[str]) -> dict[str, str]:
+    return {
+        spell(code): label for name in columns for code, label in table.value_labels.get(name, {}).items()
+    }
+
+
+def stray_words(counts: Counter[str], amounts: dict[str, float]) -> list[str]:
+    """The words in a column of numbers. There are none if it is a column of categories."""
+    words = [spelling for spelling, amount in amounts.items() if isnan(amount)]
+    n_numbers = len(amounts) - len(words)
+    unexplained = [word for word in words if not says_no_answer(word)]
+    total = sum(counts[spelling] for spelling in amounts)
+    are_rare = sum(counts[word] for word in unexplained) <= _RARE * total
+    return words if n_numbers >= max(8, 3 * len(unexplained)) or (n_numbers >= 2 and are_rare) else []
+
+
+def gap_spellings(codes: Collection[str], labels: dict[str, str]) -> set[str]:
+    """Each code as typed, as a number is written, and by its label."""
     missing = {*codes, *(text.number(value) for value in map(as_number, codes) if value == value)}
-    labels: dict[str, str] = {}
-    for name in variable.measured:
-        labels |= {spell(code): label for code, label in table.value_labels.get(name, {}).items()}
+    folded = set(map(_fold, missing))
     missing |= {label for code, label in labels.items() if code in missing}
-    missing |= {code for code, label in labels.items() if label in missing}
+    return missing | {code for code, label in labels.items() if _fold(label) in folded}
+
+
+def is_coded(table: Table, column: str, codes: Collection[str]) -> Mask:
+    """Which cells hold one of these missing codes."""
+    cells = table.frame[column]
+    if not codes:
+        return np.zeros(len(cells), dtype=bool)
+    missing = gap_spellings(codes, value_labels(table, [column]))
+    numbers = [number for number in map(as_number, missing) if not isnan(number)]
+    if is_numeric_dtype(cells):
+        return np.isin(cells.to_numpy(float, na_value=nan), numbers)
+    places, distinct = pd.factorize(cells)
+    return np.array([*_are_missing(map(spell, distinct), missing), False])[places]
+
+
+def _are_missing(spellings: Iterable[str], missing: set[str]) -> list[bool]:
+    folded, numbers = set(map(_fold, missing)), set(filterfalse(isnan, map(as_number, missing)))
+    return [_fold(s) in folded or as_number(s) in numbers for s in spellings]
+
+
+def detect_coding(
+    table: Table, variable: Variable, mapping: Mapping, among: Sequence[str] | None = None
+) -> Coding:
+    """Follow the variable's treatment, and detect the rest from its columns, or from those `among` them."""
+    treatment = mapping.treatment(variable.name)
+    columns = [table.frame[name] for name in among or variable.measured]
+    labels = value_labels(table, variable.measured)
+    missing = gap_spellings(mapping.codes_of(variable.name), labels)
     known = dict.fromkeys(sorted(missing), nan)
+    declared = [
+        level
+        for level, is_gap in zip(treatment.order, _are_missing(treatment.order, missing), strict=True)
+        if not is_gap
+    ]
 
     if all(map(is_numeric_dtype, columns)) and not labels:
         numeric = Coding("numeric", known=known)
         if treatment.kind == "numeric" or (treatment.kind is None and not _is_binary(numeric, columns)):
             return numeric
 
-    counts: Counter[str] = Counter()
-    for column in columns:
-        counts.update({spell(value): n for value, n in column.value_counts(sort=False).items() if n})
-    folded_missing = set(map(_fold, missing))
-    known |= {spelling: nan for spelling in counts if _fold(spelling) in folded_missing}
-    spellings = [spelling for spelling in counts if spelling not in known]
+    counts = value_counts(columns)
+    known |= {s: nan for s, is_gap in zip(counts, _are_missing(counts, missing), strict=True) if is_gap}
     # A wave may hold a code where another holds its label.
     code_of = {label: as_number(code) for code, label in labels.items()}
+    amounts = amounts_of([s for s in counts if s not in known])
+    amounts |= {spelling: code_of[spelling] for spelling in amounts if spelling in code_of}
+    if treatment.kind in (None, "numeric"):
+        strays = [word for word in stray_words(counts, amounts) if word not in treatment.real_values]
+        known |= dict.fromkeys(strays, nan)
+    spellings = [spelling for spelling in amounts if spelling not in known]
     meaning = {
         spelling: labels.get(spelling, spelling) if spelling not in code_of else spelling
         for spelling in spellings
     }
-    amounts = {spelling: code_of.get(spelling, as_number(spelling)) for spelling in spellings}
-    are_numbers = not np.isnan(list(amounts.values())).any()
+    values = {amounts[spelling] for spelling in spellings}
     are_labels = bool(labels) and set(meaning.values()) <= code_of.keys()
     if treatment.kind == "numeric" or (
-        treatment.kind is None and are_numbers and not are_labels and len(set(amounts.values())) != 2
+        treatment.kind is None and not any(map(isnan, values)) and not are_labels and len(values) != 2
     ):
-        return Coding(
-            "numeric", known=known | {label: code_of[label] for label in spellings if label in code_of}
-        )
+        unusual = {s: amounts[s] for s in spellings if amounts[s] != as_number(s) and not isnan(amounts[s])}
+        return Coding("numeric", known=known | unusual)
 
     shown: dict[str, str] = {}
     for spelling in sorted(spellings, key=lambda spelling: (-counts[spelling], spelling)):
@@ -140,8 +205,9 @@ def detect_coding(table: Table, variable: Variable, mapping: Mapping) -> Coding:
             f"{MAX_LEVELS:,}. Ignore it, or treat it as numeric."
         )
     levels, has_order = _in_order(list(shown.values()), columns, code_of)
-    chosen = [level for level in dict.fromkeys(treatment.order) if level in levels]
-    levels = [*chosen, *(level for level in levels if level not in chosen)]
+    # A level that the user ordered keeps its place even if only a later wave has it.
+    chosen = {_fold(level): level for level in declared}
+    levels = [*chosen.values(), *(level for level in levels if _fold(level) not in chosen)]
     place = {_fold(level): float(index) for index, level in enumerate(levels)}
     known |= {spelling: place[_fold(meaning[spelling])] for spelling in spellings}
     known = {code: place[_fold(label)] for code, label in labels.items() if _fold(label) in place} | known
@@ -173,7 +239,7 @@ def _in_order(
     for scale in _SCALES:
         if all(level.casefold() in scale for level in levels):
             return sorted(levels, key=lambda level: scale.index(level.casefold())), True
-    amount = {level: code_of.get(level, as_number(level)) for level in levels}
+    amount = amounts_of(levels) | {level: code_of[level] for level in levels if level in code_of}
     if not np.isnan(list(amount.values())).any():
         return sorted(levels, key=amount.__getitem__), False
     return sorted(levels, key=lambda level: (level.casefold(), level)), False

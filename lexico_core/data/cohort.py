@@ -17,12 +17,18 @@ from ..engine.predictor import has_infinity
 from ..engine.tree import Floats, Indices, Mask
 from ..errors import InputError
 from ..study import Mapping, Outcome, Variable
-from .coding import Coding, detect_coding
-from .long import MAX_CELLS, People
+from .amounts import amounts_of
+from .attendance import came_to_last
+from .coding import YES_WORDS, Coding, detect_coding, is_coded
+from .courses import numbers_of
+from .editing import with_treatment
+from .people import MAX_CELLS, People
+from .reading import Table
+from .timeline import Timeline, lay_out
 
 MAX_CLASSES = 30
 MIN_PEOPLE = 4
-_POSITIVE_WORDS = {"1", "yes", "y", "true", "positive", "dead", "died", "case"}
+_FEW_IN_A_CLASS = 5
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,12 @@ class Cohort:
     rows: Indices  # each person's row in the table
     flow: tuple[tuple[str, int], ...]  # how many people the table has, then who was left out and why
     question: str  # what is predicted from what
+    timeline: Timeline
+
+    @property
+    def predictors(self) -> list[str]:
+        """The table's columns that the trees could use."""
+        return list(dict.fromkeys(feature.column for feature in self.features))
 
     @property
     def is_regression(self) -> bool:
@@ -111,24 +123,31 @@ def encode(frame: pd.DataFrame, features: Sequence[Feature], rows: Indices | sli
 
 
 def build_cohort(people: People, mapping: Mapping, outcome: Outcome | None) -> Cohort:
-    frame = people.table.frame
-    if outcome is None:
-        raise InputError("Choose the outcome that the trees should predict.")
-    needed = [outcome.column, *(column for attribute in mapping.attributes for column in attribute.measured)]
-    if absent := [column for column in dict.fromkeys(needed) if column not in frame]:
-        raise InputError(f"The study needs {text.quoted(absent)}, which the data does not have.")
+    timeline = timeline_of(people, mapping, outcome)
+    assert outcome is not None
+    if people.conflict:
+        raise InputError(people.conflict)
     variable, wave = mapping.locate(outcome.column)
-    name = variable.name if wave is None else f"{variable.name} at {mapping.waves[wave]}"
-    last_wave = (len(mapping.waves) - 1 if wave is None else wave) - outcome.ahead
-    features = _features(people, mapping, outcome, variable, last_wave)
+    name = variable.name if wave is None else f"{variable.name} at {timeline.waves[wave]}"
+    table = as_known_then(people, mapping, timeline)
+    frame, features = table.frame, _features(table, mapping, timeline)
     y, classes = outcome_values(people, mapping, outcome)
 
     kept = ~np.isnan(y)
-    flow = [("In the data", len(frame)), ("No outcome", int((~kept).sum()))]
-    if outcome.followed_only and last_wave > 0:
-        followed = _followed_to(people, mapping, last_wave)
-        flow.append((f"Last seen before {mapping.waves[last_wave]}", int((kept & ~followed).sum())))
-        kept &= followed
+    flow = [("In the data", len(frame) + people.n_copies)]
+    flow += [("Copy of a person", people.n_copies)] if people.n_copies else []
+    flow.append(("No outcome", int((~kept).sum())))
+    if outcome.followed_only and classes and comes_with_absence(people, mapping, timeline, y):
+        raise InputError(
+            f"Whether a person has other values at that wave gives {name} away, as it does for death. "
+            "Predict it ahead by 1."
+        )
+    if outcome.followed_only and (roll_call := timeline.roll_call) is not None:
+        came = present_at(people, mapping, timeline, roll_call)
+        if kept.sum() >= MIN_PEOPLE and len(np.unique(y[kept])) > 1:
+            _check_enough_came(y[kept & came], name, timeline.waves[roll_call])
+        flow.append((f"Not seen at {timeline.waves[roll_call]}", int((kept & ~came).sum())))
+        kept &= came
     rows = np.flatnonzero(kept)
     if len(rows) < MIN_PEOPLE:
         raise InputError(
@@ -143,7 +162,7 @@ def build_cohort(people: People, mapping: Mapping, outcome: Outcome | None) -> C
     if y.min() == y.max():
         raise InputError(f"Everyone has the same value of {name}. Choose another outcome, or another cut.")
     target, classes, positive = _number_classes(y, classes, outcome) if classes else (y, classes, 0)
-    waves = mapping.waves[: max((f.wave + 1 for f in features if f.wave is not None), default=0)]
+    waves = timeline.waves[: max((f.wave + 1 for f in features if f.wave is not None), default=0)]
     question = _question(name, classes, features, waves)
     return Cohort(
         encode(frame, features, rows),
@@ -156,30 +175,91 @@ def build_cohort(people: People, mapping: Mapping, outcome: Outcome | None) -> C
         rows,
         tuple(flow),
         question,
+        timeline,
     )
 
 
-def _features(
-    people: People, mapping: Mapping, outcome: Outcome, predicted: Variable, last_wave: int
-) -> tuple[Feature, ...]:
-    ignored, features = dict(mapping.ignored), []
-    for variable in mapping.variables(people.table.frame.columns):
-        if variable.name in ignored or (variable == predicted and not outcome.keep_history):
-            continue
-        usable = [
-            (None if variable.static else wave, column)
-            for wave, column in enumerate(variable.columns)
-            if column not in (None, outcome.column) and (variable.static or wave <= last_wave)
+def timeline_of(people: People, mapping: Mapping, outcome: Outcome | None) -> Timeline:
+    """Only the outcome and the predictors must be in the data: later columns may be absent."""
+    if outcome is None:
+        raise InputError("Choose the outcome that the trees should predict.")
+    frame = people.table.frame
+    timeline = lay_out(mapping, outcome, frame.columns)
+    needed = [outcome.column, *(column for columns in timeline.used.values() for column in columns)]
+    if absent := [column for column in needed if column not in frame]:
+        raise InputError(f"The study needs {text.quoted(absent)}, which the data does not have.")
+    return timeline
+
+
+def as_known_then(people: People, mapping: Mapping, timeline: Timeline) -> Table:
+    """The table without the static values that a long file first records after the moment."""
+    if not people.recorded:
+        return people.table
+    file_wave = {column: wave for a in people.attributes for wave, column in enumerate(a.columns)}
+    known = (c for waves in timeline.visits.values() for wave, c in waves.items() if wave <= timeline.moment)
+    limit = max((file_wave.get(column, 0) for column in known), default=0)
+    frame = people.table.frame
+    masked = {
+        column: frame[column].mask(recorded > limit)
+        for column, recorded in people.recorded.items()
+        if column != timeline.outcome_column and not ((timing := mapping.timing(column)) and timing.kept)
+    }
+    return replace(people.table, frame=frame.assign(**masked))
+
+
+def present_at(people: People, mapping: Mapping, timeline: Timeline, wave: int) -> Mask:
+    """Who has any measurement at the wave, other than the outcome or a missing code."""
+    table, attributes = people.table, []
+    for name, columns in timeline.visits.items():
+        last_two = [columns.get(earlier) for earlier in range(max(0, wave - 1), wave + 1)]
+        cells = tuple(c if c in table.frame and c != timeline.outcome_column else None for c in last_two)
+        if (column := cells[-1]) is not None:
+            # Outside the grid each column has codes of its own.
+            variable = Variable(mapping.locate(column)[0].name if mapping.timing(column) else name, cells)
+            values = numbers_of(table, variable, mapping)
+            if values is None:  # free text or dates
+                is_gap = table.frame[column].isna() | is_coded(table, column, mapping.codes_of(variable.name))
+                values = np.where(is_gap, np.nan, np.arange(len(is_gap)))[:, None]
+            attributes.append((name, values))
+    return came_to_last(attributes, len(table.frame))
+
+
+def comes_with_absence(people: People, mapping: Mapping, timeline: Timeline, y: Floats) -> bool:
+    """Whether the people of one class miss the outcome's own wave, though that wave is used."""
+    if timeline.roll_call is not None or timeline.outcome_wave != timeline.moment:
+        return False
+    known = ~np.isnan(y)
+    came, classes = present_at(people, mapping, timeline, timeline.moment)[known], y[known].astype(np.intp)
+    sizes = np.bincount(classes)
+    large = sizes >= _FEW_IN_A_CLASS
+    shares = np.bincount(classes, came)[large] / sizes[large]
+    if len(shares) < 2:
+        return False
+    error = came.std() * np.sqrt(1 / sizes[large][shares.argmin()] + 1 / sizes[large][shares.argmax()])
+    return bool(np.ptp(shares) >= max(0.4, 4 * error))
+
+
+def _check_enough_came(y: Floats, name: str, wave: str) -> None:
+    if len(y) < MIN_PEOPLE:
+        finding = f"Only {text.people(len(y))} with a known outcome came to {wave}"
+    elif y.min() == y.max():
+        finding = f"Everyone who came to {wave} has the same value of {name}"
+    else:
+        return
+    raise InputError(f"{finding}. Predict further ahead, from an earlier wave.")
+
+
+def _features(table: Table, mapping: Mapping, timeline: Timeline) -> tuple[Feature, ...]:
+    features = []
+    for variable, columns in timeline.used.items():
+        coding = detect_coding(table, variable, mapping, list(columns))
+        n_levels = len(coding.levels)
+        levels = [None] if coding.kind != "unordered" else [1] if n_levels == 2 else range(n_levels)
+        features += [
+            Feature(variable.name, None if variable.static else wave, column, coding, level)
+            for column, wave in columns.items()
+            for level in levels
         ]
-        if usable:
-            coding = detect_coding(people.table, variable, mapping)
-            n_levels = len(coding.levels)
-            levels = [None] if coding.kind != "unordered" else [1] if n_levels == 2 else range(n_levels)
-            features += [
-                Feature(variable.name, wave, str(column), coding, level)
-                for wave, column in usable
-                for level in levels
-            ]
     if not features:
         raise InputError(
             "No column is left to predict from. Use an ignored column, or predict less far ahead."
@@ -189,7 +269,11 @@ def _features(
 
 def outcome_values(people: People, mapping: Mapping, outcome: Outcome) -> tuple[Floats, tuple[str, ...]]:
     """Each row's number or place among the classes, NaN if it is missing, and the classes."""
-    coding = detect_coding(people.table, mapping.locate(outcome.column)[0], mapping)
+    variable = mapping.locate(outcome.column)[0]
+    if outcome.task in ("classes", "one_class") and (unasked := mapping.open_codes(variable.name)):
+        codes = (*mapping.treatment(variable.name).missing_codes, *unasked)
+        mapping = with_treatment(mapping, variable.name, missing_codes=codes)
+    coding = detect_coding(people.table, variable, mapping, [outcome.column])
     values, levels = coding.numbers(people.table.frame[outcome.column]), coding.levels
     known = ~np.isnan(values)
     if np.abs(values[known]).max(initial=0) > 1e38:
@@ -198,7 +282,7 @@ def outcome_values(people: People, mapping: Mapping, outcome: Outcome) -> tuple[
         )
     if outcome.task in ("number", "cut"):
         if levels:
-            amounts = pd.to_numeric(pd.Series(levels), errors="coerce").to_numpy(float)
+            amounts = np.array(list(amounts_of(levels).values()))
             if np.isnan(amounts).any():
                 raise InputError(
                     f"“{outcome.column}” holds categories, not numbers. Predict its classes instead."
@@ -248,10 +332,13 @@ def _number_classes(
     present, y = np.unique(places.astype(np.intp), return_inverse=True)
     classes = tuple(classes[place] for place in present)
     if outcome.positive is not None and outcome.positive not in classes:
+        spelling = {name.casefold(): name for name in classes}
+        outcome = replace(outcome, positive=spelling.get(outcome.positive.casefold(), outcome.positive))
+    if outcome.positive is not None and outcome.positive not in classes:
         raise InputError(f"Nobody's outcome is “{outcome.positive}”. Its classes are {text.quoted(classes)}.")
     if outcome.positive is not None:
         positive = classes.index(outcome.positive)
-    elif len(classes) == 2 and (outcome.task == "cut" or classes[1].casefold() in _POSITIVE_WORDS):
+    elif len(classes) == 2 and (outcome.task == "cut" or classes[1].casefold() in YES_WORDS):
         positive = 1
     else:
         positive = int(np.bincount(y).argmin())
@@ -259,12 +346,6 @@ def _number_classes(
         return y, classes, positive
     other = classes[1 - positive] if len(classes) == 2 else f"not {classes[positive]}"
     return (y == positive).astype(np.intp), (other, classes[positive]), 1
-
-
-def _followed_to(people: People, mapping: Mapping, wave: int) -> Mask:
-    later = [column for attribute in mapping.attributes for column in attribute.columns[wave:] if column]
-    seen = people.table.frame[later].notna().any(axis=1).to_numpy()
-    return seen if people.last_wave is None else seen | (people.last_wave >= len(people.waves))
 
 
 def _question(

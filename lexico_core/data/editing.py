@@ -1,21 +1,25 @@
-"""Changes to the attribute × wave grid. Each returns a new mapping."""
+"""Changes to a mapping. Each returns a new one, and keeps every earlier choice about each column."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from .. import text
 from ..errors import InputError
-from ..study import Mapping, Variable
+from ..study import Mapping, Timing, Treatment, Variable
 from .waves import Grouping, order_times
+from .waves.known import completed
 
 BY_CHOICE = "your choice"
+IDENTIFIES = "identifies a person"
+_CODE_LISTS = ("missing_codes", "found_codes", "doubtful_codes", "real_values")
 
 
 def with_attributes(mapping: Mapping, attributes: Iterable[Variable], columns: Collection[str]) -> Mapping:
-    """A column in two cells stays in its new one, and a renamed attribute keeps its settings."""
+    """A column in two cells stays in its new one. One that leaves the grid remembers its wave."""
     attributes = list(attributes)
     before = {
         column: (a.name, wave) for a in mapping.attributes for wave, column in enumerate(a.columns) if column
@@ -25,67 +29,163 @@ def with_attributes(mapping: Mapping, attributes: Iterable[Variable], columns: C
         for wave, column in enumerate(attribute.columns):
             if column and (column not in home or before.get(column) != (attribute.name, wave)):
                 home[column] = row, wave
-    taken = {column for column in columns if column not in home}
-    result, renamed = [], {}
-    old_names = {attribute.columns: attribute.name for attribute in mapping.attributes}
+    ignored = ignored_columns(mapping)
+    taken = {column for column in chain(columns, before) if column not in home}
+    result = []
     for row, attribute in enumerate(attributes):
         cells = tuple(c if c and home[c] == (row, wave) else None for wave, c in enumerate(attribute.columns))
+        is_ignored = all(column in ignored for column in cells if column)
         name = stem = attribute.name.strip() or f"attribute {row + 1}"
         copy = 1
-        while name in taken:
+        # A name in `ignored` must mean one thing: the attribute, or a column.
+        while name in taken or (name in home and (name not in cells or (name in ignored and not is_ignored))):
             copy += 1
             name = f"{stem} ({copy})"
         taken.add(name)
         result.append(Variable(name, cells))
-        if any(cells) and cells in old_names:
-            renamed[old_names[cells]] = name
-    ignored = ((renamed.get(name, name), reason) for name, reason in mapping.ignored)
-    treatments = (replace(t, name=renamed.get(t.name, t.name)) for t in mapping.treatments)
-    return replace(
-        mapping,
-        attributes=tuple(result),
-        ignored=tuple(entry for entry in ignored if entry[0] in taken),
-        treatments=tuple(treatment for treatment in treatments if treatment.name in taken),
+
+    timings = {t.column: t for t in mapping.timings if t.column not in home or t.column in before}
+    for column, (name, wave) in before.items():
+        if column not in home and (column not in timings or timings[column].kept):
+            timings[column] = Timing(column, "ungrouped", mapping.waves[wave], about=name)
+    moved = [*result, *(Variable(c, (c,), static=True) for c in before if c not in home)]
+    old_name = {column: name for column, (name, _) in before.items()} | {
+        c: c for c in home if c not in before
+    }
+    return _knowing(
+        replace(
+            mapping,
+            attributes=tuple(result),
+            ignored=_regrouped_ignored(mapping, moved, ignored, set(old_name) | set(old_name.values())),
+            treatments=_regrouped_treatments(mapping, moved, old_name),
+            timings=tuple(timings.values()),
+            confirmed=True,
+        ),
+        home,
     )
 
 
+def ignored_columns(mapping: Mapping) -> dict[str, str]:
+    """Why each column is ignored, whether alone or with its attribute."""
+    ignored = dict(mapping.ignored)
+    whole = {c: ignored[a.name] for a in mapping.attributes if a.name in ignored for c in a.measured}
+    names = {attribute.name for attribute in mapping.attributes}
+    return {name: why for name, why in ignored.items() if name not in names} | whole
+
+
+def _regrouped_ignored(
+    mapping: Mapping, moved: list[Variable], reasons: dict[str, str], touched: set[str]
+) -> tuple[tuple[str, str], ...]:
+    ignored = {name: why for name, why in mapping.ignored if name not in touched}
+    for variable in moved:
+        own = {column: reasons[column] for column in variable.measured if column in reasons}
+        is_whole = own and len(own) == len(variable.measured)
+        ignored |= {variable.name: own[variable.measured[-1]]} if is_whole else own
+    return tuple(ignored.items())
+
+
+def _regrouped_treatments(
+    mapping: Mapping, moved: list[Variable], old_name: dict[str, str]
+) -> tuple[Treatment, ...]:
+    """Columns that become one attribute pool their codes."""
+    touched = set(old_name.values())
+    treatments = {t.name: t for t in mapping.treatments if t.name not in touched}
+    for variable in moved:
+        parts = [mapping.treatment(name) for name in dict.fromkeys(old_name[c] for c in variable.measured)]
+        codes: dict[str, Any] = {
+            field: tuple(dict.fromkeys(code for part in parts for code in getattr(part, field)))
+            for field in _CODE_LISTS
+        }
+        pooled = Treatment(
+            variable.name,
+            next((part.kind for part in parts if part.kind), None),
+            next((part.order for part in parts if part.order), ()),
+            is_class=any(part.is_class for part in parts),
+            **codes,
+        )
+        if pooled != Treatment(variable.name):
+            treatments[variable.name] = pooled
+    return tuple(treatments.values())
+
+
+def _knowing(mapping: Mapping, columns: Iterable[str]) -> Mapping:
+    if mapping.known is None:
+        return mapping
+    return replace(mapping, known=tuple(dict.fromkeys(chain(mapping.known, columns))))
+
+
 def with_waves(mapping: Mapping, waves: Sequence[str]) -> Mapping:
-    """Reorder, add and remove waves by label."""
+    """Reorder, add and remove waves by label. The columns of a removed wave are ignored."""
     if len(set(waves)) < len(waves) or not all(label.strip() for label in waves):
         raise InputError("Each wave needs a name of its own.")
+    for wave, label in enumerate(mapping.waves):
+        if label not in waves:
+            mapping = _emptied(mapping, wave, next((w for w in mapping.waves[wave:] if w in waves), None))
     attributes = (Variable(a.name, _on_axis(mapping.waves, a.columns, waves)) for a in mapping.attributes)
-    return replace(mapping, waves=tuple(waves), attributes=tuple(attributes))
+    return replace(mapping, waves=tuple(waves), attributes=tuple(attributes), confirmed=True)
+
+
+def _emptied(mapping: Mapping, wave: int, following: str | None) -> Mapping:
+    """What became known at this wave now counts as known just before the following one."""
+    label, ignored = mapping.waves[wave], ignored_columns(mapping)
+    orphans = [column for attribute in mapping.attributes if (column := attribute.columns[wave])]
+    cleared = (
+        replace(a, columns=(*a.columns[:wave], None, *a.columns[wave + 1 :])) for a in mapping.attributes
+    )
+    mapping = with_attributes(mapping, cleared, ())
+    timings = (
+        replace(t, wave=following, earlier=True, series="") if t.wave == label else t for t in mapping.timings
+    )
+    why = f"was in {label}, which you removed"
+    return with_ignored(
+        replace(mapping, timings=tuple(timings)), (c for c in orphans if c not in ignored), why
+    )
 
 
 def without_wave(mapping: Mapping, label: str) -> Mapping:
-    """Its columns are ignored. As static columns they could leak a later wave."""
-    wave = mapping.waves.index(label)
-    orphans = [column for attribute in mapping.attributes if (column := attribute.columns[wave])]
-    smaller = with_waves(mapping, [other for other in mapping.waves if other != label])
-    return with_ignored(smaller, orphans, f"was in {label}, which you removed")
+    return with_waves(mapping, [other for other in mapping.waves if other != label])
 
 
 def with_wave_renamed(mapping: Mapping, old: str, new: str) -> Mapping:
-    waves = tuple(new.strip() if label == old else label for label in mapping.waves)
-    return with_waves(replace(mapping, waves=waves), waves)
+    return with_waves_renamed(mapping, {old: new.strip()})
+
+
+def with_waves_renamed(mapping: Mapping, names: dict[str, str]) -> Mapping:
+    waves = tuple(names.get(label, label) for label in mapping.waves)
+    timings = (replace(t, wave=names[t.wave]) if t.wave in names else t for t in mapping.timings)
+    return with_waves(replace(mapping, waves=waves, timings=tuple(timings)), waves)
 
 
 def reversed_waves(mapping: Mapping) -> Mapping:
     """Swap oldest and newest. Each wave keeps its label, so that it still matches its columns' names."""
-    return with_waves(mapping, mapping.waves[::-1])
+    previous = dict(zip(mapping.waves[1:], mapping.waves, strict=False))
+    timings = (
+        replace(t, wave=previous.get(t.wave)) if t.earlier and t.wave in mapping.waves else t
+        for t in mapping.timings
+    )
+    return with_waves(replace(mapping, timings=tuple(timings)), mapping.waves[::-1])
 
 
 def with_grouping(mapping: Mapping, grouping: Grouping, columns: Collection[str]) -> Mapping:
-    """Add a suggestion, or what a pattern found. It takes over the columns that it names."""
-    claimed = {column for cells in grouping.groups.values() for column in cells}
-    kept = tuple(a for a in mapping.attributes if not set(a.measured) <= claimed)
-    own_waves = grouping.waves
-    if not kept:
-        waves = list(own_waves)
-    elif set(own_waves) <= set(mapping.waves):
+    """Add a suggestion, or what a pattern found. It replaces a smaller guess that it does not fit."""
+    grouped, names = mapping.grouped, {attribute.name for attribute in mapping.attributes}
+    grouping = completed(grouping, (column for column in columns if column not in grouped))
+    claimed = {column for cells in grouping.groups.values() for column in cells if column}
+    others = [a for a in mapping.attributes if not set(a.measured) <= claimed]
+    own_waves = _as_in_the_grid(grouping, mapping)
+    is_extension = bool(claimed & grouped.keys() and claimed - grouped.keys())
+    if set(own_waves) <= set(mapping.waves):
         waves = list(mapping.waves)
     elif (merged := order_times([*mapping.waves, *own_waves])) is not None:
-        waves = merged if [w for w in merged if w in mapping.waves] == list(mapping.waves) else merged[::-1]
+        is_backwards = len(mapping.waves) > 1 and [w for w in merged if w in mapping.waves] != list(
+            mapping.waves
+        )
+        waves = merged[::-1] if is_backwards else merged
+    elif is_extension and set(mapping.waves) & set(own_waves):
+        waves = _interleaved(mapping.waves, own_waves)
+    elif not others or (not mapping.confirmed and len(grouped) <= len(claimed)):
+        mapping, others = _without_grid(mapping, columns), []
+        waves = list(own_waves := grouping.waves)
     elif len(own_waves) == len(mapping.waves):
         waves, own_waves = list(mapping.waves), mapping.waves
     else:
@@ -93,20 +193,125 @@ def with_grouping(mapping: Mapping, grouping: Grouping, columns: Collection[str]
             f"These waves ({text.listed(own_waves)}) do not line up with the grid's "
             f"({text.listed(mapping.waves)}). Put the columns into the grid by hand."
         )
-    base = with_waves(replace(mapping, attributes=kept), waves)
-    added = (Variable(name, _on_axis(own_waves, cells, waves)) for name, cells in grouping.groups.items())
-    return with_attributes(base, [*base.attributes, *added], columns)
+    mapping = with_waves(mapping, waves)
+    rows = {attribute.name: list(attribute.columns) for attribute in mapping.attributes}
+    owner = {column: attribute.name for attribute in mapping.attributes for column in attribute.measured}
+    added = []
+    for name, cells in grouping.groups.items():
+        row = _on_axis(own_waves, cells, waves)
+        host = next((owner[column] for column in row if column in owner), name if name in names else None)
+        old = rows.get(host or "")
+        if old and all(None in pair or pair[0] == pair[1] for pair in zip(old, row, strict=True)):
+            old[:] = [kept or column for kept, column in zip(old, row, strict=True)]
+        else:
+            added.append(Variable(name, row))
+    taken = {column for attribute in added for column in attribute.measured}
+    old_rows = (Variable(name, tuple(cells)) for name, cells in rows.items())
+    kept = [a for a in old_rows if not a.measured or not taken.issuperset(a.measured)]
+    return with_attributes(mapping, [*kept, *added], columns)
+
+
+def _interleaved(waves: Sequence[str], others: Sequence[str]) -> list[str]:
+    """Each new label goes after the one that it follows among the others."""
+    shared = [label for label in others if label in waves]
+    is_backwards = shared != [label for label in waves if label in shared]
+    merged, place = list(waves), 0
+    for label in others[::-1] if is_backwards else others:
+        if label not in merged:
+            merged.insert(place, label)
+        place = merged.index(label) + 1
+    return merged
+
+
+def _as_in_the_grid(grouping: Grouping, mapping: Mapping) -> tuple[str, ...]:
+    """The grouping's waves, under the names that the user has given them, if it only adds to the grid."""
+    grouped = mapping.grouped
+    pairs = {
+        (label, mapping.waves[grouped[column]])
+        for cells in grouping.groups.values()
+        for label, column in zip(grouping.waves, cells, strict=True)
+        if column in grouped
+    }
+    names = dict(pairs)
+    renamed = tuple(names.get(label, label) for label in grouping.waves)
+    is_plain = mapping.confirmed and len(names) == len(pairs) and len(set(renamed)) == len(renamed)
+    return renamed if is_plain else grouping.waves
+
+
+def _without_grid(mapping: Mapping, columns: Collection[str]) -> Mapping:
+    """Its columns become a suggestion again."""
+    grouped, emptied = mapping.grouped, with_attributes(mapping, [], columns)
+    series = next(iter(grouped), "")
+    timings = (
+        replace(t, reason="lookalike", series=series, step=grouped[t.column])
+        if t.column in grouped and t.reason == "ungrouped"
+        else t
+        for t in emptied.timings
+    )
+    return replace(emptied, waves=(), timings=tuple(timings))
 
 
 def with_ignored(mapping: Mapping, names: Iterable[str], reason: str | None) -> Mapping:
-    """Ignore variables for a reason, or use them again if there is none."""
-    ignored = dict(mapping.ignored) | dict.fromkeys(names, reason)
+    """Ignore variables or columns for a reason, or use them again if there is none."""
+    names = list(names)
+    cells = {attribute.name: attribute.measured for attribute in mapping.attributes}
+    ignored: dict[str, str | None] = dict(mapping.ignored)
+    ignored |= {column: None for name in names for column in cells.get(name, ()) if column in ignored}
+    ignored |= dict.fromkeys(names, reason)
     return replace(mapping, ignored=tuple((name, why) for name, why in ignored.items() if why is not None))
+
+
+def with_ids(mapping: Mapping, ids: Sequence[str]) -> Mapping:
+    """Choose what identifies a person in a wide file. With nothing, each row is another person."""
+    mapping = with_ignored(mapping, ids[-1:], IDENTIFIES)
+    return replace(mapping, ids=tuple(ids), drop_identical=False)
+
+
+def with_kept(mapping: Mapping, columns: Iterable[str], kept: bool = True) -> Mapping:
+    """The user says that these were known in time. Whatever spoke against it stays on record."""
+    timings = {timing.column: timing for timing in mapping.timings}
+    columns, grouped = list(columns), mapping.grouped
+    for column in columns:
+        if column in timings or column not in grouped:
+            timings[column] = replace(timings.get(column, Timing(column, "chosen")), kept=kept)
+    return _knowing(replace(mapping, timings=tuple(timings.values())), columns)
+
+
+def with_known_at(mapping: Mapping, column: str, wave: str | None) -> Mapping:
+    """Date a column outside the grid: at a wave, or after follow-up."""
+    others = (timing for timing in mapping.timings if timing.column != column)
+    return _knowing(replace(mapping, timings=(*others, Timing(column, "chosen", wave))), [column])
+
+
+def without_suggestion(mapping: Mapping, suggestion: Grouping) -> Mapping:
+    """The user says that these are no waves, so they count as known at the start."""
+    columns = {column for cells in suggestion.groups.values() for column in cells if column}
+    timings = (
+        Timing(t.column, "chosen", kept=True)
+        if t.column in columns and t.reason in ("series", "lookalike")
+        else t
+        for t in mapping.timings
+    )
+    return replace(mapping, timings=tuple(timings))
 
 
 def with_treatment(mapping: Mapping, name: str, **changes: Any) -> Mapping:
     others = (treatment for treatment in mapping.treatments if treatment.name != name)
     return replace(mapping, treatments=(*others, replace(mapping.treatment(name), **changes)))
+
+
+def with_code(mapping: Mapping, names: Iterable[str], code: str, is_gap: bool) -> Mapping:
+    """Decide, for these variables, on a code that was found or is in doubt."""
+    treatments = {treatment.name: treatment for treatment in mapping.treatments}
+    for own in map(mapping.treatment, names):
+        real = tuple(value for value in own.real_values if value != code)
+        if not is_gap:
+            treatments[own.name] = replace(own, real_values=(*real, code))
+        else:
+            treatments[own.name] = replace(
+                own, real_values=real, found_codes=tuple(dict.fromkeys((*own.found_codes, code)))
+            )
+    return replace(mapping, treatments=tuple(treatments.values()))
 
 
 def _on_axis(

@@ -2,218 +2,197 @@
 
 from __future__ import annotations
 
-import warnings
+import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from pandas.tseries.api import guess_datetime_format
 
 from .. import text
-from ..engine.tree import Floats, Indices
+from ..engine.tree import Indices
 from ..errors import InputError
 from ..study import LongLayout, Mapping, Variable
-from .coding import as_number
+from .amounts import amounts_of, as_number
+from .clock import MAX_WAVES, Clock, person_numbers, read_clock
+from .coding import is_coded
+from .people import MAX_CELLS, People, Visits
 from .reading import MAX_COLUMNS, Table
-from .waves import order_times
+from .redcap import without_repeating_forms
+from .repeats import KEPT, one_value_each
 
-MAX_WAVES = 100
-MAX_CELLS = 300_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class People:
-    """A table with one row for each person. The other fields say what reshaping found."""
-
-    table: Table
-    waves: tuple[str, ...] = ()
-    attributes: tuple[Variable, ...] = ()
-    last_time: Floats | None = None  # of each person's last row
-    last_wave: Indices | None = None  # of each person's last row; past the last wave for a later visit
-    n_repeats: int = 0  # rows that shared their person and wave with an earlier one
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Clock:
-    """A time column as numbers that ascend with time; NaN where it is missing."""
-
-    times: Floats
-    unit: str
-    labels: dict[float, str]  # for times that are not simply numbers
-    since_first: Floats | None = None  # for dates: days since the person's first row
-
-    def for_windows(self) -> Floats:
-        return self.times if self.since_first is None else self.since_first
-
-    def label(self, time: float) -> str:
-        if time in self.labels:
-            return self.labels[time]
-        is_year = time.is_integer() and 1800 <= time <= 2200
-        return text.number(time) if is_year else f"{self.unit} {text.number(time)}"
-
-
-def person_numbers(frame: pd.DataFrame, ids: tuple[str, ...]) -> Indices:
-    """Each row's person, counted from 0 in order of appearance; -1 where an id is missing."""
-    return frame.groupby(list(ids), sort=False, observed=True).ngroup().fillna(-1).to_numpy(np.intp)
-
-
-def read_clock(column: pd.Series, person: Indices) -> Clock:
-    name = str(column.name)
-    if is_numeric_dtype(column):
-        times = column.to_numpy(float, na_value=np.nan)
-        distinct = np.unique(times[~np.isnan(times)])
-        wraps = "year" in name.lower() or "yr" in name.lower()
-        if (
-            wraps
-            and len(distinct) > 1
-            and distinct[0] >= 0
-            and distinct[-1] < 100
-            and np.diff(distinct).max() > 50
-        ):
-            times = np.where(times <= distinct[np.diff(distinct).argmax()], times + 2000, times + 1900)
-        return Clock(times, name, {})
-    codes, values = pd.factorize(column)
-    labels = [str(value) for value in values]
-    dates = _as_dates(labels, name)
-    if dates is not None:
-        days = ((dates - dates.min()) / pd.Timedelta(days=1)).to_numpy(float)
-        times = np.r_[days, np.nan][codes]
-        first = pd.Series(times).groupby(person).transform("min").to_numpy()
-        return Clock(times, "day", dict(zip(days, dates.astype(str), strict=True)), times - first)
-    spelling = {label.casefold(): label for label in reversed(labels)}
-    ordered = order_times(list(spelling.values())) if len(spelling) <= MAX_WAVES else None
-    if ordered is None and isinstance(column.dtype, pd.CategoricalDtype):
-        ordered = [str(category) for category in column.cat.categories]
-    if ordered is None and len(spelling) <= MAX_WAVES:
-        ordered = _order_within_people(codes, person, labels)
-    if ordered is None:
-        raise InputError(
-            f"The values of “{name}” ({text.quoted(labels, 3)}) cannot be put in order of time. "
-            "Choose a column of numbers, dates or visit names."
-        )
-    rank = {label.casefold(): float(place) for place, label in enumerate(ordered)}
-    times = np.array([*(rank[label.casefold()] for label in labels), np.nan])[codes]
-    return Clock(times, name, {float(place): label for place, label in enumerate(ordered)})
-
-
-def _as_dates(labels: list[str], name: str) -> pd.DatetimeIndex | None:
-    """Read every label with one format. Day-first and month-first must not both fit and disagree."""
-    readings = []
-    with warnings.catch_warnings(action="ignore"):
-        formats = {
-            guess_datetime_format(label, dayfirst=first) for label in labels[:20] for first in (False, True)
-        }
-    usable = sorted(f for f in formats if f and "%d" in f and not f.startswith("%Y"))
-    for date_format in [
-        *usable,
-        *(["ISO8601"] if any(f and f.startswith("%Y-%m-%d") for f in formats) else []),
-    ]:
-        dates = pd.to_datetime(labels, format=date_format, errors="coerce", utc=True).tz_localize(None)
-        if not dates.hasnans:
-            readings.append(dates)
-    if any(not dates.equals(readings[0]) for dates in readings):
-        raise InputError(
-            f"Dates in “{name}” such as {labels[0]} could be day first or month first. "
-            "Save them as year-month-day."
-        )
-    return readings[0] if readings else None
-
-
-def _order_within_people(codes: Indices, person: Indices, labels: list[str]) -> list[str] | None:
-    """The order in which the people with every visit list them, if they all agree."""
-    visits = pd.Series(codes[codes >= 0]).groupby(person[codes >= 0]).agg(tuple)
-    orders = {order for order in visits if len(order) == len(set(order)) == len(labels)}
-    if len(orders) != 1:
-        return None
-    ordered = [labels[code] for code in orders.pop()]
-    # A file sorted by the alphabet says nothing about time.
-    return None if ordered == sorted(ordered, key=str.casefold) else ordered
+_REDCAP_ARM = re.compile(r"_arm_\d+$| \(Arm \d+:.*\)$")
+_NO_CHOICES = Mapping()
 
 
 def reshape(
-    table: Table,
-    layout: LongLayout,
-    mapping: Mapping | None = None,
-    attributes: Collection[str] | None = None,
+    table: Table, layout: LongLayout, mapping: Mapping = _NO_CHOICES, varying: Collection[str] | None = None
 ) -> People:
-    """The missing codes of `mapping` are kept out of the choice between repeated rows.
+    """The missing codes of `mapping` apply first. A column that it knows keeps its shape.
 
-    `attributes` names the columns that have waves. By default they are those that vary within a person.
+    Any other has waves if it varies within a person, or if it is among `varying` where that is given.
     """
+    notes: list[str] = []
+    visits, clock = _visits(table, layout, mapping, notes)
+    waves, suffixes, wave = _waves(clock, visits.file_row, layout)
+    person, in_wave = visits.person, wave < len(waves)
+    if not in_wave.all():
+        notes.append(f"After the last window, and not used: {text.counted(int((~in_wave).sum()), 'row')}.")
+    n_people = int(person[-1]) + 1
+    slot = (wave * n_people + person)[in_wave]
+    n_repeats = _count_repeats(slot, layout, notes)
+
+    raw = visits.table.frame.drop(columns=layout.time)
+    known = set(mapping.known or ())
+    owner = {column: attribute.name for attribute in mapping.attributes for column in attribute.measured}
+    variables, cleaned, static = {}, {}, []
+    for name in raw:
+        own = [f"{name}_{suffix}" for suffix in suffixes if f"{name}_{suffix}" not in raw]
+        variables[name] = Variable(next((owner[column] for column in own if column in owner), name), (name,))
+        codes = () if name in layout.ids else mapping.codes_of(variables[name].name)
+        cleaned[name] = raw[name].mask(is_coded(visits.table, name, codes)) if codes else raw[name]
+        if name in layout.ids or name in known:
+            static.append(name)
+        elif varying is not None:
+            static += [] if name in varying else [name]
+        elif known.isdisjoint(own) and owner.keys().isdisjoint(own):
+            if layout.as_version_1:
+                is_static = _is_static(raw[name], person)
+            else:
+                is_static = _is_static(cleaned[name], person) or _is_closing(cleaned[name], person, wave)
+            static += [name] if is_static else []
+    frame = pd.DataFrame(cleaned)
+    visits = replace(visits, table=replace(visits.table, frame=frame))
+    repeated = list(raw.columns.difference(static, sort=False))
+    if len(repeated) * len(waves) > min(MAX_COLUMNS, MAX_CELLS // n_people):
+        raise InputError(f"{len(waves)} waves would make the table too large. Set fewer, wider windows.")
+
+    # A code stays in the table where a person has nothing else, so that it can be counted and undone.
+    columns = {name: _or_code(frame[name].groupby(person).first(), raw[name], person) for name in static}
+    if n_repeats:
+        inside = replace(visits.table, frame=frame[in_wave])
+        chosen = {name: _chosen(inside, variables[name], mapping, slot, layout) for name in repeated}
+        by_slot = pd.DataFrame({name: _or_code(chosen[name], raw[name][in_wave], slot) for name in repeated})
+    else:
+        by_slot = raw[repeated][in_wave].set_axis(slot)
+    cells: dict[str, list[str | None]] = {name: [] for name in repeated}
+    sources = {name: name for name in static}
+    for index, suffix in enumerate(suffixes):
+        block = by_slot.reindex(np.arange(n_people) + index * n_people).reset_index(drop=True)
+        for name, is_measured in block.notna().any().items():
+            wide_name = f"{name}_{suffix}"
+            while wide_name in columns or wide_name in cells:
+                wide_name += "_"
+            cells[name].append(wide_name if is_measured else None)
+            if is_measured:
+                columns[wide_name], sources[wide_name] = block[name], name
+    labels = {
+        name: table.value_labels[source] for name, source in sources.items() if source in table.value_labels
+    }
+    last_rows = np.cumsum(np.bincount(person)) - 1
+    timed = [] if layout.as_version_1 else [name for name in static if name not in layout.ids]
+    return People(
+        replace(table, frame=pd.DataFrame(columns), value_labels=labels),
+        tuple(notes),
+        waves=waves,
+        attributes=tuple(Variable(name, tuple(row)) for name, row in cells.items() if any(row)),
+        visits=visits,
+        last_time=visits.time[last_rows],
+        last_wave=wave[last_rows],
+        n_repeats=n_repeats,
+        recorded={name: _first_wave_with(frame[name], person, wave) for name in timed},
+    )
+
+
+def _visits(table: Table, layout: LongLayout, mapping: Mapping, notes: list[str]) -> tuple[Visits, Clock]:
+    """The rows that have a person and a time."""
     frame = table.frame
     if absent := [column for column in (*layout.ids, layout.time) if column not in frame]:
         raise InputError(f"The file has no column {text.quoted(absent)}.")
     if not layout.ids or layout.time in layout.ids or len(set(layout.ids)) < len(layout.ids):
         raise InputError("Choose at least one column that identifies a person, and another for the time.")
+    if not layout.as_version_1:
+        frame, set_aside = without_repeating_forms(with_plain_keys(table, layout, mapping), layout)
+        notes += set_aside
     person = person_numbers(frame, layout.ids)
     clock = read_clock(frame[layout.time], person)
     usable = np.flatnonzero((person >= 0) & np.isfinite(clock.times))
     if len(usable) == 0:
         raise InputError(f"No row has both an id and a value of “{layout.time}”.")
-    notes = []
     if len(usable) < len(frame):
         notes.append(
             f"Left out for lack of an id or a time: {text.counted(len(frame) - len(usable), 'row')}."
         )
+    if not layout.as_version_1:
+        # People stand in the order of their first visits, which no later row can change.
+        by_time = usable[np.argsort(clock.times[usable], kind="stable")]
+        found, first = np.unique(person[by_time], return_index=True)
+        person[usable] = by_time[first][np.searchsorted(found, person[usable])]
     rows = usable[np.lexsort((clock.times[usable], person[usable]))]
-    frame, person = frame.iloc[rows].reset_index(drop=True), np.unique(person[rows], return_inverse=True)[1]
-    waves, suffixes, wave = _waves(clock, rows, layout)
-    in_wave = wave < len(waves)
-    if not in_wave.all():
-        notes.append(f"After the last window, and not used: {text.counted(int((~in_wave).sum()), 'row')}.")
+    sorted_table = replace(table, frame=frame.iloc[rows].reset_index(drop=True))
+    return Visits(
+        sorted_table, np.unique(person[rows], return_inverse=True)[1], clock.for_windows()[rows], rows
+    ), clock
 
-    n_people = int(person[-1]) + 1
-    slot = (wave * n_people + person)[in_wave]
-    n_repeats = len(slot) - len(np.unique(slot))
+
+def with_plain_keys(table: Table, layout: LongLayout, mapping: Mapping) -> pd.DataFrame:
+    """The frame without missing codes among its ids and times."""
+    keys = {}
+    for name in (*layout.ids, layout.time):
+        codes = mapping.codes_of(name)
+        if name != layout.time:  # 99 may mean "missing" everywhere else, and still be somebody's id
+            codes = tuple(code for code in codes if not as_number(code) >= 0)
+        keys[name] = table.frame[name].mask(is_coded(table, name, codes)) if codes else table.frame[name]
+    times = keys[layout.time]
+    if not is_numeric_dtype(times):
+        distinct = list(map(str, times.dropna().unique()))
+        events = {event: _REDCAP_ARM.sub("", event) for event in distinct}
+        if len(set(events.values())) < len(events):  # the arms of a trial share their events
+            keys[layout.time] = times.map(events).astype("str")
+        elif mapping.codes_of(layout.time) and not isinstance(times.dtype, pd.CategoricalDtype):
+            amounts = amounts_of(distinct)
+            keys[layout.time] = times if np.isnan(list(amounts.values())).any() else times.map(amounts)
+    return table.frame.assign(**keys)
+
+
+def _count_repeats(slot: Indices, layout: LongLayout, notes: list[str]) -> int:
+    n_repeats = len(slot) - len(pd.unique(slot))
     if n_repeats and layout.repeats is None:
         raise InputError(
             f"{text.counted(n_repeats, 'row has', 'rows have')} the same person and wave as another. "
-            "Add a further id column, or choose to keep the first value, the last or their mean."
+            "Add a further id column, or choose which of their values to keep."
         )
-    if n_repeats:
-        notes.append(
-            f"Sharing a person and a wave with another: {text.counted(n_repeats, 'row')}. "
-            f"The {layout.repeats} value is kept."
+    if n_repeats and layout.repeats:
+        kept = (
+            "Their mean is kept."
+            if layout.as_version_1 and layout.repeats == "mean"
+            else KEPT[layout.repeats]
         )
+        notes.append(f"Sharing a person and a wave with another: {text.counted(n_repeats, 'row')}. {kept}")
+    return n_repeats
 
-    others = frame.drop(columns=layout.time)
-    firsts = others.groupby(person).first()
-    if attributes is None:
-        attributes = [name for name in others if not _is_static(others[name], firsts[name], person)]
-    static = [name for name in others if name in layout.ids or name not in attributes]
-    varying = others.drop(columns=static)[in_wave]
-    if varying.shape[1] * len(waves) > min(MAX_COLUMNS, MAX_CELLS // n_people):
-        raise InputError(f"{len(waves)} waves would make the table too large. Set fewer, wider windows.")
-    by_slot = _one_row_for_each(varying, slot, layout.repeats)
-    if n_repeats and mapping is not None:
-        codes = {name: [*mapping.codes_of(name), *map(as_number, mapping.codes_of(name))] for name in varying}
-        by_slot = _one_row_for_each(varying.mask(varying.isin(codes)), slot, layout.repeats).fillna(by_slot)
-    columns = {name: firsts[name].reset_index(drop=True) for name in static}
-    names: dict[str, list[str | None]] = {name: [] for name in varying}
-    labels = {name: table.value_labels[name] for name in static if name in table.value_labels}
-    for index, suffix in enumerate(suffixes):
-        block = by_slot.reindex(np.arange(n_people) + index * n_people).reset_index(drop=True)
-        for name, is_measured in block.notna().any().items():
-            wide_name = f"{name}_{suffix}"
-            while wide_name in columns or wide_name in names:
-                wide_name += "_"
-            names[name].append(wide_name if is_measured else None)
-            if is_measured:
-                columns[wide_name] = block[name]
-                labels |= {wide_name: table.value_labels[name]} if name in table.value_labels else {}
-    last_rows = np.cumsum(np.bincount(person)) - 1
-    return People(
-        replace(table, frame=pd.DataFrame(columns), value_labels=labels),
-        waves,
-        tuple(Variable(name, tuple(cells)) for name, cells in names.items() if any(cells)),
-        clock.for_windows()[rows[last_rows]],
-        wave[last_rows],
-        n_repeats,
-        tuple(notes),
-    )
+
+def _chosen(
+    table: Table, variable: Variable, mapping: Mapping, slot: Indices, layout: LongLayout
+) -> pd.Series:
+    cells = table.frame[variable.measured[0]]
+    if layout.as_version_1 and layout.repeats == "mean":
+        return cells.groupby(slot).mean() if is_numeric_dtype(cells) else cells.groupby(slot).last()
+    return one_value_each(table, variable, mapping, slot, layout.repeats or "last")
+
+
+def _or_code(chosen: pd.Series, raw: pd.Series, key: Indices) -> pd.Series:
+    if not chosen.hasnans or is_numeric_dtype(chosen) != is_numeric_dtype(raw):
+        return chosen
+    return chosen.fillna(raw.groupby(key).first())
+
+
+def _first_wave_with(cells: pd.Series, person: Indices, wave: Indices) -> Indices:
+    first, rows = np.zeros(person[-1] + 1, dtype=np.intp), np.flatnonzero(cells.notna())
+    rows = rows[np.diff(person[rows], prepend=-1) > 0]
+    first[person[rows]] = wave[rows]
+    return first
 
 
 def _waves(clock: Clock, rows: Indices, layout: LongLayout) -> tuple[tuple[str, ...], list[str], Indices]:
@@ -240,21 +219,20 @@ def _waves(clock: Clock, rows: Indices, layout: LongLayout) -> tuple[tuple[str, 
     return tuple(labels), suffixes, np.searchsorted(ends, times)
 
 
-def _is_static(column: pd.Series, first: pd.Series, person: Indices) -> bool:
+def _is_static(column: pd.Series, person: Indices) -> bool:
     """Constant within each person. A value taken once, at a later visit, belongs to that wave instead."""
     present = column.notna().to_numpy()
-    if not (column.to_numpy()[present] == first.to_numpy()[person[present]]).all():
+    values = column.to_numpy() if is_numeric_dtype(column) else pd.factorize(column)[0]
+    values, owners = values[present], person[present]
+    if ((values[1:] != values[:-1]) & (owners[1:] == owners[:-1])).any():
         return False
     visits = np.bincount(person)
-    seen = np.bincount(person[present], minlength=len(visits))
+    seen = np.bincount(owners, minlength=len(visits))
     only_first_visits = not present[1:][person[1:] == person[:-1]].any()
     return only_first_visits or bool((seen[(visits > 1) & (seen > 0)] > 1).mean() >= 0.5)
 
 
-def _one_row_for_each(frame: pd.DataFrame, slot: Indices, repeats: str | None) -> pd.DataFrame:
-    groups = frame.groupby(slot)
-    result = groups.first() if repeats == "first" else groups.last()
-    if repeats == "mean":  # text has no mean, so it keeps its last value
-        means = groups.mean(numeric_only=True)
-        result[means.columns] = means
-    return result
+def _is_closing(column: pd.Series, person: Indices, wave: Indices) -> bool:
+    """Written only on a person's last row, whenever that was: it is about the whole follow-up."""
+    present = column.notna().to_numpy()
+    return not present[:-1][person[1:] == person[:-1]].any() and len(np.unique(wave[present])) > 1

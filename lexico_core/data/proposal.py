@@ -1,137 +1,136 @@
-"""The first draft of a study: waves, what to ignore and why, and a guess at the outcome."""
+"""The first draft of a mapping: codes, people, waves, what to ignore, and when each column was known."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from ..errors import InputError
-from ..study import LongLayout, Mapping, Outcome, Task, Variable
-from .coding import as_number, detect_coding, spell
-from .editing import with_attributes, with_grouping, with_ignored
-from .follow_up import FollowUp
-from .layouts import is_named_like_id, words_in
-from .long import People
+from ..study import LongLayout, Mapping
+from .amounts import as_number
+from .clock import person_numbers
+from .codes import Codes, find_codes, settled_by_the_file
+from .coding import is_coded
+from .dating import dated
+from .editing import IDENTIFIES, with_attributes, with_grouping
+from .ignoring import why_ignore
+from .names import is_named_like_id, words_in
+from .people import People
+from .reading import Table
+from .suggestions import open_suggestions
 from .waves import Grouping, detect_waves
 
-MIXED = "numbers mixed with text"
-_MAYBE_LATER = "may be from a later wave than the outcome"
-_OUTCOME_WORDS = set(
-    "target outcome label class y status default event died death dead diagnosis response result".split()
-)
-_MOST_CATEGORIES = 100
 _MOST_CLASSES = 10
-_SAMPLE_ROWS = 3000
 
 
-def propose_mapping(people: People, long: LongLayout | None) -> Mapping:
-    frame = people.table.frame
+def with_long_codes(table: Table, long: LongLayout, mapping: Mapping) -> Mapping:
+    """What reshaping must know first: each column's codes, and which columns hold classes."""
+    names = [name for name in table.frame if name not in long.ids]
+    found = {name: find_codes(table, name, [name]) for name in names}
+    if long.time in found and set(long.ids) <= set(table.frame):
+        found[long.time] = _codes_of_time(table, long, found[long.time])
+    mapping = _with_found(mapping, found)
+    treatments = {treatment.name: treatment for treatment in mapping.treatments}
+    for name in names:
+        cells = table.frame[name]
+        if name != long.time and _holds_classes(cells[~is_coded(table, name, mapping.codes_of(name))]):
+            treatments[name] = replace(mapping.treatment(name), is_class=True)
+    return replace(mapping, treatments=tuple(treatments.values()))
+
+
+def _codes_of_time(table: Table, long: LongLayout, found: Codes) -> Codes:
+    """Week -2 is a screening visit, and so is any time that most people have."""
+    person = person_numbers(table.frame, long.ids) if long.ids else np.zeros(len(table.frame), np.intp)
+    is_day = not {"day", "days"}.isdisjoint(words_in(long.time))
+    gaps = []
+    for code in (*found.gaps, *found.doubtful):
+        n_people = len(np.unique(person[is_coded(table, long.time, [code])]))
+        is_numbered = not np.isnan(as_number(code))
+        is_far = not -7 < as_number(code) < 77 and not (is_day and code == "-7")
+        if is_far and (code in found.gaps or is_numbered) and (n_people < 0.7 * person.max() or code == "-9"):
+            gaps.append(code)
+    return Codes(gaps)
+
+
+def _holds_classes(cells: pd.Series) -> bool:
+    if len(pd.unique(cells.head(1000))) > _MOST_CLASSES + 1:
+        return False
+    counts = cells.value_counts()
+    values = (
+        counts.index.to_numpy()
+        if is_numeric_dtype(cells)
+        else np.array([as_number(str(v)) for v in counts.index])
+    )
+    return bool(
+        0 < len(counts) <= _MOST_CLASSES and counts.sum() >= 4 * len(counts) and (values % 1 == 0).all()
+    )
+
+
+def with_wide_codes(table: Table, mapping: Mapping, suggestions: Sequence[Grouping]) -> Mapping:
+    """A suggested series is judged as one, as it would be in the grid."""
+    variables = {variable.name: variable.measured for variable in mapping.variables(table.frame.columns)}
+    found: dict[str, Codes] = {}
+    for suggestion in (suggestion for suggestion in suggestions if suggestion.is_likely):
+        for name, cells in suggestion.groups.items():
+            columns = [column for column in cells if column in variables and column not in found]
+            if columns:
+                pooled = find_codes(table, name, columns)
+                for column in columns:
+                    own = (
+                        [c for c in part if is_coded(table, column, [c]).any()]
+                        for part in (pooled.gaps, pooled.doubtful)
+                    )
+                    found[column] = Codes(*own)
+    for name, columns in variables.items():
+        if (
+            name not in found
+            and columns
+            and not is_named_like_id(name)
+            and all(column in table.frame for column in columns)
+        ):
+            found[name] = find_codes(table, name, columns)
+    return _with_found(mapping, found)
+
+
+def _with_found(mapping: Mapping, found: dict[str, Codes]) -> Mapping:
+    settled_by_the_file(found.values())
+    treatments = {treatment.name: treatment for treatment in mapping.treatments}
+    for name, codes in found.items():
+        own = mapping.treatment(name)
+        if codes.gaps or codes.doubtful:
+            gaps = tuple(dict.fromkeys((*own.found_codes, *codes.gaps)))
+            treatments[name] = replace(own, found_codes=gaps, doubtful_codes=tuple(codes.doubtful))
+    return replace(mapping, treatments=tuple(treatments.values()))
+
+
+def propose_mapping(
+    people: People, long: LongLayout | None, first: Mapping, groupings: list[Grouping]
+) -> Mapping:
+    """`first` has what was settled before the table had one row for each person."""
+    columns = list(people.table.frame.columns)
     if long is None:
-        found = detect_waves(frame.columns)
-        grouping = _with_lone_columns(Grouping(found.waves, found.groups), list(frame.columns))
-        mapping = with_grouping(Mapping(), grouping, frame.columns)
+        mapping = with_grouping(first, _with_lone_columns(groupings[0], columns), columns)
+        suggestions = open_suggestions(people, mapping, groupings)
+        mapping = with_wide_codes(people.table, mapping, suggestions)
     else:
-        mapping = with_attributes(Mapping(people.waves), people.attributes, frame.columns)
-    follow_up = FollowUp(people, mapping)
-    ignored = []
-    for variable in mapping.variables(frame.columns):
-        reason = (
-            "identifies a person"
-            if long and variable.name in long.ids
-            else why_ignore(people, variable, mapping)
-        )
-        if reason is None and variable.static and follow_up.is_told_by(variable.name):
-            reason = "tells how long a person was followed, which can give the outcome away"
-        if reason is not None:
-            ignored.append((variable.name, reason))
-    return replace(mapping, ignored=tuple(ignored))
-
-
-def why_ignore(people: People, variable: Variable, mapping: Mapping) -> str | None:
-    columns = [people.table.frame[name] for name in variable.measured]
-    if all(map(is_numeric_dtype, columns)):
-        arrays = [column.to_numpy(float, na_value=np.nan) for column in columns]
-        if not any(np.fmin.reduce(values) < np.fmax.reduce(values) for values in arrays):
-            return "empty" if all(np.isnan(values).all() for values in arrays) else "the same for everyone"
-        return "an id or a row number" if _is_numeric_id(variable, arrays) else None
-    counts = pd.concat([column.dropna().astype(object) for column in columns]).value_counts()
-    if len(counts) <= 1:
-        return "the same for everyone" if len(counts) else "empty"
-    if len(counts) > 20 and is_named_like_id(variable.name):
-        return "an id"
-    if any(name in people.table.value_labels for name in variable.measured):
-        return None
-    codes = {code.casefold() for code in mapping.codes_of(variable.name)}
-    spellings = [
-        spell(value) for value in counts.index[:_SAMPLE_ROWS] if spell(value).casefold() not in codes
-    ]
-    words = [spelling for spelling in spellings if np.isnan(as_number(spelling))]
-    if not words:
-        return None
-    if len(spellings) - len(words) >= max(8, 3 * len(words)):
-        return f"{MIXED} such as “{words[0]}”; declare that as a missing code"
-    if len(counts) > _MOST_CATEGORIES or len(counts) > max(15, counts.sum() / 2):
-        return (
-            "dates"
-            if re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d", words[0])
-            else "free text, or too many categories"
-        )
-    return None
-
-
-def reconsidered(people: People, mapping: Mapping) -> Mapping:
-    """Use again each column whose stray text has since been declared as a missing code."""
-    variables = {variable.name: variable for variable in mapping.variables(people.table.frame.columns)}
-    for name, reason in mapping.ignored:
-        if reason.startswith(MIXED) and name in variables:
-            mapping = with_ignored(mapping, [name], why_ignore(people, variables[name], mapping))
-    return mapping
-
-
-def open_suggestions(columns: Iterable[str], mapping: Mapping) -> list[Grouping]:
-    """The doubtful groupings of which nothing is in the grid yet."""
-    grouped = {column for attribute in mapping.attributes for column in attribute.measured}
-    return [
-        suggestion
-        for suggestion in detect_waves(columns).suggestions
-        if all(grouped.isdisjoint(cells) for cells in suggestion.groups.values())
-    ]
-
-
-def guarded(mapping: Mapping, columns: Iterable[str], outcome: str) -> Mapping:
-    """Ignore what would come after the outcome if a suggestion that is still open were right."""
-    mapping = with_ignored(mapping, [name for name, why in mapping.ignored if why == _MAYBE_LATER], None)
-    for suggestion in open_suggestions(columns, mapping):
-        rows = suggestion.groups.values()
-        for wave in (cells.index(outcome) for cells in rows if outcome in cells):
-            later = [column for cells in rows for column in cells[wave + 1 :] if column]
-            ignored = dict(mapping.ignored)
-            mapping = with_ignored(mapping, [c for c in later if c not in ignored], _MAYBE_LATER)
-    return mapping
-
-
-def _is_numeric_id(variable: Variable, arrays: list[np.ndarray]) -> bool:
-    values = np.concatenate(arrays) if not variable.static else arrays[0]
-    if is_named_like_id(variable.name):
-        values = values[~np.isnan(values)]
-        return bool(
-            (values == np.rint(values)).all() and len(pd.unique(values)) > min(20, len(arrays[0]) / 2)
-        )
-    if not variable.static or len(values) < 10 or len(set(values[:50])) < len(values[:50]):
-        return False
-    if not (values == np.rint(values)).all():
-        return False
-    fills_its_range = np.ptp(values) + 1 == len(values) == len(pd.unique(values))
-    return bool(fills_its_range or (len(values) >= 50 and (np.diff(values) > 0).all()))
+        mapping = with_attributes(Mapping(people.waves), people.attributes, columns)
+        mapping = replace(mapping, treatments=first.treatments, missing_codes=first.missing_codes)
+        suggestions = []
+    reasons = {}
+    for variable in mapping.variables(columns):
+        is_id = variable.name in (long.ids if long else mapping.ids[-1:])
+        reasons[variable.name] = IDENTIFIES if is_id else why_ignore(people, variable, mapping)
+    ignored = tuple((name, why) for name, why in reasons.items() if why is not None)
+    mapping = replace(mapping, ignored=ignored, known=tuple(columns), confirmed=False)
+    return dated(people, mapping, suggestions, columns)
 
 
 def _with_lone_columns(grouping: Grouping, columns: list[str]) -> Grouping:
-    """Place grip_w3 in wave 3 even if there is no other grip column. As a static one it could leak.
+    """Place grip_w3 in wave 3 even if there is no other grip column.
 
     A stand-in, named as if a known attribute had been measured then, shows where it belongs.
     """
@@ -168,31 +167,3 @@ def _with_lone_columns(grouping: Grouping, columns: list[str]) -> Grouping:
         tuple(wider.waves[wave] for wave in used),
         {name: [cells[w] for w in used] for name, cells in groups.items()},
     )
-
-
-def propose_outcome(people: People, mapping: Mapping, long: LongLayout | None) -> Outcome | None:
-    """A column named like an outcome, or else the last usable one."""
-    ignored = dict(mapping.ignored)
-    place = {column: index for index, column in enumerate(people.table.frame.columns)}
-    usable = [v for v in mapping.variables(place) if v.name not in ignored and v.measured]
-    if len(usable) < 2 and not any(len(variable.measured) > 1 for variable in usable):
-        return None
-    best = max(
-        usable, key=lambda v: (bool(_OUTCOME_WORDS.intersection(words_in(v.name))), place[v.measured[-1]])
-    )
-    return outcome_for(people, mapping, long, best.measured[-1])
-
-
-def outcome_for(people: People, mapping: Mapping, long: LongLayout | None, column: str) -> Outcome:
-    """The usual way to predict this column."""
-    variable, wave = mapping.locate(column)
-    task: Task = "classes"
-    try:
-        coding = detect_coding(people.table, variable, mapping)
-        values = pd.Series(coding.numbers(people.table.frame[column])).dropna()
-        if coding.kind == "numeric" and (values.nunique() > _MOST_CLASSES or (values % 1).any()):
-            task = "number"
-    except InputError:
-        pass  # building the cohort will say what is wrong with the column
-    # Someone who died or left has empty later windows, which would give a later outcome away.
-    return Outcome(column, task, followed_only=bool(long and long.windows and wave is None))

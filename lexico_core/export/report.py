@@ -14,7 +14,9 @@ from ..drawing import overview
 from ..drawing.comparison import headline
 from ..drawing.evaluation import evaluation_figures
 from ..drawing.markup import STYLE, Content, Markup, row, table, tag
-from ..study import Study
+from ..drawing.timeline import timeline_figure
+from ..notes import kept_in_doubt, why_late
+from ..study import Study, Timing
 from .pictures import svg
 
 _MOST_DIFFERENCES = 20
@@ -56,6 +58,7 @@ def report(
         "Evaluation": evaluation_figures(evaluation)
         if evaluation
         else tag("p", "No cross-validation was run."),
+        "The question": timeline_figure(cohort.timeline, cohort.outcome_name),
         "The data": [
             tag("p", f"{study.source.name} (digest {study.source.digest}). ", " ".join(notes)),
             row(overview.flow(cohort), overview.balance(cohort)),
@@ -114,7 +117,7 @@ def _differences(comparison: Comparison) -> Content:
 
 
 def _mapping(study: Study, comparison: Comparison) -> Content:
-    features, mapping = comparison.cohort.features, study.mapping
+    features, mapping, timeline = comparison.cohort.features, study.mapping, comparison.cohort.timeline
     kinds, used = {f.variable: f.coding.kind for f in features}, {f.column for f in features}
     grid = [["Attribute", "Type", *comparison.cohort.waves]]
     for attribute in mapping.attributes:
@@ -127,10 +130,12 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
     static = list(dict.fromkeys(f"{f.variable} ({f.coding.kind})" for f in features if f.wave is None))
     codes = [
         *mapping.missing_codes,
-        *(f"{code} in {t.name}" for t in mapping.treatments for code in t.missing_codes),
+        *(f"{code} in {t.name}" for t in mapping.treatments for code in (*t.missing_codes, *t.found_gaps)),
     ]
     lists = {
-        "Static": static,
+        "Outside the grid": static,
+        "Not known at the moment of prediction": _with_reasons(timeline.held),
+        "Used, though in doubt": _with_reasons(kept_in_doubt(study, timeline)),
         "Ignored": [f"{name} ({why})" for name, why in mapping.ignored],
         "Missing codes": codes,
     }
@@ -138,6 +143,10 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
         table(grid, "words") if len(grid) > 1 else None,
         (tag("p", tag("b", f"{name}: "), text.listed(items, 200)) for name, items in lists.items() if items),
     ]
+
+
+def _with_reasons(timings: list[Timing]) -> list[str]:
+    return [f"{timing.column} ({why_late(timing)})" for timing in timings]
 
 
 def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
@@ -151,6 +160,8 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         "We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with scikit-learn's "
         f"(Pedregosa et al., 2011) on {text.people(len(cohort.y))}.",
         "Each tree p" + cohort.question[1:],
+        "Only what was known by the moment of prediction was a predictor.",
+        *(f"{why}: {text.people(count)}, who were left out." for why, count in cohort.flow[1:] if count),
         f"At each node every candidate was scored by {score}. Unless a static column had the top score, the "
         "lexicographic tree split on the newest wave among the candidates within "
         f"{settings.threshold_gain:g} of it.",

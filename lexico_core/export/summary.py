@@ -19,6 +19,7 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
         "held_out": len(comparison.lexico.test),
         "waves": len(cohort.waves),
         "wave_labels": list(cohort.waves),
+        "predictors": cohort.predictors,
         "classes": list(cohort.classes),
         "question": cohort.question,
         "flow": dict(cohort.flow),

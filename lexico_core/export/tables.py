@@ -11,8 +11,8 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from .. import text
 from ..analysis.fitted import FittedTree
 from ..data.cohort import encode
-from ..data.layouts import is_named_like_id
 from ..data.long import reshape
+from ..data.names import is_named_like_id
 from ..data.reading import Table
 from ..errors import InputError
 from ..study import Study

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import streamlit as st
 
-from lexico_core import text
+from lexico_core import notes, text
 from lexico_core.analysis.overview import giveaways
-from lexico_core.data.editing import with_ignored
+from lexico_core.data.editing import BY_CHOICE, with_ignored
 from lexico_core.data.examples import EXAMPLES
-from lexico_core.data.proposal import MIXED
 
 from . import session
+from .codes import catches
 from .widgets import action, link, note
 
 
@@ -34,18 +36,23 @@ def giveaway_notice() -> None:
     if not names or names == session.scratch().get("accepted giveaways"):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        note(
-            f"{text.quoted(names)} {'gives' if len(names) == 1 else 'each give'} the outcome away almost "
-            "alone. A column that is known only once the outcome is makes any tree look better than it is.",
-            "caution",
-        )
-        action(
-            "Exclude",
-            lambda: session.change_mapping(
-                with_ignored(session.study().mapping, names, "gives the outcome away")
-            ),
-        )
+        note(notes.on_giveaways(names), "caution")
+        action("Exclude", session.edit, lambda mapping: with_ignored(mapping, names, BY_CHOICE))
         action("Keep", lambda: session.scratch().update({"accepted giveaways": names}))
+
+
+def version_notice() -> None:
+    workspace, study = session.workspace(), session.study()
+    said = workspace.keep(
+        "version notice",
+        (session.cohort(), study.notices),
+        lambda: notes.on_version_1(workspace.drafter, study, session.cohort().timeline),
+    )
+    if said:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(" ".join(said), "caution")
+            action("Use today's defaults", lambda: session.take(workspace.drafter.with_todays_checks(study)))
+            action("Keep as it is", lambda: session.take(replace(study, notices=())))
 
 
 def setup_notices() -> None:
@@ -61,8 +68,13 @@ def setup_notices() -> None:
                 "caution",
             )
             link("waves", "Map columns to waves")
-    if mixed := [name for name, why in session.study().mapping.ignored if why.startswith(MIXED)]:
+    if held := [timing.column for timing in cohort.timeline.held]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            note(f"Not used, because of text among the numbers: {text.quoted(mixed)}.", "caution")
-            link("columns", "Declare missing codes")
+            note(f"Not used, as perhaps not known at the moment of prediction: {text.quoted(held)}.", "quiet")
+            link("outcome", "See why")
+    if asked := [catch.code for catch in catches() if catch.state == "doubtful"]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(f"Values that may be missing codes: {text.quoted(asked)}.", "caution")
+            link("columns", "Decide on them")
+    version_notice()
     giveaway_notice()

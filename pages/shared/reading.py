@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
+from pandas.api.types import is_numeric_dtype
 
 from lexico_core import text
-from lexico_core.data.layouts import suggest_layout, suggest_windows
+from lexico_core.data.editing import with_ids
+from lexico_core.data.layouts import suggest_layout
+from lexico_core.data.long import with_plain_keys
+from lexico_core.data.windows import suggest_windows, visit_times
 from lexico_core.drawing.markup import table, tag
+from lexico_core.drawing.timeline import visit_histogram
+from lexico_core.engine.tree import Floats
 from lexico_core.errors import InputError
 from lexico_core.study import LongLayout
 
 from . import session
+from .typed import window_ends
 from .uploads import Upload, take_data
-from .widgets import control, note, picture
+from .widgets import action, control, note, picture
 
 _CHOICES = {
     "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}),
@@ -39,7 +45,14 @@ _CHOICES = {
     ),
 }
 _SHAPES = {False: "One row for each person", True: "One row for each visit"}
-_REPEATS = {"last": "Keep the last value", "first": "Keep the first value", "mean": "Take their mean"}
+_REPEATS = {
+    "last": "Keep the last value",
+    "first": "Keep the first value",
+    "mean": "Take the mean of measures",
+    "any": "Yes if any row is yes",
+    "lowest": "Keep the lowest value",
+    "highest": "Keep the highest value",
+}
 
 
 def reading_options(upload: Upload) -> None:
@@ -98,7 +111,8 @@ def layout_controls() -> None:
     columns = list(frame.columns)
 
     def start_long(is_long: bool) -> None:
-        _try_layout((suggest_layout(frame) or LongLayout((), columns[-1], (), "last")) if is_long else None)
+        long = session.study().long or session.workspace().drafter.last_long_layout() or suggest_layout(frame)
+        _try_layout((long or LongLayout((), columns[-1], (), "last")) if is_long else None)
 
     control(
         st.segmented_control,
@@ -110,6 +124,7 @@ def layout_controls() -> None:
         required=True,
     )
     if wanted is None:
+        _identity_control(columns)
         return
 
     def set_time(time: str) -> None:
@@ -133,7 +148,7 @@ def layout_controls() -> None:
             st.text_input,
             "Windows end at",
             ", ".join(map(text.number, wanted.windows)),
-            lambda typed: _try_layout(replace(wanted, windows=_numbers(typed))),
+            lambda typed: _try_layout(replace(wanted, windows=window_ends(typed))),
             placeholder="Each time is a wave",
             help="For irregular visits, such as 90, 270, 540. Later visits are not used. Dates count in days "
             "from each person's first visit.",
@@ -147,6 +162,7 @@ def layout_controls() -> None:
             list(_REPEATS),
             format_func=_REPEATS.get,
         )
+    _windows_picture(wanted)
     if problem:
         note(problem, "problem")
         return
@@ -158,20 +174,60 @@ def layout_controls() -> None:
     )
 
 
+def _identity_control(columns: list[str]) -> None:
+    def set_ids(names: list[str]) -> None:
+        session.edit(lambda mapping: with_ids(mapping, names))
+
+    control(
+        st.multiselect,
+        "A person is identified by",
+        [name for name in session.study().mapping.ids if name in columns],
+        set_ids,
+        columns,
+        key="wide ids",
+        width=420,
+        placeholder="Each row is another person",
+        help="Copies of a person's row are dropped, so that nobody is both in training and held out.",
+    )
+    people = session.people()
+    if people.conflict:
+        note(people.conflict, "problem")
+    elif people.notes:
+        note(f"{text.people(len(people.table.frame))}. " + " ".join(people.notes))
+
+
+def _windows_picture(long: LongLayout) -> None:
+    workspace, mapping = session.workspace(), session.study().mapping
+
+    def look() -> tuple[Floats, tuple[float, ...]]:
+        frame = with_plain_keys(workspace.table, long, mapping)
+        return visit_times(frame, long.ids, long.time)[1], suggest_windows(frame, long.ids, long.time)
+
+    if not long.ids or long.time in long.ids:
+        return
+    try:
+        times, proposed = workspace.keep(
+            "visit times", (long.ids, long.time, mapping.codes_of(long.time)), look
+        )
+    except InputError:  # reshaping says what is wrong with the times
+        return
+    if len(times) and (proposed or long.windows):
+        is_dated = not is_numeric_dtype(workspace.table.frame[long.time])
+        unit = "days since the first visit" if is_dated else long.time
+        picture("visits", visit_histogram(times, long.windows, unit))
+    if proposed and proposed != long.windows:
+        action(
+            "Use the proposed windows",
+            _try_layout,
+            replace(long, windows=proposed, repeats=long.repeats or "last"),
+        )
+
+
 def _try_layout(long: LongLayout | None) -> None:
     try:
-        study = session.workspace().with_layout(session.study(), long)
+        study = session.workspace().drafter.with_layout(session.study(), long)
     except InputError as error:
         session.scratch()["layout"] = long, str(error)
         return
     session.scratch().pop("layout", None)
-    session.change(long=study.long, mapping=study.mapping, outcome=study.outcome)
-
-
-def _numbers(typed: str) -> tuple[float, ...]:
-    pieces = [piece for piece in re.split(r"[,;\s]+", typed) if piece]
-    if not all(re.fullmatch(r"-?\d{1,15}(\.\d+)?", piece) for piece in pieces):
-        raise InputError(
-            "Type the ends of the windows as numbers with commas between them, such as 90, 270, 540."
-        )
-    return tuple(sorted(set(map(float, pieces))))
+    session.take(study)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
 from typing import Any
@@ -11,17 +12,19 @@ import streamlit as st
 
 from lexico_core.data.cohort import Cohort
 from lexico_core.data.examples import EXAMPLES
-from lexico_core.data.long import People
+from lexico_core.data.people import People
 from lexico_core.errors import InputError
 from lexico_core.study import Mapping, Settings, Study, checked_settings
 from lexico_core.workspace import Workspace, open_example
+
+_MOST_UNDONE = 50
 
 
 def load(workspace: Workspace, study: Study) -> None:
     """Start on another table, with nothing left of the last one."""
     for job in scratch().get("jobs", {}).values():
         job.cancel()
-    st.session_state.update(workspace=workspace, study=study, scratch={})
+    st.session_state.update(workspace=workspace, study=workspace.drafter.adopt(study), scratch={})
 
 
 def scratch() -> dict[str, Any]:
@@ -52,8 +55,33 @@ def change(**parts: Any) -> None:
     st.session_state["study"] = replace(study(), **parts)
 
 
-def change_mapping(mapping: Mapping) -> None:
-    change(mapping=mapping)
+def edit(revise: Callable[[Mapping], Mapping]) -> None:
+    """Revise the mapping as it is now, which after a double click is not the one that the page shows."""
+    take(workspace().with_mapping(study(), revise(study().mapping)))
+
+
+def take(revised: Study) -> None:
+    """Go on with a study whose layout or mapping has changed, in a way that can be undone."""
+    if revised != study():
+        history = scratch().setdefault("history", deque(maxlen=_MOST_UNDONE))
+        history.append((study(), revised.outcome))
+        st.session_state["study"] = revised
+
+
+def can_undo() -> bool:
+    return bool(scratch().get("history"))
+
+
+def undo() -> None:
+    """Settings stay, and so does an outcome that was chosen since."""
+    if not can_undo():
+        return
+    before, outcome_after = scratch()["history"].pop()
+    outcome = study().outcome
+    if outcome == outcome_after or (outcome and outcome.column not in workspace().people(before).table.frame):
+        outcome = before.outcome
+    scratch().pop("layout", None)
+    change(long=before.long, mapping=before.mapping, outcome=outcome, notices=before.notices)
 
 
 def setter(part: str, name: str) -> Callable[[Any], None]:

@@ -75,9 +75,10 @@ def _restore(study: Study, upload: Upload) -> None:
     upload = replace(upload, options=study.source.options)
     try:
         workspace = Workspace(load_table(upload.content, upload.options, upload.name))
-        workspace.cohort(study) if study.outcome and not workspace.has_data_of(study) else workspace.people(
-            study
-        )
+        study = workspace.drafter.adopt(study)
+        workspace.people(study)
+        if study.outcome and not workspace.has_data_of(study):
+            workspace.cohort(study)
     except InputError as error:
         session.scratch()["waiting study"] = study
         raise InputError(f"{upload.name} is not the data that the study was saved with. {error}") from error

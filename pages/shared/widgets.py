@@ -96,6 +96,10 @@ def action(
     )
 
 
+def undo_button() -> None:
+    action("Undo", session.undo, icon="undo", disabled=not session.can_undo())
+
+
 @dataclass
 class _Sheet:
     base: list[Row]  # what the editor was given
@@ -110,11 +114,23 @@ def sheet(
     commit: Callable[[list[Row]], None],
     **options: Any,
 ) -> None:
-    """An editable table. It is rebuilt only when `rows` are not what it shows, so it keeps its place."""
+    """An editable table. It is rebuilt only when it shows other edits than `rows`, so it keeps its place."""
     held: _Sheet | None = st.session_state.get(f"{key}-sheet")
     rows, shape = list(rows), f"{key}-{hash(tuple(map(str, columns.values())))}"
-    if held is None or held.shown != rows or f"{shape}-{held.version}" not in st.session_state:
+    is_fixed = [bool(column.get("disabled")) for column in columns.values()]
+
+    def refreshed(old: list[Row]) -> list[Row]:
+        """With the cells that the user cannot edit brought up to date."""
+        if not any(is_fixed) or len(old) != len(rows):
+            return old
+        return [
+            tuple(new if fixed else kept for fixed, kept, new in zip(is_fixed, *pair, strict=True))
+            for pair in zip(old, rows, strict=True)
+        ]
+
+    if held is None or refreshed(held.shown) != rows or f"{shape}-{held.version}" not in st.session_state:
         held = st.session_state[f"{key}-sheet"] = _Sheet(rows, rows, held.version + 1 if held else 0)
+    held.base, held.shown = refreshed(held.base), rows
     frame = pd.DataFrame(held.base, columns=list(columns))
     if frame.empty or frame.isna().all().any():
         frame = frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], "str"))

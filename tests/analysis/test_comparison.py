@@ -20,7 +20,7 @@ def test_both_trees_are_the_public_estimators_on_the_same_rows():
     workspace, study = open_example("ageing")
     comparison = workspace.compare(changed(study, "settings", class_weight="balanced"))
     cohort, train, test = comparison.cohort, comparison.lexico.train, comparison.lexico.test
-    assert (len(test), set(train) & set(test)) == (1000, set())
+    assert (len(test), set(train) & set(test)) == (833, set())
     assert cohort.y[test].mean() == pytest.approx(cohort.y.mean(), abs=0.001)
     shared = {
         "criterion": "entropy",

@@ -10,6 +10,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from lexico_core import open_example, simulate_cohort
+from tests.cohorts import wide
 from tests.studies import awkward_frame, changed, open_frame
 
 ROOT = Path(__file__).parents[2]
@@ -154,31 +155,51 @@ def test_a_saved_study_waits_for_its_data_and_says_when_that_differs(app):
     assert app.session_state["study"].outcome == saved.outcome
 
 
-def test_the_trees_page_names_an_attribute_lost_to_stray_text(app):
-    frame = BASE.assign(cholesterol_w2=["about 4", *BASE["cholesterol_w2"][1:]])
-    workspace, study = open_frame(frame, "heart_disease")
-    assert "“cholesterol”" in notes(visit(app, page="trees", workspace=workspace, study=study), "caution")[0]
+def press(app, label):
+    next(button for button in app.button if button.label == label).click()
+    return visit(app)
 
 
-def test_choosing_an_outcome_guards_against_the_rest_of_a_doubtful_series(app):
-    workspace, study = open_frame(BASE.filter(regex="chol").set_axis(["G1", "G2", "G3", "G4"], axis=1))
+def predictors(app):
+    return app.session_state["workspace"].cohort(app.session_state["study"]).predictors
+
+
+def test_a_found_code_is_listed_and_undone_in_one_click(app):
+    workspace, study = open_frame(BASE.assign(age=[-9, -9, *BASE["age"][2:]]), "heart_disease")
+    visit(app, page="columns", workspace=workspace, study=study)
+    assert notes(app, "plain") == ["“-9” is read as missing in 2 cells of age."]
+    assert press(app, "Keep as a value").session_state["study"].mapping.codes_of("age") == ()
+    assert press(app, "Undo").session_state["study"] == study
+    app.text_input[0].set_value("-9 999")
+    assert "“999”, which you declared, catches no cell." in notes(visit(app), "caution")
+
+
+def test_a_doubtful_column_waits_on_the_outcome_page_for_one_click(app):
+    workspace, study = open_frame(wide(names=("G",), mark="{}").drop(columns=["sex", "ill"]))
     visit(app, page="outcome", workspace=workspace, study=study)
-    for outcome, ignored in (("G2", ["G3", "G4"]), ("G3", ["G4"]), ("G4", [])):
-        app.selectbox(key="Predict").select(outcome)
-        assert list(dict(visit(app).session_state["study"].mapping.ignored)) == ignored
+    app.number_input(key="Waves ahead").set_value(1)
+    visit(app).selectbox(key="Predict").select("G3")
+    assert (predictors(visit(app)), app.session_state["study"].outcome.ahead) == (["age", "G1", "G2"], 1)
+    assert notes(app, "info") == ["Not used: “G4”, because it may have been measured at wave 4."]
+    assert "G4" in predictors(press(app, "Use it"))
+    assert "G4" not in predictors(press(app, "Leave it out"))
 
 
-def test_every_wave_can_be_removed_and_new_ones_go_last(app):
+def test_every_wave_can_be_removed_once_and_new_ones_go_last(app):
     workspace, study = open_frame(BASE)
     visit(app, page="waves", workspace=workspace, study=study)
-    for remaining in (3, 2, 1, 0):
-        next(button for button in app.button if button.label == "Remove").click()
-        assert len(visit(app).session_state["study"].mapping.waves) == remaining
-    assert "Remove" not in [button.label for button in app.button]
+    for place, wave in enumerate(study.mapping.waves, 1):
+        app.selectbox(key="wave").select(wave)
+        assert (
+            press(press(app, "Remove"), "Remove").session_state["study"].mapping.waves
+            == study.mapping.waves[place:]
+        )
     for _ in range(3):
-        next(button for button in app.button if button.label == "Add").click()
-        visit(app)
+        press(app, "Add")
     assert app.session_state["study"].mapping.waves == ("wave 1", "wave 2", "wave 3")
+    for _ in range(7):
+        press(app, "Undo")
+    assert app.session_state["study"] == study
 
 
 def test_a_giveaway_is_excluded_in_one_click(app):
@@ -186,7 +207,7 @@ def test_a_giveaway_is_excluded_in_one_click(app):
         BASE.assign(bill=(BASE["heart_disease"] == "yes") * BASE["age"]), "heart_disease"
     )
     assert (
-        "“bill” gives the outcome away"
+        "“bill” predicts the outcome almost perfectly"
         in notes(visit(app, page="outcome", workspace=workspace, study=study), "caution")[0]
     )
     next(button for button in app.button if button.label == "Exclude").click()

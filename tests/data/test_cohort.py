@@ -8,7 +8,6 @@ from lexico_core import InputError, Workspace, open_example, simulate_cohort
 from lexico_core.analysis.overview import course, giveaways, missingness
 from lexico_core.data import editing
 from lexico_core.data.coding import detect_coding
-from lexico_core.data.proposal import reconsidered
 from lexico_core.data.reading import Table
 from lexico_core.data.waves import group_by_pattern
 from lexico_core.study import Mapping, Variable
@@ -42,7 +41,11 @@ def test_a_cut_a_positive_class_and_people_without_an_outcome():
     frame = panel(grade=np.tile([1, 2, 3, 3, np.nan], 12))
     workspace, study = open_frame(frame, "grade")
     assert workspace.cohort(study).classes == ("1", "2", "3")
-    assert workspace.cohort(study).flow == (("In the data", 60), ("No outcome", 12))
+    assert workspace.cohort(study).flow == (
+        ("In the data", 60),
+        ("No outcome", 12),
+        ("Not seen at wave 3", 0),
+    )
     known = frame["grade"].dropna()
     cut = workspace.cohort(changed(study, "outcome", task="cut", cut=2))
     assert (cut.classes, list(cut.y)) == (("below 2", "2 or more"), list(known >= 2))
@@ -58,18 +61,14 @@ def test_what_starts_ignored_and_why():
         "comment": [f"note {i}" for i in numbers],
         "same": 1,
         "blank": np.nan,
-        "income": ["refused", *map(str, numbers[1:] ** 2)],
     }
-    workspace, study = open_frame(panel(**more), "age")
-    reasons = dict(study.mapping.ignored)
-    assert list(reasons) == list(more)
-    assert (
-        "id" in reasons["patient_id"],
-        "free text" in reasons["comment"],
-        "refused" in reasons["income"],
-    ) == (True,) * 3
-    mapping = reconsidered(workspace.people(study), replace(study.mapping, missing_codes=("Refused",)))
-    np.testing.assert_array_equal(workspace.cohort(replace(study, mapping=mapping)).X[:3, -1], [np.nan, 1, 4])
+    assert dict(open_frame(panel(**more), "age")[1].mapping.ignored) == {
+        "patient_id": "identifies a person",
+        "seq": "an id or a row number",
+        "comment": "free text, or too many categories",
+        "same": "the same for everyone",
+        "blank": "empty",
+    }
 
 
 def coded(columns, labels=None, **treatment):
@@ -172,7 +171,7 @@ def test_the_simulation_is_seeded_and_its_truth_shows():
 
 
 @pytest.mark.parametrize(
-    ("key", "in_file", "analysed"), [("ageing", 5000, 5000), ("wages", 545, 545), ("liver", 260, 173)]
+    ("key", "in_file", "analysed"), [("ageing", 5000, 4166), ("wages", 545, 545), ("liver", 260, 145)]
 )
 def test_each_example_opens_on_trees_that_differ_for_recency(key, in_file, analysed):
     workspace, study = open_example(key)

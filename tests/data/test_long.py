@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lexico_core import InputError
+from lexico_core import InputError, Workspace
 from lexico_core.data.layouts import suggest_layout
 from lexico_core.data.long import reshape
 from lexico_core.data.reading import Table
+from lexico_core.data.windows import suggest_windows
 from lexico_core.study import LongLayout, Mapping
+from tests.cohorts import cohort_of
 from tests.studies import changed, open_frame
 
 LAYOUT = LongLayout(("id",), "time")
@@ -117,9 +119,10 @@ def test_irregular_visits_get_windows_and_cannot_leak_survival():
     workspace, study = open_frame(
         pd.DataFrame(rows, columns=["id", "day", "futime", "lab", "status"]), "status"
     )
-    assert len(study.long.windows) == 4
-    assert "how long a person was followed" in dict(study.mapping.ignored)["futime"]
-    assert followed[workspace.cohort(study).rows].min() > study.long.windows[-2] - 20
+    assert study.long.windows == tuple(range(90, 1351, 180))
+    assert study.mapping.timing("futime").reason == "follow_up_length"
+    cohort = workspace.cohort(study)
+    assert set(cohort.rows) == set(np.flatnonzero(followed > 180 * (len(cohort.waves) - 1)))
     assert len(workspace.cohort(changed(study, "outcome", followed_only=False)).y) == 120
 
 
@@ -134,7 +137,7 @@ def test_survival_from_a_register_is_ignored_though_visits_stopped_earlier():
         for day in range(0, int(last_visit[person]), 180)
     ]
     frame = pd.DataFrame(rows, columns=["id", "day", "register", "income", "lab", "status"])
-    assert set(dict(open_frame(frame, "status")[1].mapping.ignored)) == {"id", "register"}
+    assert [timing.column for timing in cohort_of(frame, "status").timeline.held] == ["register"]
 
 
 def test_follow_up_is_known_by_its_name_in_a_wide_file():
@@ -142,4 +145,64 @@ def test_follow_up_is_known_by_its_name_in_a_wide_file():
     harmless = ["time_to_walk", "years_of_school", "events", "cost_days", "survived_infancy"]
     values = np.random.default_rng(0).normal(size=(40, 10))
     frame = pd.DataFrame(values, columns=leaking + harmless).assign(status=[0, 1] * 20)
-    assert list(dict(open_frame(frame, "status")[1].mapping.ignored)) == leaking
+    assert cohort_of(frame, "status").predictors == harmless
+
+
+@pytest.mark.parametrize(
+    ("way", "flag", "word", "stage", "lab"),
+    [
+        ("mean", 0, "no", 2, 2.5),
+        ("any", 1, "yes", 2, 1.5),
+        ("lowest", 0, "no", 2, 1.5),
+        ("highest", 1, "yes", 3, 3.5),
+    ],
+)
+def test_a_class_is_never_averaged(way, flag, word, stage, lab):
+    frame = visits(times=(0, 5, 6)).assign(
+        flag=[0, 1, 0] * 40, word=["no", "yes", "no"] * 40, stage=[1, 3, 2] * 40, lab=[9.5, 3.5, 1.5] * 40
+    )
+    workspace = Workspace(Table(frame))
+    study = workspace.draft_as(replace(LAYOUT, windows=(0.0, 6.0), repeats=way))
+    row = workspace.people(study).table.frame.iloc[0]
+    assert row[["flag_6", "word_6", "stage_6", "lab_6"]].tolist() == [flag, word, stage, lab]
+
+
+@pytest.mark.parametrize("planned", [(0, 30, 90, 180), (0, 6, 12), (0, 365, 730, 1095, 1460)])
+def test_proposed_windows_hold_one_planned_visit_each(planned):
+    frame = visits(200, planned)
+    noise = np.random.default_rng(0).normal(0, planned[1] / 8, len(frame))
+    actual = frame.assign(time=(frame["time"] + noise * (frame["time"] > 0)).round()).sample(
+        frac=0.9, random_state=0
+    )
+    ends = suggest_windows(actual, ("id",), "time")
+    assert (
+        np.searchsorted(ends, actual["time"]) == np.searchsorted(planned, frame["time"][actual.index])
+    ).mean() > 0.99
+
+
+def test_regular_visits_get_no_windows_however_many_or_sparse():
+    assert suggest_windows(visits(times=range(48)), ("id",), "time") == ()
+    assert suggest_windows(visits(200, range(15)).sample(frac=0.3, random_state=0), ("id",), "time") == ()
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_a_redcap_export_is_read_by_record_and_event(labelled):
+    plain = visits(60).assign(ill=lambda frame: frame["score"] % 2)
+    events = (
+        plain["time"].map({0: "baseline", 6: "month_6", 12: "month_12"})
+        + "_arm_"
+        + (plain["id"] % 2 + 1).astype(str)
+    )
+    base = plain.assign(time=events, form=None, instance=np.nan)
+    log = base[["id", "time"]].sample(200, replace=True, random_state=0).assign(form="drugs", dose=20)
+    log["instance"] = log.groupby(["id", "time"]).cumcount() + 1
+    names = ["record_id", "redcap_event_name", "redcap_repeat_instrument", "redcap_repeat_instance"]
+    names = ["Record ID", "Event Name", "Repeat Instrument", "Repeat Instance"] if labelled else names
+    frame = pd.concat([base, log]).sort_values("id", kind="stable")
+    workspace, study = open_frame(
+        frame.rename(columns=dict(zip(["id", "time", "form", "instance"], names, strict=True))),
+        "ill_month_12",
+    )
+    assert study.mapping.waves == ("baseline", "month_6", "month_12")
+    np.testing.assert_array_equal(workspace.cohort(study).X, cohort_of(plain, "ill_12").X)
+    assert "200 rows of the repeating form “drugs”, with “dose”" in workspace.people(study).notes[0]

@@ -176,7 +176,7 @@ def test_a_late_decimal_is_not_lost():
 def test_a_word_among_numbers_is_kept_and_pointed_out():
     table = load_table(b"id,crp\n1,7\n2,<5\n3,9\n")
     assert table.frame["crp"].tolist() == ["7", "<5", "9"]
-    assert table.notes == ("Kept as text, because not every value is a number: “crp” has “<5”.",)
+    assert table.notes == ("Text among the numbers: “crp” has “<5”.",)
 
 
 def test_a_named_column_without_values_stays():

@@ -81,6 +81,7 @@ CONFIDENT = {
     "cycles": ("anc_*", "C1D1 C1D8 C2D1 C2D8", "id"),
     "weeks of the year": ("cases_*", "2020W51 2020W52 2021W01", "id"),
     "Stata lags": ("*gdp *debt", "L2.|L1.|", "id"),
+    "a unit as the stem": ("hours_* weeks_*", "1980 1981 1987", "id"),
     "last visit": ("*_sbp", "1st_visit 2nd_visit last_visit", "id"),
     "months over the new year": ("rain_*", "nov dec jan feb", "id"),
     "questions within years": ("q1_* q2_* q3_* q4_* q5_*", "2018 2020", "id"),
@@ -135,6 +136,10 @@ LOOKALIKES = {
     "twins": "bmi_1 bmi_2 age_1 age_2 zygosity",
     "units": "area_m2 volume_m3 walk_6m walk_400m",
     "histones": "H3K4me3 H3K9me3 H3K27me3 H1N1 H3N2",
+    "lettered questions": "q7d q7h q7m q8d q8h q8m",
+    "readings in one sitting": "sbp1 sbp2 sbp3 dbp1 dbp2 dbp3 pulse1 pulse2 pulse3",
+    "ECG leads": [f"{part}_v{lead}" for part in ("st", "qrs") for lead in range(1, 7)],
+    "ECG leads beside limb leads": "height_v1 height_v2 height_v3 height_avr",
     "plausible values": "PV1MATH PV2MATH PV3MATH PV1READ PV2READ PV3READ",
 }
 

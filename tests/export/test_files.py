@@ -20,6 +20,7 @@ from lexico_core.export.dot import dot
 from lexico_core.export.report import report
 from lexico_core.export.summary import script
 from lexico_core.export.tables import rule_table, score_table, to_csv
+from lexico_core.study import VERSION
 from tests.studies import AWKWARD_NAMES, awkward_frame, open_frame
 
 SAVED_STUDIES = Path(__file__).with_name("saved_studies")
@@ -149,6 +150,10 @@ def test_a_study_saved_by_an_earlier_version_opens_whole(path):
         if isinstance(saved, dict):
             for key, value in saved.items():
                 assert_kept(value, now[key])
+        elif isinstance(saved, list):
+            assert len(saved) == len(now)
+            for pair in zip(saved, now, strict=True):
+                assert_kept(*pair)
         else:
             assert saved == now
 
@@ -160,7 +165,7 @@ def test_a_study_saved_by_an_earlier_version_opens_whole(path):
 def test_a_newer_or_foreign_file_is_named():
     saved = open_example("liver")[1].to_json()
     with pytest.raises(InputError, match="newer"):
-        Study.from_json(saved.replace('"version": 1', '"version": 2'))
+        Study.from_json(saved.replace(f'"version": {VERSION}', f'"version": {VERSION + 1}'))
     with pytest.raises(InputError, match="max_depth"):
         Study.from_json(saved.replace('"max_depth": 3', '"max_depth": 0'))
     with pytest.raises(InputError, match="not a study file"):

@@ -86,12 +86,12 @@ def _from_decimal(column: pa.Array) -> pa.Array:
 def _remark_on_text(name: str, answers: list[str], remarks: _Remarks) -> None:
     words = [answer for answer in answers if not is_number(answer)]
     if words and len(words) * 2 < len(answers):
-        remarks["Kept as text, because not every value is a number"].append(
-            f"{quote(name)} has {quote(words[0])}"
-        )
+        remarks["Text among the numbers"].append(f"{quote(name)} has {quote(words[0])}")
     elif answers and not words:
         remarks["Kept as text, being ids, codes or numbers in another notation"].append(quote(name))
-    elif len({unicodedata.normalize("NFKC", word).casefold().rstrip(".") for word in words}) < len(words):
-        remarks["Answers that differ only in capitals, width or a full stop were kept apart"].append(
-            quote(name)
-        )
+    elif len(set(map(_loosely, words))) < len({word.casefold() for word in words}):
+        remarks["Answers that differ only in width or a full stop were kept apart"].append(quote(name))
+
+
+def _loosely(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).casefold().rstrip(".")

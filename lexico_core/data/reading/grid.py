@@ -12,7 +12,14 @@ import pyarrow.compute as pc
 from lexico_core.data.reading.frames import build_frame
 from lexico_core.data.reading.layout import Row, is_footer
 from lexico_core.data.reading.limits import EMPTY_FILE
-from lexico_core.data.reading.numerals import NO_MARK, Readings, has_unit, is_number, read_numbers
+from lexico_core.data.reading.numerals import (
+    NO_MARK,
+    Readings,
+    has_unit,
+    is_number,
+    read_among_words,
+    read_numbers,
+)
 from lexico_core.data.reading.text import tidy, without_gaps
 from lexico_core.errors import InputError
 from lexico_core.text import counted, quote, quoted
@@ -43,7 +50,7 @@ def grid_to_frame(
     columns = _data_rows(names, [columns[position] for position in kept], notes)
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         spread = pool.map if len(columns[0]) >= _ROWS_WORTH_THREADS else map
-        readings = list(spread(read_numbers, columns))
+        readings = list(spread(lambda cells: read_numbers(cells) or read_among_words(cells), columns))
     for position, reading in zip(kept, readings, strict=True):
         if position in stored_numbers and "." in reading:
             reading[NO_MARK] = reading.pop(".")

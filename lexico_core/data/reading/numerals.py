@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexico_core.data.reading.text import tidy, without_gaps
+from lexico_core.text import number
 
 # A column's values under each decimal mark that makes sense of all its cells. Empty for text.
 Readings = dict[str, pa.Array]
@@ -36,6 +38,58 @@ _PLAIN_DECIMALS = {
     mark: re.compile(rf"(?:-?\d{{1,15}}(?:[{mark}]\d+)?(?:[eE][+-]?\d+)?\n)*") for mark in ".,"
 }
 _MAYBE_THOUSANDS = re.compile(r"^-?(?:\d+|[1-9]\d{0,2}[.,]\d{3})$")
+
+# The side of its number on which a limit lies. An inclusive one is the number itself.
+_SIDES = {"<": -1, "under": -1, "below": -1, "less than": -1, ">": 1, "over": 1, "above": 1, "more than": 1}
+_SIDES |= dict.fromkeys(["<=", "=<", "≤", ">=", "=>", "≥", "at least", "at most", "up to", "~", "≈", ""], 0)
+_LIMIT = re.compile(
+    f"(?i)((?:{'|'.join(sorted(_SIDES, key=len, reverse=True))}) ?)(.+?)"
+    r"( ?(?:\+|plus|(?:or|and) (?:more|over|older|above|higher|less|under|younger|below|lower))|)"
+)
+_LONGEST_LIMIT = 60
+
+
+class Limit(NamedTuple):
+    """A number with what stands around it, as in <0.5 or 80+. A plain number has nothing there."""
+
+    before: str
+    number: str
+    after: str
+
+    @property
+    def side(self) -> int:
+        return _SIDES.get(self.before.strip().lower(), 0)
+
+
+def as_limit(cell: str) -> Limit | None:
+    match = _LIMIT.fullmatch(cell.strip()) if len(cell) <= _LONGEST_LIMIT else None
+    return Limit(*match.groups()) if match and is_number(match[2]) else None
+
+
+def read_among_words(cells: pa.Array) -> Readings:
+    """For a column of numbers with some words or limits: still text, but with its numbers written plainly."""
+    sample = pc.unique(cells.drop_null().slice(0, 500)).to_pylist()
+    limits = list(filter(None, map(as_limit, sample)))
+    if 2 * len(limits) <= len(sample) or all(re.fullmatch(r"-?\d+", limit.number) for limit in limits):
+        return {}
+    distinct = pc.unique(cells).drop_null()
+    parts = {cell: limit for cell in distinct.to_pylist() if (limit := as_limit(cell))}
+    if len(parts) == len(distinct) and not any(limit.before or limit.after for limit in parts.values()):
+        return {}  # ids, or numbers in two notations
+    readings, positions = {}, pc.index_in(cells, distinct)
+    for mark, values in read_numbers(pa.array([limit.number for limit in parts.values()])).items():
+        plain = {
+            cell: limit.before
+            + (limit.number if _is_plain(limit.number, value) else number(value))
+            + limit.after
+            for (cell, limit), value in zip(parts.items(), values.to_pylist(), strict=True)
+        }
+        readings[mark] = pa.array([plain.get(cell, cell) for cell in distinct.to_pylist()]).take(positions)
+    return readings
+
+
+def _is_plain(written: str, value: float) -> bool:
+    return _PLAIN_DECIMALS["."].fullmatch(written + "\n") is not None and float(written) == value
 
 
 def is_number(cell: str) -> bool:

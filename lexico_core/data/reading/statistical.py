@@ -67,7 +67,11 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
         )
     frame = build_frame(list(values), columns, notes)
     return Table(
-        frame, options=ReadOptions(encoding=options.encoding), notes=tuple(notes), value_labels=value_labels
+        frame,
+        options=ReadOptions(encoding=options.encoding),
+        notes=tuple(notes),
+        value_labels=value_labels,
+        column_labels={name: label for name, label in zip(frame, header.column_labels, strict=True) if label},
     )
 
 

@@ -31,3 +31,4 @@ class Table:
     first_rows: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
     value_labels: ValueLabels = field(default_factory=dict)
+    column_labels: dict[str, str] = field(default_factory=dict)  # what the file says that a column holds

@@ -1,12 +1,13 @@
 """Weigh the ways of reading a header against each other."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lexico_core.data.waves import times
 from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.grouping import (
+    LOOKALIKE,
     NAMED,
     Grouping,
     Header,
@@ -14,6 +15,7 @@ from lexico_core.data.waves.grouping import (
     with_order_checked,
     without_overlap,
 )
+from lexico_core.data.waves.known import completed
 from lexico_core.data.waves.lettered import propose_lettered
 from lexico_core.data.waves.marked import marks_by_stem, propose_marked
 from lexico_core.data.waves.numbered import propose_numbered
@@ -45,8 +47,10 @@ def detect_waves(column_names: Iterable[Any]) -> WaveDetection:
     axis = times.arrange(confident.times())[0]
     grid = header.lay_out(confident.series, axis, "", {})
 
+    grid = completed(grid, header.given.values())
+
     labels = _shared_labels(axis)
-    taken = _columns(confident)
+    taken = {str(column) for cells in grid.groups.values() for column in cells if column is not None}
     offered: set[str] = set()
     suggestions: list[Grouping] = []
     for proposal in proposals:
@@ -58,7 +62,12 @@ def detect_waves(column_names: Iterable[Any]) -> WaveDetection:
             own_axis = times.arrange(rest.times())[0]
             own_labels = labels if rest.evidence < NAMED and labels.keys() >= set(own_axis) else {}
             own_labels = own_labels | {time: time.label for time in axis}
-            suggestions.append(header.lay_out(rest.series, own_axis, rest.doubt or _OTHER_SCALE, own_labels))
+            suggestion = header.lay_out(rest.series, own_axis, rest.doubt or _OTHER_SCALE, own_labels)
+            suggestion = replace(suggestion, is_likely=rest.evidence > LOOKALIKE)
+            if suggestion.is_likely:
+                suggestion = completed(suggestion, header.without(taken | offered))
+                offered |= {str(column) for cells in suggestion.groups.values() for column in cells}
+            suggestions.append(suggestion)
     return WaveDetection(grid.waves, grid.groups, tuple(suggestions))
 
 

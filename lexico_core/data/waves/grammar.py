@@ -11,6 +11,7 @@ from lexico_core.data.waves import times
 from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import Name, piece_key
+from lexico_core.text import ordinal
 
 Reader = Callable[..., Time | None]
 
@@ -60,13 +61,11 @@ def _ordinal(number: str, ending: str, word: str) -> Time | None:
     time = _count(word, number)
     if time is None or len(word) == 1 or ending not in words.ORDINAL_ENDINGS:
         return None
-    n = int(number)
-    ending = "th" if n % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(n % 10, "th")
-    return replace(time, label=f"{n}{ending} {time.label.split()[0]}")
+    return replace(time, label=f"{ordinal(int(number))} {time.label.split()[0]}")
 
 
-def _ordinal_word(ordinal: str, word: str) -> Time | None:
-    return _ordinal(str(words.NUMERALS[ordinal]), "th", word)
+def _ordinal_word(numeral: str, word: str) -> Time | None:
+    return _ordinal(str(words.NUMERALS[numeral]), "th", word)
 
 
 def _numeral(word: str, numeral: str) -> Time | None:

@@ -1,6 +1,6 @@
 """Series of columns, and their layout as a grid of attributes by waves."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ class Grouping:
     waves: tuple[str, ...]
     groups: dict[str, list[str | None]]
     reason: str = ""
+    is_likely: bool = True  # False where the names more often mean items or readings than waves
 
 
 class Series(NamedTuple):
@@ -49,6 +50,9 @@ class Header:
         for name in column_names:
             self.given.setdefault(str(name), name)
         self._position = {text: position for position, text in enumerate(self.given)}
+
+    def without(self, texts: Collection[str]) -> list[Any]:
+        return [name for text, name in self.given.items() if text not in texts]
 
     def lay_out(
         self, all_series: Sequence[Series], axis: Sequence[Time], reason: str, labels: Mapping[Time, str]

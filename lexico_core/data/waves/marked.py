@@ -16,13 +16,15 @@ from lexico_core.data.waves.grouping import (
     without_overlap,
 )
 from lexico_core.data.waves.times import Time
-from lexico_core.data.waves.tokens import Name, piece_key
+from lexico_core.data.waves.tokens import Name, piece_key, split_name
 
 Marked = list[tuple[Name, Mark]]
 
 _MAYBE_NOT_TIME = "The part of these names that changes may mean something other than time."
 _MAYBE_INDICATORS = "These names hold only a time, so they may be yes/no flags and not measurements."
 _MAYBE_WINDOWS = "These may be look-back periods at one moment, and not successive waves."
+_MAYBE_ITEMS = "These may be the lettered parts of questions, and not days, hours or months."
+_MAYBE_LEADS = "These may be the leads of one ECG, and not visits."
 UNMARKED_FIRST = "A column with no time in its name is taken as the first wave, so check that it is."
 
 _LONGEST_UNANCHORED_DAYS = 2500
@@ -133,8 +135,12 @@ def _judge(scale: str, members: Marked, key: str, unmarked: dict[str, str]) -> t
         return series, _MAYBE_NOT_TIME
     if scale == "duration" and name.shape[mark.start] == "n":
         apart = name.shape[mark.start + 1] != "+"
+        if _are_lettered_items(members, word_before):
+            return series, _MAYBE_ITEMS
         if (apart and word_before in words.NOT_TIME) or word_before in words.PANEL_PREFIXES:
             return series, _MAYBE_NOT_TIME  # job_2_hours, r2hours
+    if scale == "visit" and first.weak and _are_chest_leads(series, key, unmarked):
+        return series, _MAYBE_LEADS
     if name.shape[mark.start] == "Q":  # A fifth quarter shows that q1_2020 is a question.
         fifth = [*name.keys[: mark.start + 2], "5#", *name.keys[mark.start + 3 :]]
         if "".join(fifth) in unmarked:
@@ -149,6 +155,25 @@ def _judge(scale: str, members: Marked, key: str, unmarked: dict[str, str]) -> t
         columns[missing] = unmarked[key]
         return series, UNMARKED_FIRST
     return series, ""
+
+
+def _are_lettered_items(members: Marked, word_before: str) -> bool:
+    """q7d and q7h are parts of question 7, and q3d and q7d are parts of two questions."""
+    if any(mark.end - mark.start != 3 or len(name.keys[mark.end - 1]) > 1 for name, mark in members):
+        return False
+    name, mark = members[0]
+    is_question = name.shape[mark.start - 1] == "+" and (
+        len(word_before) == 1 or word_before in words.NOT_TIME
+    )
+    numbers = {name.keys[mark.start] for name, mark in members}
+    return is_question or (len(numbers) == 1 and numbers != {"1#"})
+
+
+def _are_chest_leads(series: Series, key: str, unmarked: dict[str, str]) -> bool:
+    if not all(1 <= time.value <= 9 for time in series.columns):
+        return False
+    has_limb_lead = any(key + lead in unmarked or lead + key in unmarked for lead in ("avr", "avl", "avf"))
+    return has_limb_lead or not words.ECG.isdisjoint(split_name(series.stem).keys)
 
 
 def _is_plain_numbering(series: Series) -> bool:

@@ -29,7 +29,9 @@ _MISALIGNED = (
     "The numbering differs between these attributes, so check the alignment and the direction of time."
 )
 _MAYBE_CODES = "These numbers look like years, but the columns may be codes or yes/no flags."
+_MAYBE_READINGS = "These may be repeated readings in one sitting, and not waves."
 _MOST_GUESSED_WAVES = 60
+_YEAR_FLAGS = {"year", "yr", "jahr", "annee", "an", "ano", "anno", "jaar", "cohort", "fy"}
 
 
 class _Run(NamedTuple):
@@ -133,7 +135,7 @@ def _kind(name: Name, start: int, end: int, before: str, axis: tuple[Time, ...])
         if len(name.pieces[start]) == 2:
             return "" if one_letter or before in words.NOT_TIME or not before else "short year"
         alone = start == 3 and is_last
-        flag = (one_letter and before not in "xy") or before in words.UNITS.keys() - {"y"} | {"cohort", "fy"}
+        flag = (one_letter and before not in "xy") or before in _YEAR_FLAGS
         is_code = before in ("cohort", "dummy", "code", "id", "born", "birthyear", "yob", "rs", "var", "er")
         return "year code" if (alone and flag) or is_code or after in ("hz", "mg") else "year"
     if start == 3 and one_letter and before != "q" and values[-1] < 40 and len(after) > 1 and after.isalpha():
@@ -167,7 +169,8 @@ def _propose_counts(runs: list[_Run]) -> Iterator[Proposal]:
         yield _propose_likeliest(axes[0], families)
     for family in filter(None, map(families.get, axes)):
         evidence = GUESSED if _plausibility(family) else LOOKALIKE
-        yield Proposal(without_overlap(run.series for run in family), evidence, _MAYBE_ITEMS)
+        doubt = _MAYBE_READINGS if _are_readings(family, family[0].axis) else _MAYBE_ITEMS
+        yield Proposal(without_overlap(run.series for run in family), evidence, doubt)
 
 
 def _propose_likeliest(axis: tuple[Time, ...], families: dict[tuple[Time, ...], list[_Run]]) -> Proposal:
@@ -195,11 +198,25 @@ def _propose_likeliest(axis: tuple[Time, ...], families: dict[tuple[Time, ...], 
     return Proposal(without_overlap(series), GUESSED if doubt else SHARED, doubt)
 
 
+def _are_readings(family: list[_Run], axis: tuple[Time, ...]) -> bool:
+    """Unless something else, such as weight, has the same numbers."""
+    return (
+        [time.value for time in axis] == list(range(1, min(len(axis), 6) + 1))
+        and all(len(run.series.columns) == len(axis) for run in family)
+        and all(
+            words.IN_ONE_SITTING.issuperset(word for word in run.stem_words if word.isalpha())
+            for run in family
+        )
+    )
+
+
 def _is_measure(run: _Run) -> bool:
     return run.kind == "count" and not words.MEASURES.isdisjoint(run.stem_words)
 
 
 def _plausibility(family: list[_Run]) -> int:
+    if family and _are_readings(family, family[0].axis):
+        return 0
     return sum((run.kind != "item") + _is_measure(run) for run in family)
 
 

@@ -135,6 +135,15 @@ SCALES = _words(
     extra extraversion neuro neuroticism open openness consc conscientiousness anx dep sat att likert
     trust loyalty satisfaction attitude quality"""
 )
+# Parts of an electrocardiogram, whose V1 to V6 are leads.
+ECG = _words(
+    "ecg ekg lead st stj qrs qt qtc pr q r s t p amp amplitude elevation rwave swave twave qwave pwave"
+)
+# Measured two or three times in one sitting, with the words that may go with them.
+IN_ONE_SITTING = _words(
+    """sbp dbp bp sys dia dias syst diast sysbp diabp systolic diastolic blood pressure pulse hr heart rate
+    map bpxsy bpxdi grip strength fev fvc pef peak flow left right l r arm hand sitting standing"""
+)
 # Respondent, household and spouse, before the wave: r9bmi, h9income.
 PANEL_PREFIXES = _words("r h s")
 SUMMARIES = ("total", "tot", "sum", "score", "mean", "avg")

@@ -1,0 +1,160 @@
+"""Work out when each column outside the grid became known, from its name, its label and its values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..study import Mapping, Reason, Timing, Variable
+from . import follow_up
+from .courses import courses_of, numbers_of
+from .people import People
+from .waves import Grouping
+from .waves.known import fitting
+from .waves.lone import Axis, is_at_start, is_late_phase, time_named_in
+from .waves.times import Time
+
+
+def dated(
+    people: People, mapping: Mapping, suggestions: Sequence[Grouping], columns: Collection[str]
+) -> Mapping:
+    """Give these columns their timings. What is already settled stays, so no edit lets later data in."""
+    grouped, ignored = mapping.grouped, dict(mapping.ignored)
+    timings = {timing.column: timing for timing in mapping.timings}
+    free = [
+        column
+        for column in columns
+        if column not in grouped and (column not in timings or _is_adrift(timings[column], mapping))
+    ]
+    provisional = suggestions[0] if suggestions else None
+    grid = Grouping(mapping.waves, {a.name: list(a.columns) for a in mapping.attributes})
+    main = grid if mapping.waves or provisional is None else provisional
+    found: dict[str, Timing] = {}
+    wanted = set(free)
+    for timing in _by_names(people, main, suggestions, free, is_grid=main is grid):
+        if timing.column in wanted:
+            found.setdefault(timing.column, timing)
+
+    series = {name: list(cells) for name, cells in main.groups.items()}
+    for other in suggestions:
+        if other.is_likely and other is not main and set(other.waves) <= set(main.waves):
+            for name, cells in other.groups.items():
+                at = dict(zip(other.waves, cells, strict=True))
+                series.setdefault(name, [at.get(label) for label in main.waves])
+    undated = [c for c in free if c not in found and c not in timings and c not in ignored]
+    for timing in _by_values(people, mapping, series, undated, columns):
+        found.setdefault(timing.column, timing)
+    return replace(mapping, timings=tuple((timings | found).values()))
+
+
+def _is_adrift(timing: Timing, mapping: Mapping) -> bool:
+    """Its name spoke of a wave that the grid does not have. A new grid may place it."""
+    is_by_name = timing.reason in ("series", "lookalike", "name", "label")
+    return is_by_name and not timing.kept and timing.wave not in (None, *mapping.waves)
+
+
+def _by_names(
+    people: People, main: Grouping, suggestions: Sequence[Grouping], free: list[str], is_grid: bool
+) -> Iterator[Timing]:
+    """A column's first timing counts, so the surest evidence comes first."""
+    labels, axis = people.table.column_labels, Axis(main.waves)
+    if not is_grid and main.is_likely:
+        yield from _steps_of(main)
+    for suggestion in suggestions:
+        if suggestion.is_likely and set(suggestion.waves) <= set(main.waves):
+            yield from _steps_of(suggestion)
+    named: dict[str, tuple[Time, Reason]] = {}
+    for column in free:
+        # A label is written for people to read, so it outweighs a terse name.
+        if time := time_named_in(labels.get(column, ""), axis):
+            named[column] = time, "label"
+        elif time := time_named_in(column, axis):
+            named[column] = time, "name"
+    own_series = "" if is_grid else _series_name(main)
+    for column, (time, reason) in named.items():
+        if (place := axis.place(time)) is not None:
+            wave, is_earlier = place
+            label = main.waves[wave] if wave < len(main.waves) else None
+            if wave > 0 or not is_earlier:
+                yield Timing(column, reason, label, is_earlier, series=own_series if label else "", step=wave)
+    if people.visits is None and main.is_likely:
+        for stem, cells in fitting(main, free).items():
+            for wave, cell in enumerate(cells):
+                if cell:
+                    yield Timing(cell, "name", main.waves[wave], about=stem, series=own_series, step=wave)
+
+    attributes = frozenset(map(follow_up.plain, main.groups))
+    for column in free:
+        for words in filter(None, (column, labels.get(column))):
+            if found := follow_up.reason_in_name(words, attributes):
+                yield Timing(column, found)
+    for suggestion in suggestions:
+        yield from _steps_of(suggestion)
+    adrift = {column: entry for column, entry in named.items() if axis.place(entry[0]) is None}
+    order = sorted({time for time, _ in adrift.values()})
+    steps = {time: 0 if is_at_start(time) else step for step, time in enumerate(order, 1)}
+    for column, (time, reason) in adrift.items():
+        if is_late_phase(time):
+            yield Timing(column, reason)
+        elif time.scale:
+            yield Timing(column, reason, time.label, series=time.scale, step=steps[time])
+
+
+def _series_name(grouping: Grouping) -> str:
+    return next(filter(None, next(iter(grouping.groups.values()))))
+
+
+def _steps_of(suggestion: Grouping) -> Iterator[Timing]:
+    """As if the suggestion were right, which is the reading that cannot flatter."""
+    first = Axis(suggestion.waves).times[:1]
+    offset = int(
+        bool(first) and not is_at_start(first[0]) and not re.fullmatch("wave .", suggestion.waves[0])
+    )
+    reason: Reason = "series" if suggestion.is_likely else "lookalike"
+    series = _series_name(suggestion)
+    for name, cells in suggestion.groups.items():
+        for step, (label, column) in enumerate(zip(suggestion.waves, cells, strict=True), offset):
+            if column:
+                yield Timing(column, reason, label, about=name, series=series, step=step)
+
+
+def _by_values(
+    people: People,
+    mapping: Mapping,
+    series: dict[str, list[str | None]],
+    undated: list[str],
+    columns: Collection[str],
+) -> Iterator[Timing]:
+    labels, visits = people.table.column_labels, people.visits
+    if visits is not None:
+        is_followed = np.r_[np.diff(visits.person) == 0, False]
+        for column in undated:
+            if (
+                people.recorded.get(column, np.zeros(1)).any()
+                and not visits.table.frame[column][is_followed].count()
+            ):
+                yield Timing(column, "looks_ahead")  # that a row has it says that no visit follows
+    undated = [
+        column
+        for column in undated
+        if not any(map(follow_up.is_fixed_at_start, (column, labels.get(column, ""))))
+    ]
+    wanted = set(columns)
+    ahead = [name for name in series if follow_up.looks_ahead(name)]
+    if undated or people.visits is not None:
+        courses = courses_of(people, mapping, series)
+        read = {c: numbers_of(courses.table, Variable(c, (c,)), mapping) for c in undated}
+        usable = {column: values for column, values in read.items() if values is not None}
+        statics, names = np.hstack([np.empty((len(courses.times), 0)), *usable.values()]), list(usable)
+        for place, reason, attribute in follow_up.findings(courses, statics):
+            yield Timing(names[place], reason, about=attribute)
+        if people.visits is not None:
+            series = {attribute.name: list(attribute.columns) for attribute in people.attributes} | series
+            ahead += follow_up.looking_ahead(courses)
+    for name in ahead:
+        for cell in series[name]:
+            if cell and cell in wanted and mapping.timing(cell) is None:
+                yield Timing(cell, "looks_ahead", about=name)

@@ -1,0 +1,151 @@
+"""Draft a study of a table, and revise it so that no change undoes another."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+from .data import migration
+from .data.carrying import carried, carried_outcome, treatments_by_source
+from .data.copies import with_identity, without_copies
+from .data.dating import dated
+from .data.long import reshape
+from .data.outcome_choice import guess_outcome, with_proposed_moment
+from .data.people import People
+from .data.proposal import propose_mapping, with_long_codes
+from .data.reading import Table
+from .data.suggestions import all_groupings, open_suggestions
+from .data.timeline import lay_out
+from .data.waves import Grouping
+from .memo import Memo
+from .study import LongLayout, Mapping, Outcome, Settings, Source, Study
+
+_NO_CHOICES = Mapping()
+
+
+class Drafter:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._memo = Memo()
+        self._left: dict[bool, Study] = {}  # the last study of each shape, by whether it was long
+
+    def people(self, long: LongLayout | None, mapping: Mapping) -> People:
+        if long is None:
+            key = mapping.ids, mapping.drop_identical
+            return self._memo.keep("wide", key, lambda: without_copies(self.table, mapping))
+        return self._memo.keep("long", _shape_key(long, mapping), lambda: reshape(self.table, long, mapping))
+
+    @cached_property
+    def _wide_groupings(self) -> list[Grouping]:
+        return all_groupings(self.table)
+
+    def _groupings(self, long: LongLayout | None) -> list[Grouping]:
+        return [] if long else self._wide_groupings
+
+    def suggestions(self, study: Study) -> list[Grouping]:
+        return open_suggestions(
+            self.people(study.long, study.mapping), study.mapping, self._groupings(study.long)
+        )
+
+    def draft(self, long: LongLayout | None, given: Mapping = _NO_CHOICES) -> Study:
+        people, mapping = self._draft_mapping(long, given)
+        settings = Settings(min_samples_leaf=min(10, max(1, len(people.table.frame) // 20)))
+        source = Source(self.table.name, self.table.digest, self.table.options)
+        return Study(source, mapping, guess_outcome(people, mapping), long, settings)
+
+    def _draft_mapping(self, long: LongLayout | None, given: Mapping) -> tuple[People, Mapping]:
+        """`given` has the codes and treatments that are already chosen, by the file's own column names."""
+        first = with_long_codes(self.table, long, given) if long else with_identity(self.table.frame, given)
+        people = self.people(long, first)
+        mapping = propose_mapping(people, long, first, self._groupings(long))
+        if long:  # the mapping describes these very people, so they need no second reshaping
+            self._memo.keep("long", _shape_key(long, mapping), lambda: people)
+        return people, mapping
+
+    def with_layout(self, study: Study, long: LongLayout | None) -> Study:
+        if long == study.long:
+            return study
+        if (long is None) != (study.long is None):
+            self._left[study.long is not None] = study
+            left = self._left.get(long is not None)
+            if left is not None:
+                mapping = replace(left.mapping, missing_codes=study.mapping.missing_codes)
+                back = replace(study, long=left.long, mapping=left.mapping, outcome=left.outcome)
+                return self.with_layout(self.with_mapping(back, mapping), long)
+        return self._relaid(study, long and replace(long, as_version_1=False), study.mapping)
+
+    def last_long_layout(self) -> LongLayout | None:
+        return self._left[True].long if True in self._left else None
+
+    def _relaid(self, study: Study, long: LongLayout | None, mapping: Mapping) -> Study:
+        before = self.people(study.long, study.mapping)
+        given = Mapping(treatments=treatments_by_source(mapping, before), missing_codes=mapping.missing_codes)
+        after, draft = self._draft_mapping(long, given)
+        is_alike = (before.attributes, before.waves) == (after.attributes, after.waves)
+        if long and study.long and is_alike and long.ids == study.long.ids:
+            return replace(study, long=long, mapping=mapping)
+        mapping = carried(mapping, before, draft, after)
+        outcome = carried_outcome(study.outcome, before, after)
+        outcome = with_proposed_moment(after, mapping, outcome) if outcome else guess_outcome(after, mapping)
+        return replace(study, long=long, mapping=mapping, outcome=outcome)
+
+    def with_mapping(self, study: Study, mapping: Mapping) -> Study:
+        old = study.mapping
+        if (mapping.waves, mapping.attributes) == (old.waves, old.attributes):
+            has_new_codes = _codes(mapping) != _codes(old)
+            if study.long and has_new_codes:  # they can settle which columns have waves
+                return self._relaid(study, study.long, mapping)
+            return replace(study, mapping=mapping)
+        people = self.people(study.long, mapping)
+        columns = [column for column in mapping.known or people.table.frame if column in people.table.frame]
+        suggestions = [] if study.long else open_suggestions(people, mapping, self._wide_groupings)
+        if all(column in people.table.frame for column in mapping.grouped):
+            mapping = dated(people, mapping, suggestions, columns)
+        outcome = study.outcome and with_proposed_moment(people, mapping, study.outcome)
+        return replace(
+            study, mapping=mapping, outcome=outcome and _no_later(old, study.outcome, mapping, outcome)
+        )
+
+    def adopt(self, study: Study) -> Study:
+        if "version_1" not in study.notices or study.mapping.known is not None:
+            return study
+        people = self.people(study.long, study.mapping)
+        is_same_data = self.table.digest == study.source.digest
+        found = self._memo.keep(
+            "adopted",
+            (study.long, study.mapping, study.outcome),
+            lambda: migration.adopted(study, people, self._groupings(study.long), is_same_data),
+        )
+        return replace(study, mapping=found.mapping, outcome=found.outcome, notices=found.notices)
+
+    def with_todays_checks(self, study: Study) -> Study:
+        checked = migration.with_todays_checks(study)
+        if study.long is None:
+            checked = replace(checked, mapping=with_identity(self.table.frame, checked.mapping))
+        else:
+            long = replace(study.long, as_version_1=False)
+            mapping = with_long_codes(self.table, long, checked.mapping)
+            checked = self._relaid(replace(checked, mapping=study.mapping), long, mapping)
+        people = self.people(checked.long, checked.mapping)
+        return replace(
+            checked,
+            outcome=checked.outcome and with_proposed_moment(people, checked.mapping, checked.outcome),
+        )
+
+
+def _codes(mapping: Mapping) -> set[tuple[str, tuple[str, ...]]]:
+    own = {(t.name, (*t.missing_codes, *t.found_gaps)) for t in mapping.treatments}
+    return {entry for entry in own if entry[1]} | {("", mapping.missing_codes)}
+
+
+def _shape_key(long: LongLayout, mapping: Mapping) -> tuple[object, ...]:
+    return long, mapping.missing_codes, mapping.treatments, mapping.known, mapping.attributes
+
+
+def _no_later(old: Mapping, before: Outcome | None, new: Mapping, outcome: Outcome) -> Outcome:
+    """A wave added after the moment of prediction must not push that moment on."""
+    if before is None or not before.ahead or [w for w in new.waves if w in old.waves] != list(old.waves):
+        return outcome
+    then, now = lay_out(old, before, ()).moment, lay_out(new, outcome, ()).moment
+    same = new.waves.index(old.waves[then]) if 0 <= then < len(old.waves) else -1 if old.waves else now
+    return replace(outcome, ahead=outcome.ahead + now - same) if now > same else outcome

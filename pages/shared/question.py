@@ -1,0 +1,109 @@
+"""The Outcome page's timeline, with the columns that wait for the user's word."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import streamlit as st
+
+from lexico_core import notes, text
+from lexico_core.data import editing
+from lexico_core.data.outcome_choice import sound_ahead
+from lexico_core.data.timeline import Timeline
+from lexico_core.study import Outcome, Timing
+
+from . import session
+from .widgets import action, control, link, note
+
+_SHOWN_AT_ONCE = 6
+_AT_START, _AFTER = -1, -2
+
+
+def moment_notice(outcome: Outcome, timeline: Timeline) -> None:
+    people, mapping = session.people(), session.study().mapping
+    if said := notes.on_the_moment(outcome, timeline):
+        note(said)
+        return
+    key = people, mapping, outcome
+    ahead = session.workspace().keep("sound ahead", key, lambda: sound_ahead(people, mapping, outcome))
+    wave = timeline.moment - (ahead - outcome.ahead)
+    if ahead != outcome.ahead and wave >= 0:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(
+                f"Too few people, or too few of one class, get this far. More reach {timeline.waves[wave]}.",
+                "caution",
+            )
+            action("Predict from there", lambda: session.change(outcome=replace(outcome, ahead=ahead)))
+
+
+def doubts(timeline: Timeline) -> None:
+    """One row a column. Many with one reason share a row, and can be parted further down."""
+    rows: list[tuple[list[str], str, bool]] = []
+    kept = notes.kept_in_doubt(session.study(), timeline)
+    for timings, is_used in ((timeline.held, False), (kept, True)):
+        for why, columns in notes.by_reason(timings).items():
+            groups = [columns] if len(columns) > 3 else [[column] for column in columns]
+            rows += [(group, why, is_used) for group in groups]
+    for row in rows[:_SHOWN_AT_ONCE]:
+        _doubt(*row)
+    if rest := rows[_SHOWN_AT_ONCE:]:
+        with st.expander("More columns in doubt"):
+            for row in rest[:100]:
+                _doubt(*row)
+    if any(timing.reason == "new" for timing in timeline.held):
+        link("waves", "Place new columns in waves")
+
+
+def _doubt(columns: list[str], why: str, is_used: bool) -> None:
+    names, key = text.quoted(columns, 4), f"doubt {is_used} {hash(columns[0])}"
+    it = "it" if len(columns) == 1 else "them"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if is_used:
+            note(f"Used, though in doubt: {names}, because {why}.", "caution")
+            action(f"Leave {it} out", session.edit, lambda m: editing.with_kept(m, columns, False), key=key)
+        else:
+            note(f"Not used: {names}, because {why}.")
+            action(
+                f"Use {it}",
+                session.edit,
+                lambda m: editing.with_kept(m, columns),
+                key=key,
+                help="Say that this was known at the start.",
+            )
+
+
+def dating_control() -> None:
+    mapping = session.study().mapping
+    free = [v.name for v in mapping.variables(session.people().table.frame.columns) if v.static]
+    if not free:
+        return
+    times = {_AT_START: "At the start"} | dict(enumerate(mapping.waves)) | {_AFTER: "After the waves"}
+
+    def set_time(column: str, time: int) -> None:
+        if time == _AT_START:
+            session.edit(lambda mapping: editing.with_kept(mapping, [column]))
+        else:
+            session.edit(
+                lambda mapping: editing.with_known_at(
+                    mapping, column, mapping.waves[time] if time >= 0 else None
+                )
+            )
+
+    with st.container(horizontal=True):
+        column = st.selectbox("A column outside the grid", free, width=300)
+        is_new = mapping.known is not None and column not in mapping.known
+        timing = mapping.timing(column) or (Timing(column, "new") if is_new else None)
+        now = _AT_START if timing is None or timing.kept else _AFTER if timing.wave is None else None
+        if timing and now is None and timing.wave in mapping.waves:
+            now = mapping.waves.index(timing.wave)
+        control(
+            st.selectbox,
+            "Became known",
+            now,
+            lambda time: set_time(column, time),
+            list(times),
+            None,
+            format_func=times.get,
+            width=220,
+            placeholder="At a suggested wave",
+        )

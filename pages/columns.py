@@ -8,6 +8,7 @@ from lexico_core import text
 from lexico_core.data.coding import Coding, detect_coding
 from lexico_core.data.editing import BY_CHOICE, with_ignored, with_treatment
 from lexico_core.errors import InputError
+from lexico_core.notes import why_late
 from lexico_core.study import Mapping, Variable
 from pages.shared import session
 from pages.shared.codes import catches, code_list
@@ -16,6 +17,7 @@ from pages.shared.widgets import Row, control, link, note, sheet, undo_button
 
 people, mapping = session.people(), session.study().mapping
 frame, ignored = people.table.frame, dict(mapping.ignored)
+outcome = session.study().outcome
 known = None if mapping.known is None else set(mapping.known)
 variables = [
     v for v in mapping.variables(frame.columns) if v.measured and all(c in frame for c in v.measured)
@@ -31,6 +33,8 @@ def coding_of(variable: Variable) -> Coding | None:
 
 def when_known(variable: Variable) -> str:
     timing = mapping.timing(variable.name)
+    if outcome and outcome.column == variable.name and variable.static:
+        return "as the outcome"
     if not variable.static:
         return f"at {text.counted(len(variable.measured), 'wave')}"
     if timing is None:
@@ -40,7 +44,12 @@ def when_known(variable: Variable) -> str:
 
 def why_ignored(variable: Variable) -> str | None:
     some = [f"{column} ({ignored[column]})" for column in variable.measured if column in ignored]
-    return ignored.get(variable.name) or (f"only {text.listed(some)}" if some else None)
+    timing = mapping.timing(variable.measured[0])
+    is_late = (
+        timing and not timing.kept and not timing.wave and not (outcome and outcome.column == timing.column)
+    )
+    late = f"{why_late(timing)}; see Outcome" if timing and is_late else None
+    return ignored.get(variable.name) or (f"only {text.listed(some)}" if some else late)
 
 
 def as_row(variable: Variable, coding: Coding | None) -> Row:
@@ -113,7 +122,7 @@ config = {
     ),
     "codes": st.column_config.TextColumn("Missing codes"),
     "values": st.column_config.TextColumn("Some values", disabled=True),
-    "why": st.column_config.TextColumn("Why it is ignored", disabled=True),
+    "why": st.column_config.TextColumn("Why it is not used", disabled=True),
 }
 sheet("variables", config, rows, commit, height="auto" if len(rows) <= 10 else 480)
 

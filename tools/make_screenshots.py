@@ -11,6 +11,7 @@ PICTURES = {
     "inspector": ("", 790, 790),
     "data": ("data?example=liver", 515, 540),
     "waves": ("waves", 0, 650),
+    "outcome": ("outcome?example=wages", 60, 400),
     "evaluate": ("evaluate?example=wages", 0, 810),
 }
 

@@ -220,7 +220,7 @@ def _is_binary(coding: Coding, columns: list[pd.Series]) -> bool:
     found: set[float] = set()
     for stop in (64, None):  # the first rows settle most columns
         for column in columns:
-            values = coding.numbers(column)[:stop]
+            values = coding.numbers(column.iloc[:stop] if len(column) > 10_000 else column)[:stop]
             found.update(pd.unique(values[~np.isnan(values)])[:3].tolist())
             if len(found) > 2:
                 return False

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from ..engine.tree import Floats, Indices
 from ..errors import InputError
 from ..study import Mapping, Variable
 from .attendance import attendance
-from .coding import detect_coding
+from .coding import Coding, detect_coding, gap_spellings, value_labels
 from .people import People
 from .reading import Table
 
@@ -72,17 +71,15 @@ def rows_of(table: Table, rows: Indices) -> Table:
 
 def numbers_of(table: Table, variable: Variable, mapping: Mapping) -> Floats | None:
     """Rows × the variable's columns; None for free text. Numbers stay themselves, even if only two."""
-    values = np.full((len(table.frame), len(variable.columns)), np.nan)
+    values = np.full((len(table.frame), len(variable.columns)), np.nan, order="F")
     columns = {place: table.frame[column] for place, column in enumerate(variable.columns) if column}
-    is_plain = all(map(is_numeric_dtype, columns.values())) and not mapping.codes_of(variable.name)
+    gaps = gap_spellings(mapping.codes_of(variable.name), value_labels(table, variable.measured))
+    coding = Coding("numeric", known=dict.fromkeys(gaps, np.nan))
     try:
-        read = _as_floats if is_plain else detect_coding(table, variable, mapping).numbers
+        if not all(map(is_numeric_dtype, columns.values())):
+            coding = detect_coding(table, variable, mapping)
         for place, column in columns.items():
-            values[:, place] = read(column)
+            values[:, place] = coding.numbers(column)
     except InputError:
         return None
     return values
-
-
-def _as_floats(column: pd.Series) -> Floats:
-    return column.to_numpy(float, na_value=np.nan)

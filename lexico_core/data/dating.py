@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from ..engine.tree import Floats
 from ..study import Mapping, Reason, Timing, Variable
 from . import follow_up
 from .courses import courses_of, numbers_of
@@ -38,7 +40,7 @@ def dated(
         if timing.column in wanted:
             found.setdefault(timing.column, timing)
 
-    series = {name: list(cells) for name, cells in main.groups.items()}
+    series = {name: list(cells) for name, cells in main.groups.items() if any(cells)}
     for other in suggestions:
         if other.is_likely and other is not main and set(other.waves) <= set(main.waves):
             for name, cells in other.groups.items():
@@ -86,16 +88,19 @@ def _by_names(
                 if cell:
                     yield Timing(cell, "name", main.waves[wave], about=stem, series=own_series, step=wave)
 
+    adrift = {column: entry for column, entry in named.items() if axis.place(entry[0]) is None}
+    order = sorted({time for time, _ in adrift.values()})
+    steps = {time: 0 if is_at_start(time) else step for step, time in enumerate(order, 1)}
     attributes = frozenset(map(follow_up.plain, main.groups))
     for column in free:
         for words in filter(None, (column, labels.get(column))):
             if found := follow_up.reason_in_name(words, attributes):
+                time = adrift[column][0] if column in adrift else None
+                if time and time.scale:  # as an outcome, it still sets the moment
+                    yield Timing(column, found, time.label, series=time.scale, step=steps[time])
                 yield Timing(column, found)
     for suggestion in suggestions:
         yield from _steps_of(suggestion)
-    adrift = {column: entry for column, entry in named.items() if axis.place(entry[0]) is None}
-    order = sorted({time for time, _ in adrift.values()})
-    steps = {time: 0 if is_at_start(time) else step for step, time in enumerate(order, 1)}
     for column, (time, reason) in adrift.items():
         if is_late_phase(time):
             yield Timing(column, reason)
@@ -130,31 +135,35 @@ def _by_values(
 ) -> Iterator[Timing]:
     labels, visits = people.table.column_labels, people.visits
     if visits is not None:
+        series = {attribute.name: list(attribute.columns) for attribute in people.attributes}
         is_followed = np.r_[np.diff(visits.person) == 0, False]
         for column in undated:
-            if (
-                people.recorded.get(column, np.zeros(1)).any()
-                and not visits.table.frame[column][is_followed].count()
-            ):
+            is_late = column in people.recorded and people.recorded[column].any()
+            if is_late and not visits.table.frame[column][is_followed].count():
                 yield Timing(column, "looks_ahead")  # that a row has it says that no visit follows
-    undated = [
-        column
-        for column in undated
-        if not any(map(follow_up.is_fixed_at_start, (column, labels.get(column, ""))))
-    ]
+    courses = courses_of(people, mapping, series)
+    suspects: list[tuple[list[str], Floats]] = []
+    for column in undated:
+        is_fixed = any(map(follow_up.is_fixed_at_start, (column, labels.get(column, ""))))
+        if (
+            not is_fixed
+            and (values := numbers_of(courses.table, Variable(column, (column,)), mapping)) is not None
+        ):
+            suspects.append(([column], values[:, 0]))
+
     wanted = set(columns)
-    ahead = [name for name in series if follow_up.looks_ahead(name)]
-    if undated or people.visits is not None:
-        courses = courses_of(people, mapping, series)
-        read = {c: numbers_of(courses.table, Variable(c, (c,)), mapping) for c in undated}
-        usable = {column: values for column, values in read.items() if values is not None}
-        statics, names = np.hstack([np.empty((len(courses.times), 0)), *usable.values()]), list(usable)
-        for place, reason, attribute in follow_up.findings(courses, statics):
-            yield Timing(names[place], reason, about=attribute)
-        if people.visits is not None:
-            series = {attribute.name: list(attribute.columns) for attribute in people.attributes} | series
-            ahead += follow_up.looking_ahead(courses)
+    cells = {
+        name: [c for c in row if c and c in wanted and not mapping.timing(c)] for name, row in series.items()
+    }
+    ahead = [*filter(follow_up.looks_ahead, series), *(follow_up.looking_ahead(courses) if visits else ())]
     for name in ahead:
-        for cell in series[name]:
-            if cell and cell in wanted and mapping.timing(cell) is None:
-                yield Timing(cell, "looks_ahead", about=name)
+        yield from (Timing(column, "looks_ahead", about=name) for column in cells[name])
+    for name, values in courses.values.items():
+        if not follow_up.is_fixed_at_start(name) and follow_up.barely_changes(values):
+            if reason := follow_up.reason_in_name(name, frozenset()):
+                yield from (Timing(column, reason) for column in cells[name])
+            suspects.append((cells[name], pd.DataFrame(values).bfill(axis=1)[0].to_numpy()))
+    if suspects:
+        statics = np.column_stack([values for _, values in suspects])
+        for place, reason, attribute in follow_up.findings(courses, statics):
+            yield from (Timing(column, reason, about=attribute) for column in suspects[place][0])

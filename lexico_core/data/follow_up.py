@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..engine.tree import Floats, Mask
 from ..study import Reason
@@ -39,15 +40,19 @@ _EVERYDAY = set(
     "walk stand sit rise run travel work school sleep fall complete get go nearest retirement".split()
 )
 _LIFE_HISTORY = re.compile("smok|drank|drink|drunk|alcohol|marri|pregn|work|employ|used|lived|tried|served")
-_ALREADY_KNOWN = set(
-    "baseline bl entry enrolment enrollment screening prior previous history hx before mother father parent "
-    "parents maternal paternal family sibling spouse partner childhood infancy birth born".split()
+_AT_THE_START = set("baseline bl entry enrolment enrollment screening randomisation birth born".split())
+_ALREADY_KNOWN = _AT_THE_START | set(
+    """prior previous history hx before mother father parent parents maternal paternal family sibling spouse
+    partner childhood infancy""".split()
 )
 # Fixed before the first visit, however closely later visits follow them.
 _FIXED = re.compile(
-    r"(ra)?(sex|gender|gen$|female|male$|woman|women|man$|men$|geschlecht|edu|school|degree$|arm$|trt|treat"
-    r"|tx$|rand|alloc|assign|placebo|intervention|group$|grp$|condition$|race|ethnic|age$|site$|cent(re|er)$"
-    r"|cohort$)"
+    r"(ra)?(sex|gender|geschlecht|edu\w*|ed?yrs|school\w*|degree|college|qualification|age|race|ethnic\w*)"
+    r"|(fe)?male|(wo)?m[ae]n|arm|trt\w*|treat\w*|tx|rx|rand\w*|alloc\w*|assign\w*|placebo|active|drug"
+    r"|intervention|control|group|grp|condition|site|cent(re|er)|cohort"
+)
+_FILLERS = set(
+    "of the is in years yrs level highest completed study trial code cat child kid respondent".split()
 )
 _SUMMARY_WORDS = set(
     """max min mean avg average median peak nadir worst highest lowest total sum last ever any change delta
@@ -96,8 +101,20 @@ def plain(name: str) -> str:
 
 
 def is_fixed_at_start(name: str) -> bool:
-    words = words_in(name)
-    return not _ALREADY_KNOWN.isdisjoint(words) or any(map(_FIXED.match, words))
+    """True of age, but not of age at stroke."""
+    words = [word for word in words_in(name) if word not in _FILLERS]
+    return not _AT_THE_START.isdisjoint(words) or (bool(words) and all(map(_FIXED.fullmatch, words)))
+
+
+def barely_changes(values: Floats) -> bool:
+    """One value for each person, repeated at every visit but for a few slips."""
+    repeated = values[(~np.isnan(values)).sum(axis=1) > 1]
+    is_constant = np.fmin.reduce(repeated, axis=1) == np.fmax.reduce(repeated, axis=1)
+    if len(repeated) < _FEWEST_PEOPLE or is_constant.mean() < 0.97:
+        return False
+    # A rare event that people come to have changes in most of those who ever have it.
+    commonest = np.unique(np.fmin.reduce(repeated[is_constant], axis=1), return_counts=True)[1].max()
+    return bool(is_constant.sum() - commonest > 4 * (~is_constant).sum())
 
 
 def findings(courses: Courses, statics: Floats) -> Iterator[Finding]:
@@ -221,23 +238,22 @@ def _foretelling(courses: Courses, flags: Mask, known: Mask, owners: list[int]) 
 def _summaries(courses: Courses, statics: Floats) -> Iterator[Finding]:
     """A column that is, in effect, an attribute's highest, mean or last value, or a cut of one."""
     statics = statics[:_ROWS_FOR_SUMMARIES]
-    names = list(courses.values)
-    for start in range(0, len(names), _BLOCK // 8):
-        block = names[start : start + _BLOCK // 8]
-        summed = [
-            _summed_up(courses.values[name][: len(statics)], courses.times[: len(statics)]) for name in block
-        ]
-        link = np.abs(_correlations(statics, np.hstack(summed))).reshape(statics.shape[1], len(block), -1)
-        # The first summary is the first value. A column that is as close to that one is from the start.
-        is_later = (link[:, :, 1:].max(axis=2) >= 0.995) & (
-            1 - link[:, :, 1:].max(axis=2) < (1 - link[:, :, 0]) / 10
-        )
-        for place, attribute in np.argwhere(is_later).tolist():
-            yield place, "summary", block[attribute]
-        for place, attribute in np.argwhere(link[:, :, 1:4].max(axis=2) >= 0.5).tolist():
-            parted = [_is_cut_of(statics[:, place], summary) for summary in summed[attribute].T[:4]]
-            if any(parted[1:]) and not parted[0]:
-                yield place, "summary", block[attribute]
+    directions = _directions(statics).T
+    for name, values in courses.values.items():
+        summed = _summed_up(values[: len(statics)], courses.times[: len(statics)])
+        # One product, with the gaps at the mean, rules out nearly every pair.
+        near = np.flatnonzero(np.abs(directions @ _directions(summed)).max(axis=1) >= 0.4)
+        links = np.abs(_correlations(statics[:, near], summed)) if len(near) else near
+        for place, (to_first, *to_later) in zip(near.tolist(), links, strict=True):
+            is_equal = max(to_later) >= 0.995 and 1 - max(to_later) < (1 - to_first) / 10
+            cuts = [_is_cut_of(statics[:, place], summary) for summary in summed.T[:4]]
+            if is_equal or (any(cuts[1:]) and not cuts[0]):
+                yield place, "summary", name
+
+
+def _directions(values: Floats) -> NDArray[np.float32]:
+    centred = _centred(values)[0]
+    return (centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9)).astype(np.float32)
 
 
 def _summed_up(values: Floats, times: Floats) -> Floats:

@@ -32,7 +32,9 @@ def suggest_layout(frame: pd.DataFrame) -> LongLayout | None:
     if any(map(is_named_like_person, ids)) or any(name.casefold() == "id" for name in ids):
         ids = [name for name in ids if not group_numbered_by(name)]
     ids = [name for name in ids if 2 <= frame[name].nunique() <= 0.8 * len(frame)]
-    if ids and times:  # copies of a row are neither visits nor clashes
+    if (
+        ids and times and frame.duplicated([ids[0], times[0]]).any()
+    ):  # copies of a row are neither visits nor clashes
         frame = frame.drop_duplicates()
         ids = [name for name in ids if frame[name].nunique() <= 0.8 * len(frame)]
     fits = []

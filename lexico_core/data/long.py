@@ -62,7 +62,7 @@ def reshape(
             else:
                 is_static = _is_static(cleaned[name], person) or _is_closing(cleaned[name], person, wave)
             static += [name] if is_static else []
-    frame = pd.DataFrame(cleaned)
+    frame = pd.DataFrame(cleaned, copy=False)
     visits = replace(visits, table=replace(visits.table, frame=frame))
     repeated = list(raw.columns.difference(static, sort=False))
     if len(repeated) * len(waves) > min(MAX_COLUMNS, MAX_CELLS // n_people):
@@ -75,7 +75,7 @@ def reshape(
         chosen = {name: _chosen(inside, variables[name], mapping, slot, layout) for name in repeated}
         by_slot = pd.DataFrame({name: _or_code(chosen[name], raw[name][in_wave], slot) for name in repeated})
     else:
-        by_slot = raw[repeated][in_wave].set_axis(slot)
+        by_slot = (raw[repeated] if in_wave.all() else raw.loc[in_wave, repeated]).set_axis(slot)
     cells: dict[str, list[str | None]] = {name: [] for name in repeated}
     sources = {name: name for name in static}
     for index, suffix in enumerate(suffixes):
@@ -93,7 +93,7 @@ def reshape(
     last_rows = np.cumsum(np.bincount(person)) - 1
     timed = [] if layout.as_version_1 else [name for name in static if name not in layout.ids]
     return People(
-        replace(table, frame=pd.DataFrame(columns), value_labels=labels),
+        replace(table, frame=pd.DataFrame(columns, copy=False), value_labels=labels),
         tuple(notes),
         waves=waves,
         attributes=tuple(Variable(name, tuple(row)) for name, row in cells.items() if any(row)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from .. import text
 from ..study import Mapping, Outcome, Timing, Variable
@@ -87,9 +88,8 @@ class _Moment:
         if own:
             self.outcome_wave = self.wave_of.get(own.wave)
         # If the outcome's own series goes on after it, then any wave but the first may be later too.
-        goes_on = (
-            own and own.series and any(t.series == own.series and t.step > own.step for t in mapping.timings)
-        )
+        measures = (t for t in mapping.timings if t.series and not t.reason.startswith("follow_up"))
+        goes_on = own is not None and any(t.series == own.series and t.step > own.step for t in measures)
         if self.outcome_wave is not None:
             self.wave = self.outcome_wave - max(self.ahead, 1 if own and own.earlier else 0)
         else:
@@ -100,6 +100,8 @@ class _Moment:
         """The wave by which a column was known, or None if that may be after the moment."""
         if timing.kept:
             return START
+        if timing.reason.startswith("follow_up"):
+            return None
         if (wave := self.wave_of.get(timing.wave)) is not None:
             return wave if wave <= self.wave else None
         if timing.wave is None or not timing.series:
@@ -117,13 +119,11 @@ class _Moment:
 
 
 def _leading_series(mapping: Mapping, own: Timing | None) -> str:
-    """Without a grid, the outcome's own series stands in for one, or else the likeliest suggestion."""
-    if own and own.series:
-        return own.series
-    suggested = [
-        t for t in mapping.timings if t.reason in ("series", "lookalike") and t.series and not t.kept
-    ]
-    return min(suggested, key=lambda timing: timing.reason != "series").series if suggested else ""
+    """Without a grid, the likeliest series stands in for one, and of two as likely the outcome's own."""
+    ranks = {"series": 1, "lookalike": 3}
+    offers = [(ranks[t.reason], t.series) for t in mapping.timings if t.reason in ranks and not t.kept]
+    offers += [(0 if own.reason == "series" else 2, own.series)] if own else []
+    return min((offer for offer in offers if offer[1]), key=itemgetter(0), default=(0, ""))[1]
 
 
 def shown_labels(waves: tuple[str, ...]) -> tuple[str, ...]:

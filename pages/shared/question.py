@@ -74,12 +74,16 @@ def _doubt(columns: list[str], why: str, is_used: bool) -> None:
 
 def dating_control() -> None:
     mapping = session.study().mapping
-    free = [v.name for v in mapping.variables(session.people().table.frame.columns) if v.static]
+    ignored = dict(mapping.ignored)
+    variables = mapping.variables(session.people().table.frame.columns)
+    free = [variable.name for variable in variables if variable.static and variable.name not in ignored]
     if not free:
         return
     times = {_AT_START: "At the start"} | dict(enumerate(mapping.waves)) | {_AFTER: "After the waves"}
 
-    def set_time(column: str, time: int) -> None:
+    def set_time(column: str, time: int | None) -> None:
+        if time is None:
+            return
         if time == _AT_START:
             session.edit(lambda mapping: editing.with_kept(mapping, [column]))
         else:

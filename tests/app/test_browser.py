@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import Visitor, find_browser, launch, serve
 from lexico_core import Study, simulate_cohort
 from pages.shared.components import DRAW_IF_NEWEST
+from tests.cohorts import wide
 from tests.studies import AWKWARD_NAMES, awkward_frame
 
 pytestmark = pytest.mark.skipif(
@@ -75,7 +76,8 @@ def test_upload_and_move_both_sliders(visit):
     visitor = visit("data")
     visitor.upload(as_file(simulate_cohort(1500, seed=3).frame))
     visitor.go("Trees")
-    expect(visitor.node("r", "sklearn")).to_contain_text("1,200")
+    n_seen = simulate_cohort(1500, seed=3).frame["bmi_w4"].count()
+    expect(visitor.node("r", "sklearn")).to_contain_text(f"{round(0.8 * n_seen):,}")
     ours, theirs = questions(visitor), questions(visitor, "sklearn")
     visitor.slider("threshold_gain").press("End")
     expect(visitor.node("r")).to_contain_text("wave 4")
@@ -126,6 +128,43 @@ def test_a_column_is_switched_off_in_its_table(visit):
     visitor.page.keyboard.press("Space")
     visitor.settle()
     assert "cholesterol" in dict(saved_study(visitor).mapping.ignored)
+
+
+def test_ticking_a_column_keeps_the_table_where_it_was(visit):
+    visitor = visit("data")
+    frame = wide()
+    visitor.upload(
+        as_file(frame.assign(**{f"item {a}{b}": frame["age"] % 7 for a in "xyz" for b in "efgjklnopu"}))
+    )
+    visitor.go("Columns")
+    click_cell(visitor, 200, 1)
+    table = visitor.page.locator(".dvn-scroller")
+    table.evaluate("table => table.scrollTop = 350")
+    for row in (2, 3):
+        click_cell(visitor, 8, row)
+        visitor.settle()
+        visitor.page.keyboard.press("Space")
+        visitor.settle()
+        assert table.evaluate("table => table.scrollTop") == 350
+    assert list(dict(saved_study(visitor).mapping.ignored)) == ["pid", "item xo", "item xp"]
+
+
+def test_a_double_click_removes_one_wave_and_a_quick_rename_takes_the_typed_text(visit):
+    visitor = visit("waves")
+    order = visitor.page.get_by_text("Oldest to newest")
+    visitor.press("Rename or remove a wave")
+    visitor.pick("Wave", "wave 2")
+    visitor.page.get_by_role("button", name="Remove", exact=True).dblclick(delay=120)
+    visitor.settle()
+    expect(order).to_have_text("Oldest to newest: wave 1 → wave 3 → wave 4")
+    visitor.pick("Wave", "wave 4")
+    visitor.page.get_by_label("New name").press_sequentially("today")
+    visitor.page.get_by_role("button", name="Rename", exact=True).click()
+    expect(order).to_have_text("Oldest to newest: wave 1 → wave 3 → today")
+    visitor.page.keyboard.press("Escape")
+    for _ in range(2):
+        visitor.press("Undo")
+    expect(order).to_have_text("Oldest to newest: wave 1 → wave 2 → wave 3 → wave 4")
 
 
 def test_content_that_arrives_late_does_not_replace_newer_content(running):
@@ -197,7 +236,7 @@ def test_the_grid_is_the_editor(visit):
     click_cell(visitor, newest, 0)
     visitor.settle()
     visitor.page.keyboard.press("Delete")
-    expect(visitor.page.get_by_text(re.compile("Not in a wave: bmi_w2"))).to_be_visible()
+    expect(visitor.page.get_by_text(re.compile("Outside the grid.*: bmi_w2"))).to_be_visible()
     click_cell(visitor, newest, 0, click_count=2)
     visitor.page.get_by_role("option", name="age", exact=True).click()
     visitor.settle()

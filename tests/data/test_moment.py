@@ -242,3 +242,16 @@ def test_another_outcome_keeps_how_far_ahead_the_user_predicts():
     assert outcome_for(workspace.people(study), study.mapping, "bmi_w4", before) == Outcome(
         "bmi_w4", "number", ahead=2, keep_history=False
     )
+
+
+def test_a_summary_with_a_few_slips_is_still_a_summary():
+    frame = with_summaries(0).rename(columns={"a2": "died", "a4": "age_at_stroke"})
+    frame.loc[frame.index[[1, 30]], "a1"], frame.loc[frame.index[[5, 6]], "died"] = "no", [True, False]
+    used = predictors(frame, "stroke_4", ahead=1)
+    assert [column for column in used if column.startswith(("died", "age_at"))] == []
+
+
+def test_an_outcome_named_for_a_time_sets_the_moment():
+    frame = wide(names=()).rename(columns={"ill": "dead_6_months"})
+    frame[["ldl_3_months", "bmi_12_months"]] = np.random.default_rng(1).normal(size=(300, 2))
+    assert predictors(frame, "dead_6_months") == {"age", "sex", "ldl_3_months"}

@@ -42,6 +42,6 @@ def notes_on(workspace: Workspace, study: Study) -> Iterator[str]:
 _ON_CODES: dict[notes.CodeState, str] = {
     "declared": "Declared missing: {}.",
     "found": "Read as missing: {}. --real keeps one as a value.",
-    "doubtful": "Are these missing codes? {}. They count as values, but not as classes of the outcome, until "
+    "doubtful": "Are these missing codes? {}. They count as values, but not as an outcome, until "
     "--missing or --real says.",
 }

@@ -120,9 +120,12 @@ def _with_waves(workspace: Workspace, study: Study, options: Namespace, n_to_acc
         grouping = group_by_pattern(options.pattern, columns)
         study = workspace.with_mapping(study, editing.with_grouping(study.mapping, grouping, columns))
     for _ in range(n_to_accept):
-        if not (suggestions := workspace.drafter.suggestions(study)):
-            break
-        study = workspace.with_mapping(study, editing.with_grouping(study.mapping, suggestions[0], columns))
+        for suggestion in workspace.drafter.suggestions(study):
+            if suggestion.is_likely or not study.mapping.attributes:
+                study = workspace.with_mapping(
+                    study, editing.with_grouping(study.mapping, suggestion, columns)
+                )
+                break
     if options.accept and not study.mapping.attributes:
         raise InputError("There is no suggested grouping to accept. Try --pattern.")
     if options.reverse and not study.mapping.waves:

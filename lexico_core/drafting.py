@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from .data import migration
+from .data import editing, migration
 from .data.carrying import carried, carried_outcome, treatments_by_source
 from .data.copies import with_identity, without_copies
 from .data.dating import dated
@@ -14,7 +14,7 @@ from .data.outcome_choice import guess_outcome, with_proposed_moment
 from .data.people import People
 from .data.proposal import propose_mapping, with_long_codes
 from .data.reading import Table
-from .data.suggestions import all_groupings, open_suggestions
+from .data.suggestions import all_groupings, columns_in, open_suggestions
 from .data.timeline import lay_out
 from .data.waves import Grouping
 from .memo import Memo
@@ -104,6 +104,31 @@ class Drafter:
         outcome = study.outcome and with_proposed_moment(people, mapping, study.outcome)
         return replace(
             study, mapping=mapping, outcome=outcome and _no_later(old, study.outcome, mapping, outcome)
+        )
+
+    def with_new_columns(self, study: Study) -> Study:
+        """Take in what the file has gained since the study was saved, as a fresh draft would."""
+        columns = list(self.people(study.long, study.mapping).table.frame)
+        new = set(columns).difference(study.mapping.known or columns)
+        mapping = study.mapping
+        for suggestion in self.suggestions(study):
+            if not new.isdisjoint(found := columns_in(suggestion)) and (
+                study.long or not mapping.grouped.keys().isdisjoint(found)
+            ):
+                mapping = editing.with_grouping(mapping, suggestion, columns)
+        mapping = replace(mapping, known=tuple(columns))
+        fresh = self._draft_mapping(study.long, Mapping(missing_codes=mapping.missing_codes))[1]
+        static = new - mapping.grouped.keys()
+        mapping = replace(
+            mapping,
+            ignored=(*mapping.ignored, *(entry for entry in fresh.ignored if entry[0] in static)),
+            treatments=(*mapping.treatments, *(t for t in fresh.treatments if t.name in static)),
+        )
+        suggestions = (
+            [] if study.long else open_suggestions(self.people(None, mapping), mapping, self._wide_groupings)
+        )
+        return self.with_mapping(
+            study, dated(self.people(study.long, mapping), mapping, suggestions, columns)
         )
 
     def adopt(self, study: Study) -> Study:

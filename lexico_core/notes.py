@@ -32,6 +32,7 @@ _REASONS = {
     "implied": "later visits imply it without exception, through {about}",
     "summary": "it sums up {about} over later visits too",
     "looks_ahead": "it tells what happens after the visit",
+    "only_for_a_class": "only the people of one outcome have it",
     "new": "the file did not have it when the study was saved",
 }
 

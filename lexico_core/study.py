@@ -35,6 +35,7 @@ Reason = Literal[
     "implied",
     "summary",
     "looks_ahead",
+    "only_for_a_class",
     "new",
 ]
 Notice = Literal["version_1", "guard_mended"]
@@ -85,7 +86,7 @@ class Treatment:
     order: tuple[str, ...] = ()
     missing_codes: tuple[str, ...] = ()  # declared by the user
     found_codes: tuple[str, ...] = ()  # gaps too, because they stand apart from the values
-    doubtful_codes: tuple[str, ...] = ()  # values until the user says, but never a class of the outcome
+    doubtful_codes: tuple[str, ...] = ()  # values until the user says, but never an outcome
     real_values: tuple[str, ...] = ()  # of those two lists, what the user says is no code
     is_class: bool = False  # a few whole numbers, which are never averaged
 
@@ -105,6 +106,7 @@ class Timing:
     about: str = ""  # the attribute that it belongs to, or that gave the evidence
     series: str = ""  # columns that may be waves of their own share this, and are in the order of `step`
     step: int = 0
+    outcomes: tuple[str, ...] = ()  # if any, it holds only when one of these columns is predicted
     kept: bool = False  # the user says that it was known at the start all the same
 
 
@@ -132,6 +134,11 @@ class Mapping:
 
     def timing(self, column: str) -> Timing | None:
         return self._timing_of.get(column)
+
+    def timing_for(self, column: str, predicted: str) -> Timing | None:
+        """The column's timing, if it holds while that other column is predicted."""
+        timing = self.timing(column)
+        return None if timing and timing.outcomes and predicted not in timing.outcomes else timing
 
     @cached_property
     def _treatment_of(self) -> dict[str, Treatment]:
@@ -241,7 +248,8 @@ class Study:
             raise InputError("The study file is damaged: its attributes do not fit its waves.")
         if envelope.version == 1:  # the rest of its migration needs the data: see `data/migration.py`
             long = study.long and replace(study.long, as_version_1=True)
-            return replace(study, long=long, notices=("version_1",))
+            source = replace(study.source, options=replace(study.source.options, as_stored=True))
+            return replace(study, source=source, long=long, notices=("version_1",))
         return study
 
 

@@ -9,7 +9,7 @@ from lexico_core.data.coding import Coding, detect_coding
 from lexico_core.data.editing import BY_CHOICE, with_ignored, with_treatment
 from lexico_core.errors import InputError
 from lexico_core.notes import why_late
-from lexico_core.study import Mapping, Variable
+from lexico_core.study import Mapping, Timing, Variable
 from pages.shared import session
 from pages.shared.codes import catches, code_list
 from pages.shared.typed import codes_in
@@ -31,8 +31,12 @@ def coding_of(variable: Variable) -> Coding | None:
         return None
 
 
+def timing_of(column: str) -> Timing | None:
+    return mapping.timing_for(column, outcome.column if outcome else "")
+
+
 def when_known(variable: Variable) -> str:
-    timing = mapping.timing(variable.name)
+    timing = timing_of(variable.name)
     if outcome and outcome.column == variable.name and variable.static:
         return "as the outcome"
     if not variable.static:
@@ -44,7 +48,7 @@ def when_known(variable: Variable) -> str:
 
 def why_ignored(variable: Variable) -> str | None:
     some = [f"{column} ({ignored[column]})" for column in variable.measured if column in ignored]
-    timing = mapping.timing(variable.measured[0])
+    timing = timing_of(variable.measured[0])
     is_late = (
         timing and not timing.kept and not timing.wave and not (outcome and outcome.column == timing.column)
     )

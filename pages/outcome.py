@@ -140,7 +140,7 @@ with st.expander("More choices"):
             outcome.keep_history,
             session.setter("outcome", "keep_history"),
         )
-    dating_control()
+    dating_control(outcome)
 
 cohort = session.cohort()
 version_notice()

@@ -26,6 +26,8 @@ def shared_parameters(cohort: Cohort, settings: Settings) -> dict[str, Any]:
     """What both trees are told."""
     parameters = {name: value for name, value in asdict(settings).items() if name not in _NOT_SHARED}
     parameters["random_state"] = settings.seed
+    if settings.max_leaf_nodes:  # scikit-learn sets memory aside for as many as are allowed
+        parameters["max_leaf_nodes"] = min(settings.max_leaf_nodes, max(2, len(cohort.y)))
     if settings.splits == "single" and (settings.max_features or 0) >= len(cohort.features):
         parameters["max_features"] = None
     if cohort.is_regression:

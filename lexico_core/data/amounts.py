@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
-from math import isnan, nan
+from math import isfinite, isnan, nan
 
 import numpy as np
 
 from .. import text
 from .reading.numerals import as_limit
+
+_BEYOND_THE_ASSAY = re.compile(
+    r"(?i)(?P<low>(< ?|below (the )?)(l?lo[dq]|m?dl|detection|limit).*|bl[qd]|bdl|bql"
+    r"|undetectable|not detected)|(> ?|above (the )?)(ulo[dq]|limit|range).*"
+)
 
 
 def spell(value: object) -> str:
@@ -28,7 +34,12 @@ def amounts_of(spellings: Iterable[str]) -> dict[str, float]:
     amounts = {spelling: as_number(spelling) for spelling in spellings}
     for spelling, amount in amounts.items():
         if isnan(amount) and (limit := as_limit(spelling)):
-            amounts[spelling] = _beside(as_number(limit.number), limit.side)
+            written = re.sub(r",(?=\d\d?$)", ".", limit.number) if limit.before else limit.number
+            amounts[spelling] = _beside(as_number(written), limit.side)
+    numbers = [amount for amount in amounts.values() if isfinite(amount)]
+    for spelling, amount in amounts.items() if numbers else ():
+        if isnan(amount) and (side := _BEYOND_THE_ASSAY.fullmatch(spelling)):
+            amounts[spelling] = _beside(min(numbers), -1) if side["low"] else _beside(max(numbers), 1)
     return amounts
 
 

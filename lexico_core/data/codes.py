@@ -27,6 +27,9 @@ _CONVENTIONAL = _SMALL_NEGATIVE | _LARGE_NEGATIVE | _HIGH | {*_REPEATED_DIGITS, 
 _SIGNED = set(
     "change chg diff difference delta gain loss net z zscore temp temperature balance slope".split()
 )
+_NEVER_ZERO = set(
+    "bmi sbp dbp bp systolic diastolic weight height waist glucose chol cholesterol pulse".split()
+)
 _UP_TO_100 = set("percentile centile pctile percent percentage pct rank year yr".split())
 _MAYBE_NO_ANSWER = re.compile(r"(?i)unknown|not applicable|inapplicable|not known|unsure|not sure|declined")
 _DECISIONS = {"accepted", "approved", "granted", "agreed", "consented"}
@@ -47,7 +50,7 @@ def find_codes(table: Table, name: str, columns: Sequence[str]) -> Codes:
     labels = value_labels(table, columns)
     if all(map(is_numeric_dtype, series)) and not labels:
         arrays = [column.to_numpy(float, na_value=np.nan) for column in series]
-        if not any(map(_may_hold_a_code, arrays)):
+        if not any(map(_may_hold_a_code, arrays)) and _NEVER_ZERO.isdisjoint(words_in(name)):
             return Codes()
         counts = pd.Series(np.concatenate(arrays)).value_counts().sort_index()
         return _among_numbers(name, counts.index.to_numpy(float), counts.to_numpy())
@@ -112,10 +115,11 @@ def _among_labelled(
         if spelling not in labelled:
             is_gap, is_doubtful = code in judged.gaps, code in judged.doubtful
         elif len(unlabelled) <= 2:  # "other" is often 97, and is an answer
-            is_gap, is_doubtful = code in judged.gaps and value < 0, code in judged.gaps
+            is_gap, is_doubtful = code in judged.gaps and value < 0, code in (*judged.gaps, *judged.doubtful)
         else:  # the ends of a scale have labels too, but they adjoin it
-            is_outside = not min(unlabelled) - 1 <= value <= max(unlabelled) + 1
-            is_gap = code in judged.gaps or (is_outside and value in _CONVENTIONAL)
+            beyond = max(min(unlabelled) - value, value - max(unlabelled))
+            is_apart = beyond > (1 if value in _CONVENTIONAL else max(2, np.ptp(unlabelled) / 2))
+            is_gap = code in judged.gaps or is_apart
             is_doubtful = code in judged.doubtful
         if is_gap or is_doubtful:
             (found.gaps if is_gap else found.doubtful).append(spelling)
@@ -128,6 +132,11 @@ def _among_numbers(name: str, values: Floats, counts: Floats) -> Codes:
     high = _high_codes(values, counts, bool(words & _UP_TO_100))
     rest = ~np.isin(values, high[0])
     low = _low_codes(values[rest], counts[rest], bool(words & _SIGNED))
+    positive = values[rest & (values > 0)]
+    if words & _NEVER_ZERO and not words & _SIGNED and 0 in values and len(positive) >= 10:
+        low[0].extend(
+            [0] if positive[0] > 0.2 * np.median(positive) and set(values[values < 0]) <= set(low[0]) else []
+        )
     return Codes(*([spell(float(code)) for code in (*a, *b)] for a, b in zip(low, high, strict=True)))
 
 

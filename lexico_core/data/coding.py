@@ -44,6 +44,7 @@ _NO_ANSWER = re.compile(
     r"missing(?: value| data)?|no (?:answer|response|data|result)|prefer not to (?:say|answer)|skipped|"
     r"not (?:done|asked|answered|measured|recorded|stated|available|assessed|ascertained|tested)|"
     r"keine angabe|verweigert|wei(?:ß|ss) nicht|ne sait pas|no sabe|no contesta|"
+    r"non sa|non risponde|weet niet|geen antwoord|não sabe|não respond\w+|refus|sans réponse|vet (?:ej|ikke)|"
     r"unknown|not known|not applicable|inapplicable)\W*"
 )
 _RARE = 0.05

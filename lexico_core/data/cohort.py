@@ -270,7 +270,7 @@ def _features(table: Table, mapping: Mapping, timeline: Timeline) -> tuple[Featu
 def outcome_values(people: People, mapping: Mapping, outcome: Outcome) -> tuple[Floats, tuple[str, ...]]:
     """Each row's number or place among the classes, NaN if it is missing, and the classes."""
     variable = mapping.locate(outcome.column)[0]
-    if outcome.task in ("classes", "one_class") and (unasked := mapping.open_codes(variable.name)):
+    if unasked := mapping.open_codes(variable.name):
         codes = (*mapping.treatment(variable.name).missing_codes, *unasked)
         mapping = with_treatment(mapping, variable.name, missing_codes=codes)
     coding = detect_coding(people.table, variable, mapping, [outcome.column])

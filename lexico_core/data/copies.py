@@ -25,6 +25,8 @@ _BY_CHANCE = 1e-4  # how likely two different people may be to share a whole row
 def with_identity(frame: pd.DataFrame, mapping: Mapping) -> Mapping:
     """Choose the columns that identify a person. A household's or a site's number does not."""
     named = [name for name in frame if is_named_like_id(name) and not is_named_like_row_number(name)]
+    first = next((name for name in frame if not is_named_like_row_number(name)), None)
+    named += [first] if first and not named and _counts_people(frame[first]) else []
     groups = [name for name in frame if group_numbered_by(name)][:_MOST_TRIED]
     own = sorted((name for name in named if name not in groups), key=lambda n: not is_named_like_person(n))
     keys: list[tuple[str, ...]] = [
@@ -64,6 +66,13 @@ def without_copies(table: Table, mapping: Mapping) -> People:
         int(is_copy.sum()),
         _conflict(frame, ids) if ids else None,
     )
+
+
+def _counts_people(column: pd.Series) -> bool:
+    """Whatever its name: whole numbers that run on without holes, most of them once."""
+    if not is_numeric_dtype(column) or column.hasnans or (column % 1).any():
+        return False
+    return column.nunique() >= max(50, 0.6 * len(column), 0.95 * (column.max() - column.min()))
 
 
 def _has_id(frame: pd.DataFrame, ids: tuple[str, ...]) -> Mask:

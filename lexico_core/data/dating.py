@@ -14,10 +14,13 @@ from ..study import Mapping, Reason, Timing, Variable
 from . import follow_up
 from .courses import courses_of, numbers_of
 from .people import People
+from .reading import Table
 from .waves import Grouping
 from .waves.known import fitting
 from .waves.lone import Axis, is_at_start, is_late_phase, time_named_in
 from .waves.times import Time
+
+_MOST_CLASSES = 7
 
 
 def dated(
@@ -99,6 +102,8 @@ def _by_names(
                 if time and time.scale:  # as an outcome, it still sets the moment
                     yield Timing(column, found, time.label, series=time.scale, step=steps[time])
                 yield Timing(column, found)
+    if any(follow_up.reason_in_name(column, frozenset()) == "follow_up_name" for column in free):
+        yield from (Timing(column, "follow_up_length") for column in free if follow_up.is_bare_time(column))
     for suggestion in suggestions:
         yield from _steps_of(suggestion)
     for column, (time, reason) in adrift.items():
@@ -144,20 +149,32 @@ def _by_values(
     courses = courses_of(people, mapping, series)
     suspects: list[tuple[list[str], Floats]] = []
     for column in undated:
-        is_fixed = any(map(follow_up.is_fixed_at_start, (column, labels.get(column, ""))))
+        some = courses.table.frame[column].array[:50].dropna()
+        is_fixed = any(follow_up.is_fixed_at_start(name, some) for name in (column, labels.get(column, "")))
         if (
             not is_fixed
             and (values := numbers_of(courses.table, Variable(column, (column,)), mapping)) is not None
         ):
             suspects.append(([column], values[:, 0]))
 
-    wanted = set(columns)
+    wanted, grouped = set(columns), mapping.grouped
     cells = {
-        name: [c for c in row if c and c in wanted and not mapping.timing(c)] for name, row in series.items()
+        name: [c for c in row if c and c in wanted and c in grouped and not mapping.timing(c)]
+        for name, row in series.items()
     }
-    ahead = [*filter(follow_up.looks_ahead, series), *(follow_up.looking_ahead(courses) if visits else ())]
+    ahead = [*filter(follow_up.looks_ahead, series), *follow_up.looking_ahead(courses)]
     for name in ahead:
         yield from (Timing(column, "looks_ahead", about=name) for column in cells[name])
+    for name, row in series.items():
+        if (
+            len(own := [cell for cell in row if cell]) == 1
+            and row[-1]
+            and len(row) > 1
+            and (reason := follow_up.reason_in_name(name, frozenset()))
+        ):
+            yield from (
+                Timing(column, reason) for column in own if column in cells[name]
+            )  # an end-of-study form
     for name, values in courses.values.items():
         if not follow_up.is_fixed_at_start(name) and follow_up.barely_changes(values):
             if reason := follow_up.reason_in_name(name, frozenset()):
@@ -167,3 +184,29 @@ def _by_values(
         statics = np.column_stack([values for _, values in suspects])
         for place, reason, attribute in follow_up.findings(courses, statics):
             yield from (Timing(column, reason, about=attribute) for column in suspects[place][0])
+    yield from _consequences(
+        courses.table, mapping, {columns[0]: values for columns, values in suspects if columns}
+    )
+
+
+def _consequences(sample: Table, mapping: Mapping, suspects: dict[str, Floats]) -> Iterator[Timing]:
+    """Columns that exist only because of some outcome. They are in doubt only while it is predicted."""
+    grouped = mapping.grouped
+    gappy = {
+        c: ~np.isnan(v) for c, v in suspects.items() if c not in grouped and 0.05 < np.isnan(v).mean() < 1
+    }
+    if not gappy:
+        return
+    classes: dict[str, Floats] = {}
+    for variable in mapping.variables(sample.frame.columns):
+        values = (
+            numbers_of(sample, variable, mapping)
+            if all(c in sample.frame for c in variable.measured)
+            else None
+        )
+        if values is not None and len(pd.unique(values.ravel())) <= _MOST_CLASSES:
+            classes |= {column: own for column, own in zip(variable.columns, values.T, strict=True) if column}
+    names, outcomes = list(classes), np.column_stack([np.empty((len(sample.frame), 0)), *classes.values()])
+    for column, present in gappy.items():
+        if found := [names[place] for place in follow_up.only_for_a_class(present, outcomes)]:
+            yield Timing(column, "only_for_a_class", outcomes=tuple(found))

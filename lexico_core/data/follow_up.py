@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,16 +24,18 @@ _LENGTH_NAME = re.compile(
     f"|(n|nr|no|num|number|total|tot|count)(of)?{_VISITS}(attended|completed|values)?"
     f"|{_VISITS}(count|attended|completed)"
     "|(last|final)(visit|wave|seen|contact|obs).*|tte|ttd|pyrs|pyears"
+    "|permth.*|.*berlebenszeit|survival|surv|followup"
 )
 _LATER_EVENTS = set(
     """died dead death dth deceased mortality mort survived survivor alive censor censored cens dropout
     dropped attrition attrited withdrew withdrawn withdrawal ltfu completer completers relapse relapsed
     recurrence recurred progression progressed incident readmitted readmission eventual eventually subsequent
-    subsequently future verstorben gestorben deces decede fallecido""".split()
+    subsequently future ucod verstorben gestorben deces decede fallecido""".split()
 )
 _LATER_PHRASE = re.compile(
-    r"\b(lost to|drop out|vital status|any (wave|visit)|(outcome|event|endpoint)$"
-    r"|(during|over|by end of|at end of|throughout) (the )?(follow|study|trial))|^(status|target)$"
+    r"\b(lost to|drop out|(exit|leaving) reason|reason for (exit|leaving)"
+    r"|vital status|any (wave|visit)|(outcome|event|endpoint)$"
+    r"|(during|over|by end of|at end of|throughout) (the )?(follow|study|trial))|^(status|target|cause)$"
 )
 _TIME_TO = re.compile(rf"\b{_SPAN} (to|until|till) (\w+)|\b{_SPAN} (left|remaining)\b")
 _EVERYDAY = set(
@@ -48,7 +50,7 @@ _ALREADY_KNOWN = _AT_THE_START | set(
 # Fixed before the first visit, however closely later visits follow them.
 _FIXED = re.compile(
     r"(ra)?(sex|gender|geschlecht|edu\w*|ed?yrs|school\w*|degree|college|qualification|age|race|ethnic\w*)"
-    r"|(fe)?male|(wo)?m[ae]n|arm|trt\w*|treat\w*|tx|rx|rand\w*|alloc\w*|assign\w*|placebo|active|drug"
+    r"|(fe)?male|(wo)?m[ae]n|arm|trt\w*|treat\w*|tx|rx|rand\w*|alloc\w*|assign\w*|placebo|active|drug|usual|sham"
     r"|intervention|control|group|grp|condition|site|cent(re|er)|cohort"
 )
 _FILLERS = set(
@@ -100,9 +102,18 @@ def plain(name: str) -> str:
     return "".join(words_in(name))
 
 
-def is_fixed_at_start(name: str) -> bool:
-    """True of age, but not of age at stroke."""
+def is_bare_time(name: str) -> bool:
+    """Beside an event, such a column is the time until it."""
+    return re.fullmatch(f"{_SPAN}{{1,2}}|t|stime", re.sub(r"[\W_]", "", name.lower())) is not None
+
+
+def is_fixed_at_start(name: str, values: Iterable[object] = ()) -> bool:
+    """True of age, but not of age at stroke; of groups A and B, but not of "stable" and "decliner"."""
     words = [word for word in words_in(name) if word not in _FILLERS]
+    if words in (["group"], ["grp"], ["condition"]):
+        return all(
+            len(word) < 3 or _FIXED.fullmatch(word) for value in values for word in words_in(str(value))[:1]
+        )
     return not _AT_THE_START.isdisjoint(words) or (bool(words) and all(map(_FIXED.fullmatch, words)))
 
 
@@ -129,13 +140,19 @@ def findings(courses: Courses, statics: Floats) -> Iterator[Finding]:
 
 
 def looking_ahead(courses: Courses) -> Iterator[str]:
-    """The attributes of a long file that tell of the next visit, or that there will be none."""
+    """The attributes that tell of later visits, or that there will be none."""
     times = courses.times
     came = ~np.isnan(times)
     if times.shape[1] < 2 or len(times) < _FEWEST_PEOPLE:
         return
     is_last = times == courses.last_time[:, None]
     for name, values in courses.values.items():
+        repeated = values[(~np.isnan(values)).sum(axis=1) > 1]
+        if len(repeated) >= _FEWEST_PEOPLE and np.abs(np.nanmean(repeated, axis=1)).max() < 0.03 * np.nanstd(
+            repeated
+        ):
+            yield name  # centred on the person's mean over all visits
+            continue
         steps, waits = np.diff(values), np.diff(times)
         both = ~np.isnan(steps + waits)
         if both.sum() >= _FEWEST_PEOPLE and np.fmin.reduce(values[:, 0]) < np.fmax.reduce(values[:, 0]):
@@ -243,11 +260,17 @@ def _summaries(courses: Courses, statics: Floats) -> Iterator[Finding]:
         summed = _summed_up(values[: len(statics)], courses.times[: len(statics)])
         # One product, with the gaps at the mean, rules out nearly every pair.
         near = np.flatnonzero(np.abs(directions @ _directions(summed)).max(axis=1) >= 0.4)
-        links = np.abs(_correlations(statics[:, near], summed)) if len(near) else near
+        if not len(near):
+            continue
+        links = np.abs(_correlations(statics[:, near], summed))
         for place, (to_first, *to_later) in zip(near.tolist(), links, strict=True):
             is_equal = max(to_later) >= 0.995 and 1 - max(to_later) < (1 - to_first) / 10
-            cuts = [_is_cut_of(statics[:, place], summary) for summary in summed.T[:4]]
-            if is_equal or (any(cuts[1:]) and not cuts[0]):
+            cuts = [_is_cut_of(statics[:, place], summary) for summary in summed.T]
+            if (
+                is_equal
+                or (any(cuts[1:]) and not cuts[0])
+                or _is_sum_of(statics[:, place], values[: len(statics)])
+            ):
                 yield place, "summary", name
 
 
@@ -257,7 +280,7 @@ def _directions(values: Floats) -> NDArray[np.float32]:
 
 
 def _summed_up(values: Floats, times: Floats) -> Floats:
-    """People × the first, highest, lowest, last, mean and total value, the change, and when it peaked."""
+    """People × the first, highest, lowest, last, mean and total value, three changes, and when it peaked."""
     known, rows = ~np.isnan(values), np.arange(len(values))
     count = np.where(known.any(axis=1), known.sum(axis=1), np.nan)
     first, last = values[rows, known.argmax(axis=1)], values[rows, -1 - known[:, ::-1].argmax(axis=1)]
@@ -265,7 +288,34 @@ def _summed_up(values: Floats, times: Floats) -> Floats:
     mean = np.nansum(values, axis=1) / count
     at_peak = values == np.fmax.reduce(high)
     onset = np.where(at_peak.any(axis=1), times[rows, at_peak.argmax(axis=1)], np.nan)
-    return np.column_stack([first, high, low, last, mean, mean * count, last - first, onset])
+    before_last = values[rows, np.maximum(known.cumsum(axis=1).argmax(axis=1) - 1, 0)]
+    changes = [last - first, last / np.where(first != 0, first, np.nan), last - before_last]
+    return np.column_stack([first, high, low, last, mean, mean * count, *changes, onset])
+
+
+def _is_sum_of(column: Floats, values: Floats) -> bool:
+    """Some weighted sum of the visits, such as a slope, gives it, and the first visit alone does not."""
+    values = values[:, : max(2, int(((~np.isnan(values)).mean(axis=0) >= 0.3).sum()))]
+    whole = ~np.isnan(column + values.sum(axis=1))
+    if whole.sum() < max(_FEWEST_PEOPLE, 3 * values.shape[1]):
+        return False
+    target, terms = column[whole] - column[whole].mean(), values[whole] - values[whole].mean(axis=0)
+    left = [np.var(target - part @ np.linalg.lstsq(part, target)[0]) for part in (terms, terms[:, :1])]
+    return bool(left[0] < 0.01 * target.var() and left[0] < left[1] / 10 and left[1] > 1e-9 * target.var())
+
+
+def only_for_a_class(present: Mask, outcomes: Floats) -> list[int]:
+    """The outcomes of which one class alone has a value in some column, as the dead alone have a cause."""
+    found = []
+    for place in np.flatnonzero(
+        np.fmin.reduce(outcomes[present]) == np.fmax.reduce(outcomes[present])
+    ).tolist():
+        known = ~np.isnan(outcomes[:, place])
+        in_class = outcomes[known, place] == outcomes[present & known, place][0]
+        n_cases = (present & known).sum()
+        if n_cases >= 0.3 * in_class.sum() and n_cases * np.log(in_class.mean()) < np.log(_BY_CHANCE**2):
+            found.append(place)
+    return found
 
 
 def _is_cut_of(flag: Floats, values: Floats) -> bool:

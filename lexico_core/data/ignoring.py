@@ -14,7 +14,9 @@ from .amounts import amounts_of
 from .coding import gap_spellings, stray_words, value_counts
 from .names import group_numbered_by, is_named_like_id, is_named_like_row_number
 from .people import People
+from .reading.serials import holds_serials
 
+AN_ID = "an id or a row number"
 _MOST_CATEGORIES = 100
 _FEW_GROUPS = 20
 _SAMPLE_ROWS = 3000
@@ -27,18 +29,23 @@ def why_ignore(people: People, variable: Variable, mapping: Mapping) -> str | No
         n_groups = columns[0].nunique()
         if _FEW_GROUPS < n_groups < columns[0].count():
             return f"seems to number {group}, since several people share each value"
+    if all(map(holds_serials, columns)):
+        return "dates"
     if _numbers_the_rows(people, variable):
         return "numbers the rows of the file"
     if all(map(is_numeric_dtype, columns)):
         arrays = [column.to_numpy(float, na_value=np.nan) for column in columns]
         if not any(np.fmin.reduce(values) < np.fmax.reduce(values) for values in arrays):
             return "empty" if all(np.isnan(values).all() for values in arrays) else "the same for everyone"
-        return "an id or a row number" if _is_numeric_id(variable, arrays) else None
+        if not _is_numeric_id(variable, arrays):
+            return None
+        is_shared = variable.static and columns[0].nunique() < columns[0].count()
+        return "seems to number groups, since several rows share a value" if is_shared else AN_ID
     counts = value_counts(columns)
     if len(counts) <= 1:
         return "the same for everyone" if len(counts) else "empty"
     if len(counts) > _FEW_GROUPS and is_named_like_id(variable.name):
-        return "an id"
+        return AN_ID
     if any(name in people.table.value_labels for name in variable.measured):
         return None
     codes = gap_spellings(mapping.codes_of(variable.name), {})

@@ -44,9 +44,20 @@ def suggest_layout(frame: pd.DataFrame) -> LongLayout | None:
                 continue
             clashes = frame.duplicated([name, time]).mean()
             key = (name,) if clashes <= 0.02 else _with_second_id(frame, name, time)
+            if not key and _has_repeated_visits(frame, name, time, clashes):
+                key = (name,)
             if key:
-                fits.append((frame[time].nunique() > MOST_REGULAR_WAVES, len(key), clashes, key, time))
-    for *_, key, time in sorted(fits, key=lambda fit: fit[:3]):
+                fits.append(
+                    (
+                        len(key) == 1 and clashes > 0.02,
+                        frame[time].nunique() > MOST_REGULAR_WAVES,
+                        len(key),
+                        clashes,
+                        key,
+                        time,
+                    )
+                )
+    for *_, key, time in sorted(fits, key=lambda fit: fit[:4]):
         try:
             return LongLayout(key, time, suggest_windows(frame, key, time), "last")
         except InputError:
@@ -58,6 +69,16 @@ def _comes_in_runs(column: pd.Series) -> bool:
     """Each value's rows are together and few, as a person's visits are."""
     n_values = column.nunique()
     return n_values >= max(10, len(column) / 50) and (column != column.shift()).sum() == n_values
+
+
+def _has_repeated_visits(frame: pd.DataFrame, name: str, time: str, clashes: float) -> bool:
+    """Many people have several times, though some have one twice. No site or household explains that."""
+    n_ids = frame[name].nunique()
+    if not is_named_like_id(name) or group_numbered_by(name) or clashes > 0.6 or n_ids < 10:
+        return False
+    groups = [other for other in frame if group_numbered_by(other)][:_MOST_TRIED]
+    is_wide = any(not frame.duplicated([group, name]).any() for group in groups)
+    return not is_wide and (1 - clashes) * len(frame) >= 1.5 * n_ids
 
 
 def _with_second_id(frame: pd.DataFrame, name: str, time: str) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from .clock import MAX_WAVES, Clock, person_numbers, read_clock
 from .coding import is_coded
 from .people import MAX_CELLS, People, Visits
 from .reading import MAX_COLUMNS, Table
+from .reading.serials import as_dates, holds_serials
 from .redcap import without_repeating_forms
 from .repeats import KEPT, one_value_each
 
@@ -93,7 +94,7 @@ def reshape(
     last_rows = np.cumsum(np.bincount(person)) - 1
     timed = [] if layout.as_version_1 else [name for name in static if name not in layout.ids]
     return People(
-        replace(table, frame=pd.DataFrame(columns, copy=False), value_labels=labels),
+        replace(table, frame=pd.DataFrame(columns, copy=False), value_labels=labels, decimal_commas={}),
         tuple(notes),
         waves=waves,
         attributes=tuple(Variable(name, tuple(row)) for name, row in cells.items() if any(row)),
@@ -137,7 +138,7 @@ def _visits(table: Table, layout: LongLayout, mapping: Mapping, notes: list[str]
 
 
 def with_plain_keys(table: Table, layout: LongLayout, mapping: Mapping) -> pd.DataFrame:
-    """The frame without missing codes among its ids and times."""
+    """The frame without missing codes among its ids and times, and with the times as what they mean."""
     keys = {}
     for name in (*layout.ids, layout.time):
         codes = mapping.codes_of(name)
@@ -145,7 +146,9 @@ def with_plain_keys(table: Table, layout: LongLayout, mapping: Mapping) -> pd.Da
             codes = tuple(code for code in codes if not as_number(code) >= 0)
         keys[name] = table.frame[name].mask(is_coded(table, name, codes)) if codes else table.frame[name]
     times = keys[layout.time]
-    if not is_numeric_dtype(times):
+    if holds_serials(times):
+        keys[layout.time] = as_dates(times)
+    elif not is_numeric_dtype(times):
         distinct = list(map(str, times.dropna().unique()))
         events = {event: _REDCAP_ARM.sub("", event) for event in distinct}
         if len(set(events.values())) < len(events):  # the arms of a trial share their events

@@ -6,22 +6,27 @@ import re
 
 _ID_WORDS = set(
     "id ids nr idcode idauniq idno pid pidp eid rid ptid uid uuid seqn patno hhid hhidpn caseid subjid "
-    "usubjid mergeid xwaveid rowid rowname rownames mrn".split()
+    "usubjid mergeid xwaveid rowid rowname rownames mrn lopnr "
+    "identifiant identifier kennung".split()
 )
 _PERSON_WORDS = set(
     "pid pidp ptid patno subjid usubjid hhidpn idauniq seqn mrn subject subj patient pat participant person "
-    "pers respondent individual".split()
+    "pers respondent individual resp patienten proband probanden teilnehmer personen "
+    "paciente paziente".split()
 )
-_WHOLE_ID_NAMES = set("subject subj patient participant person respondent case index row key no".split())
+_WHOLE_ID_NAMES = set(
+    "subject subj patient participant person respondent case index row key no proband".split()
+)
 _ROW_NAME = re.compile(r"row(id|no|nr|num|number|names?)?|index|obs|unnamed|column|line|seq|x|n")
 _GROUPS = {
-    "households": "household hh hid hidp idahhw family fam couple dwelling mother pair twinpair",
+    "households": "household hh hid hidp idahhw family fam couple dwelling mother pair twinpair haushalt "
+    "haushalts menage hogar",
     "sites": "site centre center clinic hospital practice ward facility school class classroom cluster psu "
     "village community area region district county tract stratum team firm company group",
     "staff": "doctor gp physician provider interviewer nurse teacher therapist",
 }
 _GROUP_OF = {word: kind for kind, members in _GROUPS.items() for word in members.split()}
-_NUMBER_ENDING = re.compile("(id|no|nr|num|number|code)$")
+_NUMBER_ENDING = re.compile("^(numero|id)(de|du)?|(id|no|nr|num|number|nummer|code)$")
 
 
 def words_in(name: str) -> list[str]:

@@ -53,7 +53,7 @@ def lay_out(mapping: Mapping, outcome: Outcome, columns: Iterable[str]) -> Timel
         for place, column in enumerate(variable.columns):
             if column is None:
                 continue
-            timing = mapping.timing(column)
+            timing = mapping.timing_for(column, outcome.column)
             if variable.static and timing is None and known is not None and column not in known:
                 timing = Timing(column, "new")
             attribute = timing.about if variable.static and timing and timing.wave else variable.name

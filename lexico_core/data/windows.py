@@ -8,10 +8,11 @@ from pandas.api.types import is_numeric_dtype
 
 from ..engine.tree import Floats, Indices
 from .clock import MAX_WAVES, person_numbers, read_clock
+from .reading.serials import as_dates, holds_serials
 
 MOST_REGULAR_WAVES = 30
 _MOST_WINDOWS = 12
-_LEAST_ATTENDANCE = 0.6
+_LEAST_ATTENDANCE = 0.75  # of that at the fullest follow-up visit
 _BINS = 2000
 
 
@@ -28,6 +29,7 @@ def visit_times(frame: pd.DataFrame, ids: tuple[str, ...], time: str) -> tuple[I
 
 def suggest_windows(frame: pd.DataFrame, ids: tuple[str, ...], time: str) -> tuple[float, ...]:
     """None for regular visits. Otherwise one window for each planned visit, or else four equal ones."""
+    frame = frame.assign(**{time: as_dates(frame[time])}) if holds_serials(frame[time]) else frame
     n_times = frame[time].nunique()
     if n_times <= MAX_WAVES and len(frame) / max(1, n_times) >= 0.4 * len(frame.drop_duplicates(list(ids))):
         return ()
@@ -61,7 +63,7 @@ def _around_peaks(person: Indices, times: Floats, usual_gap: float) -> tuple[flo
     window = np.searchsorted(ends, times)
     is_first = np.r_[True, (np.diff(person) != 0) | (np.diff(window) != 0)]
     came = np.bincount(window[is_first], minlength=len(ends) + 1)[:-1]
-    n_windows = int(np.flatnonzero(came >= _LEAST_ATTENDANCE * came.max())[-1]) + 1
+    n_windows = int(np.flatnonzero(came >= _LEAST_ATTENDANCE * came[1:].max())[-1]) + 1
     inside = window < n_windows
     if not 2 <= n_windows <= _MOST_WINDOWS or is_first[inside].mean() < 0.8:
         return ()

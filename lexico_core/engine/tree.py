@@ -14,6 +14,10 @@ from .pruning import weakest_links, worthwhile_splits
 
 LEAF = -1
 UNDEFINED = -2
+# Predictions come from a checked copy of these, which an edit would not reach.
+_SPLITS = frozenset(
+    "children_left children_right feature threshold missing_go_to_left term_columns term_weights".split()
+)
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -47,6 +51,13 @@ class Tree:
         if any(len(array) != self.node_count for array in self._arrays().values()):
             raise ValueError("The tree is damaged: its arrays differ in length.")
         self._predictor = Predictor(self)
+        for name in _SPLITS:
+            getattr(self, name).flags.writeable = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _SPLITS and hasattr(self, "_predictor"):
+            raise AttributeError(f"A tree's {name} is read-only. Use dataclasses.replace for a changed tree.")
+        super().__setattr__(name, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tree, (self.n_features, *self._arrays().values())

@@ -101,8 +101,12 @@ class LexicoClassifier(ClassifierMixin, LexicoEstimator):
     def _target(self, y: Any, weights: Floats | None, n_rows: int, rows: Indices | None) -> Target:
         self.classes_, labels = inputs.encode_classes(inputs.as_outcome(self, y, n_rows))
         self.n_classes_ = len(self.classes_)
-        weights = inputs.with_class_weights(weights, self.class_weight, self.classes_, labels, rows)
-        return Target(labels, self.criterion, self.n_classes_, weights, rows)
+        return Target(
+            labels, self.criterion, self.n_classes_, self._class_weights(weights, labels, rows), rows
+        )
+
+    def _class_weights(self, weights: Floats | None, labels: Indices, rows: Indices | None) -> Floats | None:
+        return inputs.with_class_weights(weights, self.class_weight, self.classes_, labels, rows)
 
     def predict_log_proba(self, X: ArrayLike) -> Floats:
         with np.errstate(divide="ignore"):

@@ -18,11 +18,9 @@ from ..engine.target import Target
 from ..engine.tree import Floats, Indices, Matrix, Tree
 from . import inputs
 from .base import LexicoClassifier
-from .parameters import RULES, YES_OR_NO, Rule, is_share, is_whole, one_of
+from .parameters import RULES, YES_OR_NO, Rule, is_whole, is_within, one_of
 from .trees import LexicoDecisionTreeClassifier
 
-# Whole-number weights up to this mean are repeated rows. Larger ones are survey weights.
-_MOST_REPEATS = 10
 # Rows that pass through all the trees together, so that they stay in the cache.
 _CHUNK_ROWS = 4096
 
@@ -50,8 +48,8 @@ class ForestProblem:
 class LexicoRandomForestClassifier(LexicoClassifier):
     """A random forest in which the lexicographic rule chooses among each node's drawn columns.
 
-    The forest is the same for any `n_jobs` and any order of the rows. Under `bootstrap`, sample
-    weights are the chances of being drawn. The parameters mean what they do in
+    The forest is the same for any `n_jobs` and any order of the rows. Under `bootstrap`, sample and
+    class weights are the chances of being drawn. The parameters mean what they do in
     `LexicoDecisionTreeClassifier` and `sklearn.ensemble.RandomForestClassifier`.
     """
 
@@ -60,8 +58,8 @@ class LexicoRandomForestClassifier(LexicoClassifier):
         "bootstrap": YES_OR_NO,
         "oob_score": YES_OR_NO,
         "max_samples": (
-            lambda value: value is None or is_whole(value, 1) or is_share(value),
-            "None, an integer of at least 1 or a fraction in (0, 1]",
+            lambda value: value is None or is_whole(value, 1) or (is_within(value, 0, 1e300) and value > 0),
+            "None, an integer of at least 1 or a float above 0",
         ),
         "class_weight": (
             lambda value: RULES["class_weight"][0](value) or one_of("balanced_subsample")[0](value),
@@ -98,6 +96,12 @@ class LexicoRandomForestClassifier(LexicoClassifier):
     def _is_random(self) -> bool:
         return True
 
+    def _class_weights(self, weights: Floats | None, labels: Indices, rows: Indices | None) -> Floats | None:
+        """scikit-learn's forest balances the weighted totals, though its tree balances the counts."""
+        if self.class_weight == "balanced_subsample" and self.bootstrap:
+            return weights
+        return inputs.with_class_weights(weights, self.class_weight, self.classes_, labels, rows, weights)
+
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         for name in ("estimators_", "oob_score_", "oob_decision_function_"):
             self.__dict__.pop(name, None)
@@ -131,23 +135,25 @@ class LexicoRandomForestClassifier(LexicoClassifier):
         labels, n_rows = base.target.outcome, base.prepared.n_rows
         pool = base.target.rows
         pool = pool[np.lexsort((labels[pool], base.prepared.row_hashes()[pool]))]
-        weights, chances = inputs.as_weights(sample_weight, n_rows), None
-        if weights is not None:
-            weights = weights[pool]
-            if np.array_equal(weights, np.rint(weights)) and weights.mean() <= _MOST_REPEATS:
-                pool = pool.repeat(weights.astype(np.intp))
-            else:
-                chances = weights / weights.sum()
+        weights = self._class_weights(inputs.as_weights(sample_weight, n_rows), labels, rows)
+        n_given = n_rows if rows is None else len(rows)
+        total = n_given if weights is None else float(weights[pool].sum())
+        chances = None if weights is None else weights[pool] / total
         n_draws = self.max_samples
         if not isinstance(n_draws, Integral):
-            n_draws = max(1, round((n_draws or 1) * len(pool)))
-        class_weight, classes, criterion = self.class_weight, self.classes_, self.criterion
+            n_draws = n_given if n_draws is None else max(1, int(n_draws * total))
+        balance = "balanced" if self.class_weight == "balanced_subsample" else None
+        classes, criterion = self.classes_, self.criterion
 
         def draw(seed: int) -> Target:
-            drawn = np.random.default_rng(seed).choice(pool, n_draws, p=chances)
-            counts = np.bincount(drawn, minlength=n_rows).astype(np.float64)
-            balanced_on = drawn if class_weight == "balanced_subsample" else rows
-            weights = inputs.with_class_weights(counts, class_weight, classes, labels, balanced_on)
+            generator, counts = np.random.default_rng(seed), np.zeros(n_rows)
+            if chances is None and n_draws <= len(pool):
+                counts += np.bincount(generator.choice(pool, n_draws), minlength=n_rows)
+            else:  # survey weights can ask for millions of draws, which need not be made one by one
+                counts[pool] = generator.multinomial(
+                    n_draws, np.full(len(pool), 1 / len(pool)) if chances is None else chances
+                )
+            weights = inputs.with_class_weights(counts, balance, classes, labels, None, counts)
             return Target(labels, criterion, len(classes), weights)
 
         return ForestProblem(base, seeds, draw)

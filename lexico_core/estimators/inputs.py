@@ -74,13 +74,15 @@ def with_class_weights(
     classes: NDArray[Any],
     labels: Indices,
     rows: Indices | None = None,
+    amounts: Floats | None = None,
 ) -> Floats | None:
-    """Balancing looks at `rows` alone, if they are given."""
+    """Balancing looks at `rows` alone, and counts each as its amount, where those are given."""
     if class_weight is None:
         return weights
     if isinstance(class_weight, str):
-        counts = np.bincount(labels if rows is None else labels[rows], minlength=len(classes))
-        by_class = counts.sum() / (np.count_nonzero(counts) * np.maximum(counts, 1))
+        among = slice(None) if rows is None else rows
+        totals = np.bincount(labels[among], None if amounts is None else amounts[among], len(classes))
+        by_class = totals.sum() / (max(1, np.count_nonzero(totals)) * np.where(totals > 0, totals, 1))
     else:
         by_class = compute_class_weight(class_weight, classes=classes, y=classes)
         if not (np.isfinite(by_class).all() and by_class.min() >= 0):

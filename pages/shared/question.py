@@ -13,7 +13,7 @@ from lexico_core.data.timeline import Timeline
 from lexico_core.study import Outcome, Timing
 
 from . import session
-from .widgets import action, control, link, note
+from .widgets import action, control, note
 
 _SHOWN_AT_ONCE = 6
 _AT_START, _AFTER = -1, -2
@@ -40,7 +40,8 @@ def doubts(timeline: Timeline) -> None:
     """One row a column. Many with one reason share a row, and can be parted further down."""
     rows: list[tuple[list[str], str, bool]] = []
     kept = notes.kept_in_doubt(session.study(), timeline)
-    for timings, is_used in ((timeline.held, False), (kept, True)):
+    held = [timing for timing in timeline.held if timing.reason != "new"]
+    for timings, is_used in ((held, False), (kept, True)):
         for why, columns in notes.by_reason(timings).items():
             groups = [columns] if len(columns) > 3 else [[column] for column in columns]
             rows += [(group, why, is_used) for group in groups]
@@ -50,8 +51,15 @@ def doubts(timeline: Timeline) -> None:
         with st.expander("More columns in doubt"):
             for row in rest[:100]:
                 _doubt(*row)
-    if any(timing.reason == "new" for timing in timeline.held):
-        link("waves", "Place new columns in waves")
+    if new := [timing.column for timing in timeline.held if timing.reason == "new"]:
+        drafter = session.workspace().drafter
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(f"Not used: {text.quoted(new, 4)}, which the file did not have when the study was saved.")
+            action(
+                "Add to the study",
+                lambda: session.take(drafter.with_new_columns(session.study())),
+                help="Each is placed in its wave, or dated as in a new study.",
+            )
 
 
 def _doubt(columns: list[str], why: str, is_used: bool) -> None:
@@ -72,7 +80,7 @@ def _doubt(columns: list[str], why: str, is_used: bool) -> None:
             )
 
 
-def dating_control() -> None:
+def dating_control(outcome: Outcome) -> None:
     mapping = session.study().mapping
     ignored = dict(mapping.ignored)
     variables = mapping.variables(session.people().table.frame.columns)
@@ -96,7 +104,7 @@ def dating_control() -> None:
     with st.container(horizontal=True):
         column = st.selectbox("A column outside the grid", free, width=300)
         is_new = mapping.known is not None and column not in mapping.known
-        timing = mapping.timing(column) or (Timing(column, "new") if is_new else None)
+        timing = mapping.timing_for(column, outcome.column) or (Timing(column, "new") if is_new else None)
         now = _AT_START if timing is None or timing.kept else _AFTER if timing.wave is None else None
         if timing and now is None and timing.wave in mapping.waves:
             now = mapping.waves.index(timing.wave)

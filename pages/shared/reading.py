@@ -13,6 +13,7 @@ from lexico_core import text
 from lexico_core.data.editing import with_ids
 from lexico_core.data.layouts import suggest_layout
 from lexico_core.data.long import with_plain_keys
+from lexico_core.data.reading.serials import holds_serials
 from lexico_core.data.windows import suggest_windows, visit_times
 from lexico_core.drawing.markup import table, tag
 from lexico_core.drawing.timeline import visit_histogram
@@ -212,7 +213,7 @@ def _windows_picture(long: LongLayout) -> None:
     except InputError:  # reshaping says what is wrong with the times
         return
     if len(times) and (proposed or long.windows):
-        is_dated = not is_numeric_dtype(workspace.table.frame[long.time])
+        is_dated = not is_numeric_dtype(column := workspace.table.frame[long.time]) or holds_serials(column)
         unit = "days since the first visit" if is_dated else long.time
         picture("visits", visit_histogram(times, long.windows, unit))
     if proposed and proposed != long.windows:

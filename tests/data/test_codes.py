@@ -84,6 +84,14 @@ def test_a_value_that_only_looks_like_a_code_stays_unquestioned(values):
     assert found(values) == ([], [])
 
 
+def test_zero_is_a_code_only_where_the_measure_cannot_be_zero():
+    assert (found(BMI, [0], "bmi"), found(BMI, [0], "grade")) == ((["0"], []), ([], []))
+
+
+def test_a_result_beyond_the_assay_sorts_at_that_end():
+    assert amounts_of(["<LOD", "0.2", "9", ">ULOQ"]) == {"<LOD": 0.19, "0.2": 0.2, "9": 9, ">ULOQ": 9.1}
+
+
 def test_a_name_can_vouch_for_a_value():
     assert found([0, 1, 2, 3] * 20, [-9], "weight_change") == found(AGE, [99], "percentile") == ([], [])
 

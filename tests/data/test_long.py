@@ -119,7 +119,7 @@ def test_irregular_visits_get_windows_and_cannot_leak_survival():
     workspace, study = open_frame(
         pd.DataFrame(rows, columns=["id", "day", "futime", "lab", "status"]), "status"
     )
-    assert study.long.windows == tuple(range(90, 1351, 180))
+    assert study.long.windows == tuple(range(90, 991, 180))
     assert study.mapping.timing("futime").reason == "follow_up_length"
     cohort = workspace.cohort(study)
     assert set(cohort.rows) == set(np.flatnonzero(followed > 180 * (len(cohort.waves) - 1)))
@@ -206,3 +206,10 @@ def test_a_redcap_export_is_read_by_record_and_event(labelled):
     assert study.mapping.waves == ("baseline", "month_6", "month_12")
     np.testing.assert_array_equal(workspace.cohort(study).X, cohort_of(plain, "ill_12").X)
     assert "200 rows of the repeating form “drugs”, with “dose”" in workspace.people(study).notes[0]
+
+
+@pytest.mark.parametrize("share", [0.03, 0.3, 1.0])
+def test_repeated_visits_do_not_make_a_long_file_wide(share):
+    frame = visits()
+    again = frame.sample(frac=share, random_state=0).assign(score=95)
+    assert suggest_layout(pd.concat([frame, again])) == replace(LAYOUT, repeats="last")

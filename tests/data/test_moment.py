@@ -255,3 +255,38 @@ def test_an_outcome_named_for_a_time_sets_the_moment():
     frame = wide(names=()).rename(columns={"ill": "dead_6_months"})
     frame[["ldl_3_months", "bmi_12_months"]] = np.random.default_rng(1).normal(size=(300, 2))
     assert predictors(frame, "dead_6_months") == {"age", "sex", "ldl_3_months"}
+
+
+def test_what_is_worked_out_from_later_visits_is_known_by_its_values():
+    frame = wide(400)
+    bmi = frame.filter(like="bmi")
+    frame["step"], frame["slope"] = bmi["bmi_w4"] - bmi["bmi_w3"], (bmi @ [-0.3, -0.1, 0.1, 0.3]).round(2)
+    frame["group"] = np.where(bmi["bmi_w1"] - bmi["bmi_w4"] > 1, "responder", "other")
+    frame = frame.join(
+        bmi.sub(bmi.mean(axis=1), axis=0).round(2).rename(columns=lambda c: c.replace("bmi", "own"))
+    )
+    assert {c.split("_")[0] for c in predictors(frame, "bmi_w4", ahead=1)} == {
+        "bmi",
+        "crp",
+        "age",
+        "sex",
+        "ill",
+    }
+
+
+def test_what_exists_only_because_of_the_outcome_is_no_predictor_of_it():
+    frame = wide().assign(stent=lambda f: f["age"].where(f["ill"] == 1))
+    assert ("stent" in predictors(frame, "ill"), "stent" in predictors(frame, "sex")) == (False, True)
+    assert "time" not in predictors(
+        wide().rename(columns={"ill": "status"}).assign(time=frame["crp_w1"] ** 2), "status"
+    )
+
+
+@pytest.mark.parametrize("shape", ["wide", "long"])
+def test_new_columns_join_a_study_on_their_own_side_of_the_moment(shape):
+    whole = wide(n_waves=5) if shape == "wide" else long(n_visits=5)
+    before = whole.filter(regex="[^5]$") if shape == "wide" else whole[whole["visit"] < 5]
+    workspace, study = open_frame(before, "bmi_w4" if shape == "wide" else "bmi_4")
+    grown = open_frame(whole.assign(town=whole["pid"] % 3, died=whole["pid"] % 2))[0]
+    cohort = grown.cohort(grown.drafter.with_new_columns(study))
+    assert set(cohort.predictors) == {*workspace.cohort(study).predictors, "town"}

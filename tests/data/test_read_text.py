@@ -1,3 +1,4 @@
+import csv
 import hashlib
 import io
 
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from lexico_core.data.reading import MAX_BYTES, MAX_COLUMNS, ReadOptions, load_table, read_table
+from lexico_core.data.reading.records import read_records
 from lexico_core.errors import InputError
 
 HEADER = "id,town,chol_w1,income,smoker\n"
@@ -77,6 +79,35 @@ def test_encodings(encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_symbols_do_not_mislead_the_choice_of_encoding(encoding):
     assert read_table("id,unit\n1,°C\n2,°C\n3,£\n".encode(encoding))["unit"].tolist() == ["°C", "°C", "£"]
+
+
+@pytest.mark.parametrize("repeats", [1, 200])
+@pytest.mark.parametrize(
+    ("encoding", "answers"),
+    [
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1250", ["muž", "žena"]),
+        ("cp1251", ["да", "нет"]),
+        ("cp932", ["男性", "女性"]),
+        ("cp1252", ["très", "élevé"]),
+        ("cp1252", ["niño", "año"]),
+        ("cp1252", ["Århus", "Søborg"]),
+    ],
+)
+def test_code_pages_are_recognised_and_shown_by_their_words(encoding, answers, repeats):
+    frame = pd.DataFrame({"answer": answers * repeats}).reset_index()
+    table = load_table(frame.to_csv(index=False).encode(encoding))
+    assert_frame_equal(table.frame, frame)
+    assert (table.options.encoding, table.accented_words) == (encoding, tuple(answers))
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(st.lists(st.lists(st.text(',"\n a1', max_size=3), max_size=4), max_size=6), st.integers(1, 4))
+def test_records_equal_those_of_pythons_csv_module(rows, usual_width):
+    written = io.StringIO()
+    csv.writer(written).writerows([*rows, ["end"]])
+    expected = [row if any(row) else [] for row in csv.reader(io.StringIO(written.getvalue()))]
+    assert read_records(written.getvalue().encode(), ",", usual_width).rows() == expected
 
 
 def test_other_code_pages_can_be_chosen():

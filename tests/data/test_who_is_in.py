@@ -157,7 +157,7 @@ def test_people_who_answer_alike_are_not_copies():
     assert len(cohort_of(frame, "z").y) == 500
 
 
-@pytest.mark.parametrize("name", ["pid", "id"])
+@pytest.mark.parametrize("name", ["pid", "id", "Patientennummer", "zz"])
 def test_rows_of_one_person_that_disagree_are_refused(name):
     frame = wide().rename(columns={"pid": name})
     workspace, study = open_frame(

@@ -84,7 +84,9 @@ def test_a_damaged_pickle_is_refused(name, value):
     X, y, _ = case(0)
     model = LexicoDecisionTreeClassifier().fit(X, y)
     expected = model.predict(X)
-    getattr(model.tree_, name)[0] = value if name != "feature" else value - 1
+    array = getattr(model.tree_, name)
+    array.flags.writeable = True
+    array[0] = value if name != "feature" else value - 1
     assert np.array_equal(model.predict(X), expected)
     with pytest.raises(ValueError, match="damaged"):
         pickle.loads(pickle.dumps(model))

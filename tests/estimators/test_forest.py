@@ -10,7 +10,13 @@ from tests import brute_force
 from tests.random_cases import case
 
 
-@parametrize_with_checks([LexicoRandomForestClassifier(n_estimators=10)])
+@parametrize_with_checks(
+    [LexicoRandomForestClassifier(n_estimators=10)],
+    # scikit-learn's own forest is excused from this too.
+    expected_failed_checks=lambda forest: {
+        "check_sample_weight_equivalence_on_dense_data": "weights are chances of being drawn"
+    },
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -74,3 +80,26 @@ def test_sample_size_and_class_weights_reach_the_trees():
         np.testing.assert_allclose(tree.tree_.value[0, 0], 0.5)
     with pytest.raises(ValueError, match="bootstrap"):
         LexicoRandomForestClassifier(bootstrap=False, oob_score=True).fit(X, y)
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced", "balanced_subsample", {0: 1, 1: 6}])
+@pytest.mark.parametrize("weights", [None, "whole", "survey"])
+@pytest.mark.parametrize(
+    ("bootstrap", "max_samples"), [(True, None), (True, 0.5), (True, 1.5), (False, None)]
+)
+def test_weights_mean_what_they_do_in_scikit_learns_forest(class_weight, weights, bootstrap, max_samples):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(600, 2)), (rng.random(600) < 0.15) * 1
+    weights = {None: None, "whole": rng.integers(0, 4, 600) + 2 * y, "survey": rng.gamma(2, 9, 600)}[weights]
+    shared = {
+        "class_weight": class_weight,
+        "bootstrap": bootstrap,
+        "max_samples": max_samples,
+        "max_depth": 1,
+    }
+    roots = []
+    for kind in (LexicoRandomForestClassifier, RandomForestClassifier):
+        trees = [tree.tree_ for tree in kind(60, random_state=0, **shared).fit(X, y, weights).estimators_]
+        roots.append([(t.weighted_n_node_samples[0], t.n_node_samples[0], t.value[0, 0, 1]) for t in trees])
+    np.testing.assert_allclose(*np.mean(roots, axis=1), rtol=0.05)
+    assert roots[0][0][0] == pytest.approx(roots[1][0][0], abs=1)

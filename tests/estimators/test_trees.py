@@ -167,3 +167,13 @@ def test_grid_search_over_a_pipeline():
     search = GridSearchCV(pipeline, {"lexicodecisiontreeclassifier__threshold_gain": [1.0, 0.0]}).fit(X, y)
     forced_onto_noise, free = search.cv_results_["mean_test_score"]
     assert forced_onto_noise < 0.6 < 0.98 < free
+
+
+def test_an_edit_to_a_split_is_refused_and_not_ignored():
+    X, y, _ = case(0)
+    fitted = LexicoDecisionTreeClassifier(max_depth=2).fit(X, y)
+    for tree in (fitted.tree_, pickle.loads(pickle.dumps(fitted)).tree_):
+        with pytest.raises(ValueError, match="read-only"):
+            tree.threshold[0] = 0
+        with pytest.raises(AttributeError, match="read-only"):
+            tree.threshold = tree.threshold + 1

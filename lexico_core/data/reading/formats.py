@@ -3,9 +3,10 @@
 import io
 import re
 import zipfile
+import zlib
 from dataclasses import dataclass
 
-from lexico_core.data.reading.limits import check_unpacked_size
+from lexico_core.data.reading.limits import check_unpacked_size, damaged
 from lexico_core.errors import InputError
 
 EXTENSIONS = (
@@ -13,6 +14,9 @@ EXTENSIONS = (
     *("xlsx", "xlsm", "xlsb", "xls", "ods"),
     *("sav", "zsav", "dta", "sas7bdat", "xpt", "parquet", "arff"),
 )
+
+# For a broken directory, a broken or short member, an unknown method, and an undecodable name.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,14 @@ def identify(content: bytes) -> Format:
 
 
 def _identify_archive(content: bytes) -> Format:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_unpacked_size(sum(member.file_size for member in archive.infolist()))
-        names = archive.namelist()
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members, names = archive.infolist(), archive.namelist()
+    except ZIP_ERRORS as error:
+        raise damaged("Excel, OpenDocument or ZIP", error) from error
+    if any(member.flag_bits & 1 for member in members):
+        raise InputError("The file is protected by a password. Save a copy without one.")
+    check_unpacked_size(sum(member.file_size for member in members))
     for member, file_format in _ZIP_MEMBERS.items():
         if member in names:
             return file_format

@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.types import is_string_dtype
 
 from lexico_core.data.reading.numerals import fits_float, is_number
 from lexico_core.data.reading.text import tidy, without_gaps
@@ -23,6 +24,18 @@ _MOST_ANSWERS = 200  # spellings are compared among categories, not in free text
 
 def tidy_names(names: Sequence[str]) -> list[str]:
     return [" ".join(name.split()) for name in tidy(pa.array(names, pa.string())).to_pylist()]
+
+
+def tidy_categories(column: pd.Categorical, answers: Collection[object] = ()) -> pd.Categorical:
+    """Clean the categories as text is cleaned. `answers` are no gaps, whatever they look like."""
+    if not is_string_dtype(column.categories):
+        return column
+    written = tidy(pa.array(column.categories.tolist(), pa.string()))
+    pairs = zip(written.to_pylist(), without_gaps(written).to_pylist(), strict=True)
+    places, categories = pd.factorize(
+        pd.Index([text if text in answers else kept for text, kept in pairs], dtype="str")
+    )
+    return pd.Categorical.from_codes(np.r_[places, -1][column.codes], categories, column.ordered)
 
 
 def build_frame(names: Sequence[str], columns: Sequence[Column], notes: list[str]) -> pd.DataFrame:

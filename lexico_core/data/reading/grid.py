@@ -2,10 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import zip_longest
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,6 +18,7 @@ from lexico_core.data.reading.numerals import (
     read_among_words,
     read_numbers,
 )
+from lexico_core.data.reading.table import ReadOptions, Table
 from lexico_core.data.reading.text import tidy, without_gaps
 from lexico_core.errors import InputError
 from lexico_core.text import counted, quote, quoted
@@ -28,22 +27,23 @@ MOST_FOOTER_ROWS = 20
 _ROWS_WORTH_THREADS = 5_000
 
 
-def to_columns(rows: Sequence[Row], width: int) -> list[pa.Array]:
-    columns = [without_gaps(pa.array(cells, pa.string())) for cells in zip_longest(*rows)]
-    return columns + [pa.nulls(len(rows), pa.string())] * (width - len(columns))
+def to_columns(texts: Sequence[Row], width: int) -> list[pa.Array]:
+    columns = [without_gaps(pa.array(cells, pa.string())) for cells in texts]
+    return columns + [pa.nulls(max(map(len, texts), default=0), pa.string())] * (width - len(columns))
 
 
-def grid_to_frame(
+def grid_to_table(
     names: list[str],
     columns: list[pa.Array],
     notes: list[str],
     decimal: str | None,
+    usual_decimal: str | None,
     separator: str | None = None,
     stored_numbers: Collection[int] = (),
-) -> tuple[pd.DataFrame, str]:
-    """The frame and its decimal mark. In the `stored_numbers` columns a point is known to be decimal."""
+) -> Table:
+    """Of the options, only the decimal mark is set. In the `stored_numbers` columns a point is decimal."""
     names = names + [""] * (len(columns) - len(names))
-    kept = [position for position, name in enumerate(names) if name or _has_value(columns[position]).any()]
+    kept = [position for position, name in enumerate(names) if name or has_value(columns[position]).any()]
     if not kept:
         raise InputError(EMPTY_FILE)
     names = [names[position] for position in kept]
@@ -55,7 +55,7 @@ def grid_to_frame(
         if position in stored_numbers and "." in reading:
             reading[NO_MARK] = reading.pop(".")
             reading.pop(",", None)
-    decimal = decimal or _decimal_mark(names, columns, readings, separator)
+    decimal = decimal or _decimal_mark(names, columns, readings, separator, usual_decimal)
     if marked := [
         name for name, reading in zip(names, readings, strict=True) if "," in reading and decimal in reading
     ]:
@@ -71,7 +71,13 @@ def grid_to_frame(
         if values is not cells and has_unit(cells)
     ]:
         notes.append(f"Percent or currency signs were dropped from the numbers in {quoted(signed)}.")
-    return build_frame(names, typed, notes), decimal
+    frame = build_frame(names, typed, notes)
+    commas = {
+        name: bool("," in reading and pc.any(pc.match_substring(cells, ".")).as_py())
+        for name, cells, reading in zip(frame, columns, readings, strict=True)
+        if decimal == "," and reading.keys() != {"."}
+    }
+    return Table(frame, options=ReadOptions(decimal=decimal), notes=tuple(notes), decimal_commas=commas)
 
 
 def _data_rows(names: list[str], columns: list[pa.Array], notes: list[str]) -> list[pa.Array]:
@@ -81,7 +87,7 @@ def _data_rows(names: list[str], columns: list[pa.Array], notes: list[str]) -> l
     for cells in columns:
         if not len(empty):
             break
-        empty = empty[~_has_value(cells.take(empty))]
+        empty = empty[~has_value(cells.take(empty))]
     is_data[empty] = False
     if len(empty):
         notes.append(f"Skipped {counted(len(empty), 'empty row')}.")
@@ -113,10 +119,16 @@ def _data_rows(names: list[str], columns: list[pa.Array], notes: list[str]) -> l
 
 
 def _decimal_mark(
-    names: list[str], columns: list[pa.Array], readings: list[Readings], separator: str | None
+    names: list[str],
+    columns: list[pa.Array],
+    readings: list[Readings],
+    separator: str | None,
+    usual: str | None,
 ) -> str:
     """Let the columns that can be read only one way settle those, like 1,234, that can be read both ways."""
     points, commas = (sum(reading.keys() == {mark} for reading in readings) for mark in ".,")
+    if usual and not points and not commas:
+        return usual
     if separator == ",":
         return "," if commas > points else "."
     if bool(points) == bool(commas):
@@ -131,7 +143,7 @@ def _decimal_mark(
     return "," if commas and commas >= points else "."
 
 
-def _has_value(cells: pa.Array) -> np.ndarray:
+def has_value(cells: pa.Array) -> np.ndarray:
     return without_gaps(tidy(cells)).is_valid().to_numpy(zero_copy_only=False)
 
 

@@ -1,6 +1,7 @@
 """How much a file may hold. Readers check before they unpack or allocate."""
 
 from lexico_core.errors import InputError
+from lexico_core.text import shortened
 
 EMPTY_FILE = "The file is empty. Export it again."
 MAX_BYTES = 500 * 2**20
@@ -9,6 +10,12 @@ MAX_COLUMNS = 25_000
 MAX_CELLS = 120_000_000  # just under 1 GB of numbers
 
 _FIX = "Save a copy with only the rows and columns that you need."
+
+
+def damaged(kind: str, error: Exception | str) -> InputError:
+    """For an error by which a format's library says that it cannot make sense of the bytes."""
+    detail = shortened(" ".join(str(error).split()).rstrip("."), 120)
+    return InputError(f"This {kind} file could not be read ({detail}). If it was cut short, get it again.")
 
 
 def check_size(size: int) -> None:

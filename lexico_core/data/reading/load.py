@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import re
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import IO
@@ -12,7 +14,7 @@ import pandas as pd
 from lexico_core.data.reading.formats import identify
 from lexico_core.data.reading.limits import MAX_BYTES, check_size
 from lexico_core.data.reading.table import ReadOptions, Table
-from lexico_core.errors import InputError
+from lexico_core.errors import OUT_OF_MEMORY, InputError
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
@@ -34,28 +36,31 @@ def read_table(
 
 def load_table(source: Source, options: ReadOptions = _AUTOMATIC, name: str | None = None) -> Table:
     """Read a path, bytes or an open file, and say how it was read. Raises `InputError` if it cannot be."""
+    return load_like(source, options, name, _AUTOMATIC)
+
+
+def load_like(source: Source, options: ReadOptions, name: str | None, usual: ReadOptions) -> Table:
+    """Where the content leaves the encoding or the decimal mark open, take those of a like file."""
     _check_options(options)
     content = _content_of(source)
     if isinstance(content, str):
         content, options = content.encode(errors="replace"), replace(options, encoding="utf-8")
     check_size(len(content))
+    file_format = identify(content)
+    reader = import_module(f"{__package__}.{file_format.reader}")
     try:
-        file_format = identify(content)
-        reader = import_module(f"{__package__}.{file_format.reader}")
-        table: Table = reader.read(content, options, file_format.name)
-    except (InputError, ImportError, KeyboardInterrupt, SystemExit):
-        raise
+        table: Table = reader.read(content, options, file_format.name, usual)
     except MemoryError as error:
-        raise InputError("The file does not fit in memory. Save a copy with fewer columns.") from error
-    except BaseException as error:  # a panic in a Rust library is no `Exception`
-        raise InputError(
-            "The file is damaged, cut short or not a table. Export or download it again."
-        ) from error
+        raise InputError(OUT_OF_MEMORY) from error
+    again = Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else content
+    name = name or _name_of(source)
     return replace(
         table,
-        name=name or _name_of(source),
+        name=name,
         digest=hashlib.sha256(content).hexdigest(),
         format=table.format or file_format.name,
+        options=replace(table.options, as_stored=options.as_stored),
+        read_like=partial(load_like, again, options, name),
     )
 
 
@@ -66,7 +71,7 @@ def _check_options(options: ReadOptions) -> None:
         raise InputError("The header row must be a whole number, counted from 1.")
     if options.decimal not in (None, ".", ","):
         raise InputError("The decimal mark must be a point or a comma.")
-    if options.separator is not None and (len(options.separator) != 1 or options.separator in '"\r\n'):
+    if options.separator is not None and not re.fullmatch(r"[\t -!#-~]", options.separator):
         raise InputError("The separator must be one character, such as a comma, a semicolon or a tab.")
 
 

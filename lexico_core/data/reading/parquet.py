@@ -1,18 +1,29 @@
 """Parquet files."""
 
+import json
+
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from lexico_core.data.reading.frames import Column, build_frame
-from lexico_core.data.reading.limits import check_shape, check_unpacked_size
+from lexico_core.data.reading.frames import Column, build_frame, tidy_categories
+from lexico_core.data.reading.limits import check_shape, check_unpacked_size, damaged
 from lexico_core.data.reading.table import ReadOptions, Table
 from lexico_core.text import quoted
 
 _ROW_NUMBERS = "__index_level_0__"  # what pandas calls an index without a name
 
 
-def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
+def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOptions) -> Table:
+    try:
+        return _read(content)
+    except MemoryError:  # Arrow's own is an ArrowException too
+        raise
+    except (pa.ArrowException, OSError, UnicodeError, json.JSONDecodeError) as error:
+        raise damaged(format_name, error) from error
+
+
+def _read(content: bytes) -> Table:
     file = pq.ParquetFile(pa.BufferReader(content))
     metadata = file.metadata
     check_shape(metadata.num_rows, metadata.num_columns)
@@ -33,10 +44,17 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     check_unpacked_size(sum(map(_text_bytes, table.columns)))
 
     columns: list[Column] = [
-        column.to_pandas().array if name in categorical else _expanded(column)
+        tidy_categories(column.to_pandas().array) if name in categorical else _expanded(column)
         for name, column in zip(table.column_names, table.columns, strict=True)
     ]
     names = ["" if name == _ROW_NUMBERS else name for name in table.column_names]
+    # pandas stores an index of evenly spaced numbers as its two ends alone.
+    for index in (file.schema_arrow.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index.get("name") is not None and str(index["name"]) not in names:
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == metadata.num_rows:
+                names.insert(0, str(index["name"]))
+                columns.insert(0, pa.array(numbers))
     return Table(build_frame(names, columns, notes), notes=tuple(notes))
 
 

@@ -1,34 +1,91 @@
 """Excel and OpenDocument workbooks."""
 
+import datetime
 import io
 import re
-import zipfile
-from functools import partial, reduce
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from typing import Any
+from xml.etree import ElementTree
+from xml.parsers import expat
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from lexico_core.data.reading.grid import grid_to_frame, to_columns
-from lexico_core.data.reading.layout import TOP_ROWS, find_layout
-from lexico_core.data.reading.limits import check_shape
+from lexico_core.data.reading.formats import ZIP_ERRORS
+from lexico_core.data.reading.grid import grid_to_table, to_columns
+from lexico_core.data.reading.layout import TOP_ROWS, Layout, find_layout
+from lexico_core.data.reading.limits import check_shape, damaged
 from lexico_core.data.reading.numerals import is_number
+from lexico_core.data.reading.packages import Extras, check_extent, excel_extras, opendocument_extras
+from lexico_core.data.reading.serials import SERIALS, date_of_serial
 from lexico_core.data.reading.table import ReadOptions, Table
 from lexico_core.errors import InputError
-from lexico_core.text import quote, quoted
+from lexico_core.text import counted, quote, quoted
+
+Cells = list[list[Any]]
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
-_FILLED_CELL_COLUMN = re.compile(rb'<c r="([A-Z]+)\d+"[^>/]*>')
-_FILLED_CELL_ROW = re.compile(rb'(?s).*<c r="[A-Z]+(\d+)"[^>/]*>')
+_PROTECTED = "The workbook is protected by a password. Save a copy without one."
+_FAR_OFF = 20  # empty rows or columns, beyond which a lone cell is not part of the table
 
 
-def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
-    _check_extent(content)
+def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOptions) -> Table:
     if _ENCRYPTED_STREAM in content:
-        raise InputError("The workbook is protected by a password. Save a copy without one.")
+        raise InputError(_PROTECTED)
+    notes: list[str] = []
+    try:
+        sheet, names, extras = _opened(content, options, format_name, notes)
+    except PasswordError as error:
+        raise InputError(_PROTECTED) from error
+    except (CalamineError, ElementTree.ParseError, expat.ExpatError, *ZIP_ERRORS) as error:
+        raise damaged(format_name, error) from error
+    cells = _without_strays(_cells(sheet), notes)
+    for row, column in () if options.as_stored else extras.percentages:
+        if row < len(cells) and column < len(cells[row]):
+            cells[row][column] = _as_percentage(cells[row][column])
+
+    top = [list(map(_as_text, row)) for row in cells[: TOP_ROWS + (options.header_row or 0)]]
+    layout = find_layout(top, options.header_row, notes)
+    _fill_merged(cells, extras, layout)
+    _note_formulas(extras, layout, notes)
+    body = [row for row in cells[layout.body_start :] if row]
+    columns = [_of_one_kind(column) for column in zip(*body, strict=True)]
+    stored_numbers = {
+        position
+        for position, column in enumerate(columns)
+        if any(isinstance(cell, float) and not cell.is_integer() for cell in column)
+    }
+    texts = to_columns([list(map(_as_text, column)) for column in columns], len(layout.names))
+    table = grid_to_table(layout.names, texts, notes, options.decimal, usual.decimal, None, stored_numbers)
+    return replace(
+        table,
+        options=ReadOptions(sheet=sheet.name, header_row=layout.header_row, decimal=table.options.decimal),
+        sheets=tuple(names),
+        first_rows=layout.first_rows,
+    )
+
+
+def _opened(
+    content: bytes, options: ReadOptions, format_name: str, notes: list[str]
+) -> tuple[CalamineSheet, list[str], Extras]:
+    is_packed, is_open_document = content.startswith(b"PK"), format_name == "OpenDocument"
+    if is_packed:
+        check_extent(content)
+    by_sheet = opendocument_extras(content) if is_open_document else {}
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    open_sheet = partial(workbook.get_sheet_by_name, load_merged_cells=False)
+    open_sheet = partial(workbook.get_sheet_by_name, load_merged_cells=not is_open_document)
     worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in worksheets]
-    notes = []
+    if not names:
+        raise InputError("The workbook has no sheet with cells. Choose another file.")
     if options.sheet is None:
         visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
         sheet = max(map(open_sheet, visible or names), key=_amount_of_data)
@@ -43,42 +100,80 @@ def read(content: bytes, options: ReadOptions, format_name: str) -> Table:
     if sheet.end is None:
         raise InputError(f"The sheet {quote(sheet.name)} is empty. Choose another sheet or file.")
     check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
+    if is_open_document:
+        return sheet, names, by_sheet.get(sheet.name, Extras())
+    extras = excel_extras(content, sheet.name) if is_packed else Extras()
+    return sheet, names, replace(extras, merged=sheet.merged_cell_ranges)
 
-    cells = sheet.to_python(skip_empty_area=False)  # so that row numbers are the ones Excel shows
-    rows = [list(map(_as_text, row)) for row in cells]
-    layout = find_layout(rows[: TOP_ROWS + (options.header_row or 0)], options.header_row, notes)
-    stored_numbers = {
-        position
-        for position, column in enumerate(zip(*cells[layout.body_start :], strict=True))
-        if any(isinstance(cell, float) and not cell.is_integer() for cell in column)
-    }
-    columns = to_columns(rows[layout.body_start :], len(layout.names))
-    frame, decimal = grid_to_frame(
-        layout.names, columns, notes, options.decimal, stored_numbers=stored_numbers
+
+def _cells(sheet: CalamineSheet) -> Cells:
+    """Numbered as the spreadsheet shows them. An empty row has no cells, so that a million cost nothing."""
+    margin = [""] * (sheet.start or (0, 0))[1]
+    return [margin + row if row.count("") < len(row) else [] for row in sheet.iter_rows()]
+
+
+def _without_strays(cells: Cells, notes: list[str]) -> Cells:
+    """Drop lone cells far below the table, and the empty columns that led up to them."""
+    filled = [index for index, row in enumerate(cells) if row]
+    end = len(filled)
+    while end > 2 and filled[end - 1] - filled[end - 2] > _FAR_OFF and _count(cells[filled[end - 1]]) == 1:
+        end -= 1
+    if end == len(filled):
+        return cells
+    notes.append(
+        f"Skipped {counted(len(filled) - end, 'stray cell')} below the table, from row {filled[end] + 1:,}."
     )
-    return Table(
-        frame,
-        options=ReadOptions(sheet=sheet.name, header_row=layout.header_row, decimal=decimal),
-        sheets=tuple(names),
-        first_rows=layout.first_rows,
-        notes=tuple(notes),
+    rows = cells[: filled[end - 1] + 1]
+    width = max(position for row in rows for position, cell in enumerate(row, 1) if cell != "")
+    return [row[:width] for row in rows]
+
+
+def _count(row: list[Any]) -> int:
+    return len(row) - row.count("")
+
+
+def _fill_merged(cells: Cells, extras: Extras, layout: Layout) -> None:
+    """A value that is merged over several rows holds for each of them."""
+    for (top, column), (bottom, _) in extras.merged:
+        if layout.body_start <= top < len(cells) and column < len(cells[top]):
+            for row in filter(None, cells[top + 1 : bottom + 1]):
+                row[column] = cells[top][column]
+
+
+def _note_formulas(extras: Extras, layout: Layout, notes: list[str]) -> None:
+    if extras.uncalculated:
+        columns = sorted({column for _, column in extras.uncalculated})
+        names = [(layout.names[c] if c < len(layout.names) else "") or f"Column {c + 1}" for c in columns]
+        notes.append(
+            f"{counted(len(extras.uncalculated), 'formula has', 'formulas have')} no stored value in "
+            f"{quoted(names)}, so those cells are empty. Save the workbook again in a spreadsheet program."
+        )
+
+
+def _is_amount(cell: object) -> bool:
+    return isinstance(cell, int | float) and not isinstance(cell, bool)
+
+
+def _as_percentage(cell: Any) -> Any:
+    return float(Decimal(repr(cell)) * 100) if _is_amount(cell) else cell
+
+
+def _of_one_kind(column: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A number among dates has lost its format, and so has a fraction among typed percentages."""
+    kinds = set(map(type, column))
+    if kinds.isdisjoint((int, float)):
+        return column
+    if not kinds.isdisjoint((datetime.date, datetime.datetime)):
+        low, high = SERIALS
+        return tuple(
+            date_of_serial(cell) if _is_amount(cell) and low <= cell <= high else cell for cell in column
+        )
+    is_typed = str in kinds and any(
+        re.fullmatch(r"([2-9]|\d\d+)([.,]\d+)? ?%", c) for c in column if isinstance(c, str)
     )
-
-
-def _check_extent(content: bytes) -> None:
-    """Calamine allocates a sheet's whole rectangle, so one stray far-off cell could end the process."""
-    if not content.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        for name in archive.namelist():
-            xml = archive.read(name) if name.startswith("xl/worksheets/") else b""
-            if last_row := _FILLED_CELL_ROW.match(xml):
-                last_column = max(
-                    set(_FILLED_CELL_COLUMN.findall(xml)), key=lambda letters: (len(letters), letters)
-                )
-                check_shape(
-                    int(last_row[1]), reduce(lambda total, letter: total * 26 + letter - 64, last_column, 0)
-                )
+    if is_typed and all(abs(cell) < 1 for cell in column if _is_amount(cell)):
+        return tuple(map(_as_percentage, column))
+    return column
 
 
 def _amount_of_data(sheet: CalamineSheet) -> float:

@@ -1,5 +1,6 @@
 """What goes into a read and what comes out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -16,6 +17,7 @@ class ReadOptions:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    as_stored: bool = False  # leave percentages, durations and unusual dates as version 1 did
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,3 +34,8 @@ class Table:
     notes: tuple[str, ...] = ()
     value_labels: ValueLabels = field(default_factory=dict)
     column_labels: dict[str, str] = field(default_factory=dict)  # what the file says that a column holds
+    accented_words: tuple[str, ...] = ()  # a few that show whether the encoding is right
+    # The columns in which a comma is the decimal mark, and whether points part their thousands.
+    decimal_commas: dict[str, bool] = field(default_factory=dict)
+    # Reads the file again, and settles what was guessed as the given options do.
+    read_like: Callable[[ReadOptions], "Table"] | None = field(default=None, repr=False)

@@ -86,5 +86,5 @@ def _is_series(
     if any(f"{stem}{number}" in names for number in (numbers[0] - 1, numbers[-1] + 1)):
         return False
     if stem[-1].isdigit():
-        return len(list(filter(None, cells))) >= max(2, len(cells) - 1) and (stem in names or len(stem) > 2)
+        return len(list(filter(None, cells))) >= max(2, len(cells) - 1)
     return re.split(r"[\W_]+", stem.strip(" _.-"))[-1] not in words.NOT_TIME | words.SCALES

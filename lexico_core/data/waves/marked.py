@@ -23,7 +23,6 @@ Marked = list[tuple[Name, Mark]]
 _MAYBE_NOT_TIME = "The part of these names that changes may mean something other than time."
 _MAYBE_INDICATORS = "These names hold only a time, so they may be yes/no flags and not measurements."
 _MAYBE_WINDOWS = "These may be look-back periods at one moment, and not successive waves."
-_MAYBE_ITEMS = "These may be the lettered parts of questions, and not days, hours or months."
 _MAYBE_LEADS = "These may be the leads of one ECG, and not visits."
 UNMARKED_FIRST = "A column with no time in its name is taken as the first wave, so check that it is."
 
@@ -136,7 +135,7 @@ def _judge(scale: str, members: Marked, key: str, unmarked: dict[str, str]) -> t
     if scale == "duration" and name.shape[mark.start] == "n":
         apart = name.shape[mark.start + 1] != "+"
         if _are_lettered_items(members, word_before):
-            return series, _MAYBE_ITEMS
+            return Series(series.stem, {}), ""
         if (apart and word_before in words.NOT_TIME) or word_before in words.PANEL_PREFIXES:
             return series, _MAYBE_NOT_TIME  # job_2_hours, r2hours
     if scale == "visit" and first.weak and _are_chest_leads(series, key, unmarked):

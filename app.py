@@ -30,7 +30,7 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     from pages.shared.frame import page_frame  # after the navigation is drawn: it loads scikit-learn
 
-    with page_frame():
+    with page_frame(page.url_path):
         page.run()
 
 

@@ -8,7 +8,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from .errors import InputError
+from .errors import OUT_OF_MEMORY, InputError
 
 USAGE = """usage: lexico [--classroom] [STREAMLIT FLAGS]    start the app
        lexico compare FILE --target COL ...      compare the trees without it (see lexico compare --help)
@@ -48,6 +48,9 @@ def main(arguments: list[str] | None = None) -> int:
             os.execv(sys.executable, app_command(arguments))
     except (InputError, OSError) as error:
         print("lexico:", " ".join(str(error).split()), file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("lexico:", OUT_OF_MEMORY, file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -21,6 +21,8 @@ from .export.saving import check_output
 from .study import LongLayout, Mapping, Settings, Study, checked_settings
 from .workspace import Workspace, data_beside, open_study, read_study
 
+_ABOUT_THE_FILE = ("id", "no_id", "time", "windows", "repeats", "wide", "sheet", "encoding", "decimal")
+
 
 def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
     """Also what there is to say about how the options were taken."""
@@ -28,7 +30,7 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
     if options.report:
         check_output(options.report, _inputs(options))
     if options.study:
-        if options.id or options.time or options.windows or options.repeats or options.wide or options.sheet:
+        if any(getattr(options, name) for name in _ABOUT_THE_FILE):
             raise InputError("A study file already says how the data is read and reshaped.")
         workspace, study = open_study(options.study, options.file)
         if not workspace.has_data_of(study):
@@ -38,7 +40,11 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
         codes = (*study.mapping.missing_codes, *options.missing)
         study, n_accepted = workspace.with_mapping(study, replace(study.mapping, missing_codes=codes)), 0
     else:
-        workspace = Workspace(load_table(options.file, ReadOptions(sheet=options.sheet)))
+        workspace = Workspace(
+            load_table(
+                options.file, ReadOptions(options.sheet, decimal=options.decimal, encoding=options.encoding)
+            )
+        )
         study = _draft(workspace, options, said)
         n_accepted = int(bool(study.long and study.long.windows and not options.windows))
     study = _with_waves(
@@ -50,6 +56,10 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
         study.plan, forests=options.forests or study.plan.forests, tuned=options.tune or study.plan.tuned
     )
     settings = checked_settings(asdict(study.settings) | given)
+    if options.smallest_count is not None:
+        if options.smallest_count < 1:
+            raise InputError("--smallest-count must be at least 1.")
+        study = replace(study, smallest_count=options.smallest_count)
     return workspace, replace(study, settings=settings, plan=plan), said
 
 

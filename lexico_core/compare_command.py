@@ -75,6 +75,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         "--real", metavar="CODE", action="append", default=[], help="a value that only looks like such a code"
     )
     add("--sheet")
+    add("--encoding", metavar="NAME", help="such as cp1250, if letters come out wrong")
+    add("--decimal", choices=[".", ","], help="the decimal mark, if the file leaves it open")
     add = parser.add_argument_group("the trees").add_argument
     add("--threshold-gain", type=finite)
     add("--max-depth", "--depth", type=int)
@@ -88,6 +90,9 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--tune", action="store_true", help="cross-validate with the settings chosen inside each fold")
     add("--json", action="store_true")
     add("--report", metavar="FILE", help="write an HTML report, with cross-validation")
+    add(
+        "--smallest-count", type=int, metavar="N", help="the report hides counts below this: 5, or 1 for none"
+    )
     return parser.parse_args(arguments)
 
 

@@ -223,6 +223,7 @@ class Study:
     long: LongLayout | None = None
     settings: Settings = Settings()
     plan: Plan = Plan()
+    smallest_count: _Count = 5  # a count below this is hidden in whatever is made for sharing
     notices: tuple[Notice, ...] = ()  # what opening an older study file has to tell the user
 
     def to_json(self) -> str:

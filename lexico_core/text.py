@@ -1,6 +1,11 @@
 """Numbers and lists in plain words."""
 
+import re
 from collections.abc import Sequence
+
+# A spreadsheet may split a line at any of these, even inside quotation marks.
+_FORMULA = re.compile(r"(?:^|(?<=[;,|\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])|^(?=[\t\r\n])")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
 def number(value: float) -> str:
@@ -49,6 +54,11 @@ def quote(text: str) -> str:
 
 def quoted(items: Sequence[str], most: int = 3) -> str:
     return listed([quote(item) for item in items], most)
+
+
+def as_cell(words: str) -> str:
+    """With an apostrophe wherever a spreadsheet could start a formula."""
+    return words if _NUMBER.fullmatch(words) else _FORMULA.sub("'", words)
 
 
 def shortened(text: str, most: int) -> str:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from .analysis import models
 from .analysis.comparison import Comparison, hold_out
 from .analysis.explanation import Explanation, explain
 from .analysis.fitted import FittedTree
+from .background import Background
 from .data.cohort import Cohort, build_cohort
 from .data.examples import EXAMPLES, example_table
 from .data.layouts import suggest_layout
@@ -17,7 +20,7 @@ from .data.people import People
 from .data.reading import Table, load_table
 from .drafting import Drafter
 from .engine.growing import Problem
-from .engine.tree import Indices
+from .engine.tree import Indices, Tree
 from .errors import InputError
 from .memo import Memo
 from .study import MAX_FILE_BYTES, LongLayout, Mapping, Settings, Study
@@ -36,7 +39,7 @@ class Workspace(Memo):
         super().__init__()
         self.table = table
         self.drafter = Drafter(table)
-        self._background = ThreadPoolExecutor(1, "scikit-learn")
+        self._background = Background()
 
     def draft(self) -> Study:
         """A first study of the table, long or wide as it seems to be."""
@@ -76,36 +79,40 @@ class Workspace(Memo):
         key = self.cohort(study), replace(self.settings(study), threshold_gain=0)
         return self.keep("problem", key, lambda: models.lexico_problem(*key, self.hold_out(study)[0]))
 
+    def _fitting(self, study: Study) -> Callable[[str, str, Tree], FittedTree]:
+        train, test = self.hold_out(study)
+        return partial(
+            FittedTree,
+            cohort=self.cohort(study),
+            train=train,
+            test=test,
+            is_balanced=self.settings(study).class_weight is not None,
+            smallest_count=study.smallest_count,
+        )
+
     def lexico(self, study: Study) -> FittedTree:
         cohort, settings = self.cohort(study), self.settings(study)
 
         def fit() -> FittedTree:
             tree = self.problem(study).tree(settings.threshold_gain)
-            return FittedTree("lexico", TITLES[settings.splits], tree, cohort, *self.hold_out(study))
+            return self._fitting(study)("lexico", TITLES[settings.splits], tree)
 
-        return self.keep("lexico", (cohort, settings), fit)
+        return self.keep("lexico", (cohort, settings, study.smallest_count), fit)
 
     def sklearn(self, study: Study) -> Future[FittedTree]:
         """scikit-learn's tree grows in the background, so that it never holds up ours."""
-        cohort, (train, test) = self.cohort(study), self.hold_out(study)
+        cohort, train, fitting = self.cohort(study), self.hold_out(study)[0], self._fitting(study)
         settings = replace(self.settings(study), threshold_gain=0, splits="single", feature_combinations=1)
 
         def fit() -> FittedTree:
-            return FittedTree(
-                "sklearn",
-                "scikit-learn tree",
-                models.sklearn_tree(cohort, settings, train),
-                cohort,
-                train,
-                test,
-            )
+            return fitting("sklearn", "scikit-learn tree", models.sklearn_tree(cohort, settings, train))
 
         def start() -> Future[FittedTree]:
             if growing := self.last("sklearn"):
                 growing.cancel()
             return self._background.submit(fit)
 
-        return self.keep("sklearn", (cohort, settings), start)
+        return self.keep("sklearn", (cohort, settings, study.smallest_count), start)
 
     def compare(self, study: Study) -> Comparison:
         pending, ours = self.sklearn(study), self.lexico(study)
@@ -113,6 +120,19 @@ class Workspace(Memo):
             "comparison",
             ours,
             lambda: Comparison(self.settings(study), self.problem(study), ours, pending.result()),
+        )
+
+    def forests(self, study: Study) -> dict[str, list[Tree]]:
+        """Both forests, on the training people."""
+        key = self.cohort(study), self.settings(study)
+        arguments = (*key, self.hold_out(study)[0], study.plan.n_trees)
+        return self.keep(
+            "forests",
+            (key, study.plan.n_trees),
+            lambda: {
+                "lexico": models.lexico_forest(*arguments).forests([study.settings.threshold_gain])[0],
+                "sklearn": models.sklearn_forest(*arguments),
+            },
         )
 
     def forest_member(self, study: Study, index: int) -> FittedTree:

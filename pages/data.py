@@ -47,7 +47,7 @@ note(
 )
 st.dataframe(table.frame.iloc[:100, :100], height=215, hide_index=True, placeholder="")
 upload = last_upload()
-if upload is not None and ("refused" in session.scratch() or table.first_rows):
+if upload is not None and ("refused" in session.scratch() or table.format != "Parquet"):
     with st.expander("Correct how the file is read", expanded="refused" in session.scratch()):
         reading_options(upload)
 layout_controls()

@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from lexico_core import text
-from lexico_core.data.reading import load_table
+from lexico_core.data.reading import ReadOptions
+from lexico_core.data.reading.load import load_like
 from lexico_core.errors import InputError
 from lexico_core.export import pictures
 from lexico_core.export.code import predict_code
@@ -20,7 +21,7 @@ from pages.shared import session
 from pages.shared.controls import VIEWS
 from pages.shared.evidence import evaluation_job
 from pages.shared.uploads import Upload, uploader
-from pages.shared.widgets import note
+from pages.shared.widgets import control, note
 
 workspace, study = session.workspace(), session.study()
 
@@ -33,10 +34,25 @@ def download(label: str, make: Callable[[], Any], file_name: str, **options: Any
 
 def take_new_people(upload: Upload) -> None:
     session.scratch().pop("to score", None)
-    session.scratch()["to score"] = load_table(upload.content, name=upload.name)
+    session.scratch()["to score"] = load_like(
+        upload.content, ReadOptions(), upload.name, study.source.options
+    )
 
 
 st.title("Export")
+with st.container(horizontal=True, vertical_alignment="center"):
+    hides = f"hide counts below {study.smallest_count}" if study.smallest_count > 1 else "show every count"
+    st.caption(f"The report, the pictures and the rules {hides}.", width="content")
+    with st.popover("Change"):
+        control(
+            st.number_input,
+            "Smallest count to show",
+            study.smallest_count,
+            lambda count: session.change(smallest_count=count),
+            1,
+            help="A small count can point to a person. Counts that would give it back by subtraction are "
+            "hidden too, and so are the names of categories as rare. 1 shows everything.",
+        )
 first, second = st.columns(2, border=True)
 with first:
     st.subheader("The study")
@@ -118,12 +134,19 @@ with st.container(border=True):
     )
     if table := session.scratch().get("to score"):
         try:
-            scored = workspace.keep(
-                "scored", (comparison, table), partial(score_table, workspace, study, table)
-            )
+            with st.spinner("Predicting", show_time=True):
+                asked = comparison, table, study.plan
+                scored = workspace.keep("scored", asked, partial(score_table, workspace, study, table))
         except InputError as error:
+            del session.scratch()["to score"]
             note(f"{table.name} cannot be scored. {error}", "problem")
         else:
-            note(f"{table.name}: {text.people(len(scored))}.", "plain")
+            said = [
+                f"{table.name}: {text.people(len(scored))}, predicted by the {scored['model'][0]}s.",
+                *scored.attrs["notes"],
+            ]
+            if n_remarks := int((scored["remark"] != "").sum()):
+                said.append(f"See the remarks on {text.people(n_remarks)}.")
+            note(" ".join(said), "caution" if len(said) > 1 else "plain")
             st.dataframe(scored.head(100), height=215, hide_index=True)
             download("Predictions", partial(to_csv, scored), "predictions.csv", type="primary")

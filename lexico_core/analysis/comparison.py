@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -66,6 +66,13 @@ class Comparison:
     @property
     def trees(self) -> dict[str, FittedTree]:
         return {"lexico": self.lexico, "sklearn": self.sklearn}
+
+    @cached_property
+    def for_sharing(self) -> Comparison:
+        """The same trees, without small counts and rare categories."""
+        if self.lexico.is_shared:
+            return self
+        return replace(self, lexico=self.lexico.for_sharing, sklearn=self.sklearn.for_sharing)
 
     @property
     def differences(self) -> list[Difference]:

@@ -29,6 +29,7 @@ class Evaluation:
     n_folds: int  # in one repeat
     scores: dict[str, dict[str, Floats]]  # by model and metric, for each fold
     predictions: dict[str, Floats]  # by model: out of fold, from the first repeat
+    votes: dict[str, Floats]  # what decides the class; under class weights, not the same as those risks
     usage: dict[str, Floats]  # by model: splits on each wave and on static columns, over all folds
 
     def score(self, model: str, metric: str) -> Estimate:
@@ -93,6 +94,7 @@ class Evaluation:
 class _FoldResult:
     scores: dict[str, float]
     predicted: Floats
+    votes: Floats
     usage: Floats
 
 
@@ -100,16 +102,16 @@ def evaluate(cohort: Cohort, settings: Settings, plan: Plan, progress: Progress 
     folds, n_folds = make_folds(cohort, np.arange(len(cohort.y)), plan.folds, plan.repeats, settings.seed)
     newest = cohort.newest_only()
     results = run_all(_evaluate_fold, [(cohort, newest, settings, plan, *fold) for fold in folds], progress)
-    scores, predictions, usage = {}, {}, {}
+    scores, predictions, votes, usage = {}, {}, {}, {}
     for key in results[0]:
         scores[key] = {
             name: np.array([fold[key].scores[name] for fold in results]) for name in results[0][key].scores
         }
         usage[key] = np.sum([fold[key].usage for fold in results], axis=0)
-        predictions[key] = np.empty((len(cohort.y), max(1, len(cohort.classes))))
+        predictions[key], votes[key] = np.empty((2, len(cohort.y), max(1, len(cohort.classes))))
         for (_, test), result in zip(folds[:n_folds], results, strict=False):
-            predictions[key][test] = result[key].predicted
-    return Evaluation(cohort, plan, n_folds, scores, predictions, usage)
+            predictions[key][test], votes[key][test] = result[key].predicted, result[key].votes
+    return Evaluation(cohort, plan, n_folds, scores, predictions, votes, usage)
 
 
 def _evaluate_fold(
@@ -128,9 +130,11 @@ def _evaluate_fold(
         return [[tree] for tree in models.lexico_problem(on, settings, train).trees(thresholds)]
 
     def judge(on: Cohort, trees: list[Tree]) -> _FoldResult:
-        predicted = mean_prediction(trees, on.X[test])
-        scores = metrics.performance(on, on.y[test], predicted) | metrics.recency(on, trees)
-        return _FoldResult(scores, predicted, metrics.wave_usage(on, trees))
+        predicted = votes = mean_prediction(trees, on.X[test])
+        if settings.class_weight and not on.is_regression:
+            predicted = mean_prediction(models.with_true_risks(trees, on, train), on.X[test])
+        scores = metrics.performance(on, on.y[test], predicted, votes) | metrics.recency(on, trees)
+        return _FoldResult(scores, predicted, votes, metrics.wave_usage(on, trees))
 
     ours, at_zero = grow(cohort, [settings.threshold_gain, 0.0])
     if plan.forests:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,8 @@ from ..data.cohort import Cohort
 from ..engine.tree import Floats, Indices, Mask, Tree
 from ..study import Settings
 from . import metrics
-from .models import lexico_problem
+from .disclosure import HIDDEN, HiddenNodes
+from .models import lexico_problem, with_true_risks
 from .words import Question, ask
 
 SHORT_TITLES = {"lexico": "Lexicographic", "sklearn": "scikit-learn"}
@@ -30,6 +31,9 @@ class FittedTree:
     test: Indices
     # One more person, whom the shortened thresholds must not misplace either.
     visitor: Floats | None = None
+    is_balanced: bool = False  # whether the classes had equal total weights
+    smallest_count: int = 5
+    is_shared: bool = False  # whether small counts and rare categories are hidden
     _questions: dict[int, Question] = field(default_factory=dict, init=False)
 
     @staticmethod
@@ -38,7 +42,9 @@ class FittedTree:
     ) -> FittedTree:
         """A lexicographic tree on these rows, which may repeat."""
         tree = lexico_problem(cohort, settings, train).tree(settings.threshold_gain)
-        return FittedTree("lexico", title, tree, cohort, np.unique(train), test)
+        return FittedTree(
+            "lexico", title, tree, cohort, np.unique(train), test, is_balanced=bool(settings.class_weight)
+        )
 
     @cached_property
     def leaves(self) -> Indices:
@@ -61,8 +67,24 @@ class FittedTree:
     def train_counts(self) -> Floats:
         return self.counts(self.train)
 
+    @cached_property
+    def for_sharing(self) -> FittedTree:
+        return replace(self, cohort=self.cohort.without_rare_names(self.smallest_count), is_shared=True)
+
+    @cached_property
+    def hidden(self) -> HiddenNodes:
+        """Among the training people."""
+        if not self.is_shared:
+            return HiddenNodes(*np.zeros((2, self.tree.node_count), dtype=bool))
+        return HiddenNodes.of(self.tree, self.train_counts, self.smallest_count)
+
     def predicted(self, rows: Indices) -> Floats:
+        """The shares that decide the class. Under class weights they are not risks."""
         return self.tree.value[self.leaves[rows], 0]
+
+    def risks(self, rows: Indices) -> Floats:
+        (tree,) = with_true_risks([self.tree], self.cohort, self.train) if self.is_balanced else [self.tree]
+        return tree.value[self.leaves[rows], 0]
 
     def is_right(self, rows: Indices) -> Mask:
         """Whether each of these people gets their own class."""
@@ -71,7 +93,8 @@ class FittedTree:
     @cached_property
     def scores(self) -> dict[str, float]:
         """Performance on the held-out people, and the recency of the splits."""
-        held_out = metrics.performance(self.cohort, self.cohort.y[self.test], self.predicted(self.test))
+        shares = self.predicted(self.test)
+        held_out = metrics.performance(self.cohort, self.cohort.y[self.test], self.risks(self.test), shares)
         return held_out | metrics.recency(self.cohort, [self.tree])
 
     @cached_property
@@ -114,14 +137,25 @@ class FittedTree:
             node = self.children(node)[step != "y"]
         return node
 
+    def share(self, node: int) -> float:
+        """Of the training people; 0 if that is hidden."""
+        sizes = self.tree.n_node_samples
+        return 0.0 if self.hidden.sizes[node] else float(sizes[node] / sizes[0])
+
     def headcount(self, node: int) -> str:
         """The training people at a node, by class."""
+        if self.hidden.sizes[node]:
+            return "Counts hidden"
         total = text.people(self.tree.n_node_samples[node])
+        if self.hidden.classes[node]:
+            return f"{total}, classes hidden"
         if self.cohort.is_regression:
             return f"{total}, mean {self.prediction(node)}"
         counts = zip(self.cohort.classes, self.train_counts[node], strict=True)
         return f"{total}: " + ", ".join(f"{name} ({count:,.0f})" for name, count in counts if count)
 
     def prediction(self, node: int) -> str:
-        value = self.tree.value[node, 0]
+        value, is_small = self.tree.value[node, 0], self.tree.n_node_samples[node] < self.smallest_count
+        if self.hidden.sizes[node] and (is_small or self.cohort.is_regression):
+            return HIDDEN
         return text.rounded(value[0], 4) if self.cohort.is_regression else self.cohort.classes[value.argmax()]

@@ -34,14 +34,19 @@ def main_metric(cohort: Cohort) -> str:
     return "r2" if cohort.is_regression else "auc"
 
 
-def performance(cohort: Cohort, y: NDArray[Any], predicted: Floats) -> dict[str, float]:
-    """`predicted` has a column for each class, or one column of numbers. NaN is a score that is undefined."""
+def performance(
+    cohort: Cohort, y: NDArray[Any], predicted: Floats, votes: Floats | None = None
+) -> dict[str, float]:
+    """`predicted` has a column for each class, or one column of numbers. NaN is a score that is undefined.
+
+    The highest of the `votes` decides the class. By default they are the predicted risks.
+    """
     if cohort.is_regression:
         errors = predicted[:, 0] - y
         squared, spread = _mean(errors**2), _mean((y - _mean(y)) ** 2)
         return {"r2": 1 - _ratio(squared, spread), "rmse": squared**0.5, "mae": _mean(np.abs(errors))}
     truth = np.eye(len(cohort.classes))[y]
-    table = confusion(y, predicted)
+    table = confusion(y, predicted if votes is None else votes)
     hits, actual, called = np.diag(table), table.sum(axis=1), table.sum(axis=0)
     positive = cohort.positive
     sensitivity = _ratio(hits[positive], actual[positive])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,16 @@ def sklearn_forest(cohort: Cohort, settings: Settings, rows: Indices, n_trees: i
 
     parameters = _for_forests(cohort, sklearn_parameters(cohort, settings))
     return _fit_sklearn(RandomForestClassifier(n_trees, **parameters), cohort, rows)
+
+
+def with_true_risks(trees: Sequence[Tree], cohort: Cohort, train: Indices) -> list[Tree]:
+    """The same splits, with each node's plain share of the training people in place of its weighted one."""
+    X, y = cohort.X[train], cohort.y[train]
+    counts = (tree.tally(tree.apply(X), y) for tree in trees)
+    return [
+        replace(tree, value=(people / people.sum(axis=1, keepdims=True))[:, None])
+        for tree, people in zip(trees, counts, strict=True)
+    ]
 
 
 def _for_forests(cohort: Cohort, parameters: dict[str, Any]) -> dict[str, Any]:

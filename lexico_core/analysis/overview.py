@@ -9,6 +9,7 @@ from ..engine.columns import PreparedColumns
 from ..engine.growing import Limits, Problem
 from ..engine.target import Target
 from ..engine.tree import Floats, Indices
+from .disclosure import is_small
 from .metrics import mean_of_known
 
 # The share of the outcome's entropy or variance that one column must remove.
@@ -32,6 +33,19 @@ def by_attribute_and_wave(
 
 def missingness(cohort: Cohort) -> tuple[list[str], Floats]:
     return by_attribute_and_wave(cohort, np.isnan(cohort.X).mean(axis=0), np.maximum)
+
+
+def histogram(values: Floats, smallest: int) -> tuple[Indices, Floats]:
+    """Counts and edges. No bar has fewer than `smallest` people, and no end shows a more extreme one."""
+    ordered, inner = np.sort(values), min(smallest, (len(values) + 1) // 2)
+    values = np.clip(values, ordered[inner - 1], ordered[-inner])
+    counts, edges = np.histogram(values - values.min(), min(30, len(np.unique(values))))
+    totals, kept = np.r_[0, np.cumsum(counts)], [0]
+    for end in range(1, len(totals)):
+        sizes = totals[end] - totals[kept[-1]], totals[-1] - totals[end]
+        if end == len(counts) or not is_small(np.array(sizes), smallest).any():
+            kept.append(end)
+    return np.diff(totals[kept]), edges[kept] + values.min()
 
 
 def outcome_groups(cohort: Cohort) -> tuple[Indices, tuple[str, ...]]:

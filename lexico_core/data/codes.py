@@ -13,7 +13,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from ..engine.tree import Floats
-from .amounts import amounts_of, spell
+from .amounts import amounts_of, as_number, spell
 from .coding import is_answer_scale, says_no_answer, stray_words, value_counts, value_labels
 from .names import words_in
 from .reading import Table
@@ -55,6 +55,11 @@ def find_codes(table: Table, name: str, columns: Sequence[str]) -> Codes:
         counts = pd.Series(np.concatenate(arrays)).value_counts().sort_index()
         return _among_numbers(name, counts.index.to_numpy(float), counts.to_numpy())
     return _among_text(name, value_counts(series), labels)
+
+
+def is_usual_code(code: str) -> bool:
+    """A number, or words such as "refused". Any other stray word may be a remark about one person."""
+    return not isnan(as_number(code)) or says_no_answer(code)
 
 
 def _may_hold_a_code(values: Floats) -> bool:

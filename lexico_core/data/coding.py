@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import filterfalse
 from math import isnan, nan
 
@@ -58,11 +59,18 @@ class Coding:
     levels: tuple[str, ...] = ()
     # Values as the file spells them, and what they become. Missing codes become NaN.
     known: dict[str, float] = field(default_factory=dict)
+    holders: dict[str, int] = field(default_factory=dict)  # the most people with each spelling at one wave
 
-    @property
-    def unknown(self) -> float:
-        """What a category that the study never saw becomes: none of the levels, or missing."""
-        return -1.0 if self.kind == "unordered" else nan
+    def is_rare(self, level: int, smallest: int) -> bool:
+        """Whether naming this category could point to a person. Answers on a scale do not."""
+        return self.kind == "unordered" and self._sizes[level] < smallest and not is_answer_scale(self.levels)
+
+    @cached_property
+    def _sizes(self) -> Counter[float]:
+        sizes: Counter[float] = Counter()
+        for spelling, count in self.holders.items():
+            sizes[self.known[spelling]] += count
+        return sizes
 
     def words(self, value: float | None) -> str:
         if value is None:
@@ -70,30 +78,29 @@ class Coding:
         return self.levels[int(value)] if self.levels else text.rounded(value, 5)
 
     def numbers(self, column: pd.Series) -> Floats:
+        """For a column from which the coding was detected. `cell_reading` reads anybody else's."""
         if self.kind == "numeric" and is_numeric_dtype(column):
             values = column.to_numpy(float, na_value=np.nan)
             codes = [as_number(code) for code, value in self.known.items() if value != value]
             return np.where(np.isin(values, codes), nan, values) if codes else values
         places, distinct = pd.factorize(column)
-        folded = {_fold(spelling): value for spelling, value in self.known.items()}
-        amounts = amounts_of(map(spell, distinct)) if self.kind == "numeric" else {}
         found = []
         for spelling in map(spell, distinct):
-            value = self.known.get(spelling, folded.get(_fold(spelling)))
-            if value is None:
-                value = amounts[spelling] if self.kind == "numeric" else self.unknown
-                if self.kind == "numeric" and value != value:
-                    raise InputError(
-                        f"“{column.name}” should hold numbers, but holds “{spelling}”. "
-                        "Declare that as a missing code, or treat the column as categories."
-                    )
-            found.append(value)
+            found.append(self.known.get(spelling, nan if self.levels else as_number(spelling)))
+            if isnan(found[-1]) and spelling not in self.known:
+                raise InputError(
+                    f"“{column.name}” should hold numbers, but holds “{spelling}”. "
+                    "Declare that as a missing code, or treat the column as categories."
+                )
         return np.array([*found, nan])[places]
 
 
+def ignores_case(spelling: str) -> bool:
+    return len(folded := spelling.casefold()) > 2 or folded in _SHORT_WORDS
+
+
 def _fold(spelling: str) -> str:
-    folded = spelling.casefold()
-    return folded if len(folded) > 2 or folded in _SHORT_WORDS else spelling
+    return spelling.casefold() if ignores_case(spelling) else spelling
 
 
 def says_no_answer(words: str) -> bool:
@@ -175,7 +182,9 @@ def detect_coding(
         if treatment.kind == "numeric" or (treatment.kind is None and not _is_binary(numeric, columns)):
             return numeric
 
-    counts = value_counts(columns)
+    by_wave = [value_counts([column]) for column in columns]
+    counts: Counter[str] = sum(by_wave, Counter())
+    holders = {spelling: max(wave[spelling] for wave in by_wave) for spelling in counts}
     known |= {s: nan for s, is_gap in zip(counts, _are_missing(counts, missing), strict=True) if is_gap}
     # A wave may hold a code where another holds its label.
     code_of = {label: as_number(code) for code, label in labels.items()}
@@ -195,7 +204,7 @@ def detect_coding(
         treatment.kind is None and not any(map(isnan, values)) and not are_labels and len(values) != 2
     ):
         unusual = {s: amounts[s] for s in spellings if amounts[s] != as_number(s) and not isnan(amounts[s])}
-        return Coding("numeric", known=known | unusual)
+        return Coding("numeric", known=known | unusual, holders=holders)
 
     shown: dict[str, str] = {}
     for spelling in sorted(spellings, key=lambda spelling: (-counts[spelling], spelling)):
@@ -212,9 +221,8 @@ def detect_coding(
     place = {_fold(level): float(index) for index, level in enumerate(levels)}
     known |= {spelling: place[_fold(meaning[spelling])] for spelling in spellings}
     known = {code: place[_fold(label)] for code, label in labels.items() if _fold(label) in place} | known
-    return Coding(
-        treatment.kind or ("ordered" if has_order and len(levels) > 2 else "unordered"), tuple(levels), known
-    )
+    kind = treatment.kind or ("ordered" if has_order and len(levels) > 2 else "unordered")
+    return Coding(kind, tuple(levels), known, holders)
 
 
 def _is_binary(coding: Coding, columns: list[pd.Series]) -> bool:

@@ -40,6 +40,7 @@ class Feature:
     column: str  # of the table
     coding: Coding
     level: int | None = None  # for an unordered variable: the column is 1 at this level, else 0
+    groups_by_points: bool | None = None  # None unless the file writes this column with a decimal comma
 
     @property
     def subject(self) -> str:
@@ -84,6 +85,19 @@ class Cohort:
     def dated(self, name: str, wave: int | None) -> str:
         return name if wave is None else f"{name} at {self.waves[wave]}"
 
+    def without_rare_names(self, smallest: int) -> Cohort:
+        codings = {
+            coding: replace(
+                coding,
+                levels=tuple(
+                    "a rare category" if coding.is_rare(place, smallest) else level
+                    for place, level in enumerate(coding.levels)
+                ),
+            )
+            for coding in {feature.coding for feature in self.features}
+        }
+        return replace(self, features=tuple(replace(f, coding=codings[f.coding]) for f in self.features))
+
     def newest_only(self) -> Cohort | None:
         """The same people with only the newest wave and the static columns; None if there are no waves."""
         if not self.waves:
@@ -116,10 +130,14 @@ def encode(frame: pd.DataFrame, features: Sequence[Feature], rows: Indices | sli
         X[:, index] = (
             values if feature.level is None else np.where(np.isnan(values), np.nan, values == feature.level)
         )
+    check_finite(X, features)
+    return X
+
+
+def check_finite(X: Floats, features: Sequence[Feature]) -> None:
     if X.size and has_infinity(X):
         name = next(feature.column for i, feature in enumerate(features) if has_infinity(X[:, i : i + 1]))
         raise InputError(f"“{name}” holds an infinite or enormous number. Declare it as a missing code.")
-    return X
 
 
 def build_cohort(people: People, mapping: Mapping, outcome: Outcome | None) -> Cohort:
@@ -256,7 +274,14 @@ def _features(table: Table, mapping: Mapping, timeline: Timeline) -> tuple[Featu
         n_levels = len(coding.levels)
         levels = [None] if coding.kind != "unordered" else [1] if n_levels == 2 else range(n_levels)
         features += [
-            Feature(variable.name, None if variable.static else wave, column, coding, level)
+            Feature(
+                variable.name,
+                None if variable.static else wave,
+                column,
+                coding,
+                level,
+                table.decimal_commas.get(column),
+            )
             for column, wave in columns.items()
             for level in levels
         ]

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import text
+from ..analysis.disclosure import HIDDEN
 from ..engine.tree import Floats
 from . import colours
 from .markup import Content, Markup, clipped, hint, label, tag, text_width
@@ -231,15 +232,21 @@ def share_bars(
     return _svg(width, len(bars) * 20 - 3, marks)
 
 
-def count_bars(bars: Sequence[tuple[str, float, str]], width: int = 420) -> Markup:
-    """A bar for each name, count and colour."""
+def count_bars(bars: Sequence[tuple[str, float | None, str]], width: int = 420) -> Markup:
+    """A bar for each name, count and colour. None is a hidden count."""
     left = 8 + min(0.45 * width, max(text_width(name, 13) for name, _, _ in bars))
-    scale = (width - left - 60) / (max(count for _, count, _ in bars) or 1)
+    scale = (width - left - 60) / (max(count or 0 for _, count, _ in bars) or 1)
     marks = [
         [
             tag("g", hint(name), label(left - 6, i * 26 + 15, clipped(name, left - 8, 13), "end", 13)),
-            tag("rect", x=left, y=i * 26, width=float(count * scale), height=21, rx=2, fill=colour),
-            label(left + count * scale + 5, i * 26 + 15, f"{count:,.0f}", "start", 13),
+            tag("rect", x=left, y=i * 26, width=float((count or 0) * scale), height=21, rx=2, fill=colour),
+            label(
+                left + (count or 0) * scale + 5,
+                i * 26 + 15,
+                HIDDEN if count is None else f"{count:,.0f}",
+                "start",
+                13,
+            ),
         ]
         for i, (name, count, colour) in enumerate(bars)
     ]

@@ -25,7 +25,10 @@ def headline(ours: FittedTree, comparison: Comparison | None) -> Markup:
     sentence, detail = "scikit-learn's tree is still growing.", ""
     if comparison:
         verb = "give different predictions for" if cohort.is_regression else "classify"
-        detail = f"They {verb} {len(comparison.disagreements):,} of {text.people(len(cohort.y))}"
+        count = len(comparison.disagreements)
+        is_hidden = ours.is_shared and 0 < count < ours.smallest_count
+        few = f"fewer than {ours.smallest_count}" if is_hidden else f"{count:,}"
+        detail = f"They {verb} {few} of {text.people(len(cohort.y))}"
         sentence, detail = comparison.summary, detail + (". " if cohort.is_regression else " differently. ")
     usage = {
         f"{SHORT_TITLES[fitted.key]}, by {unit}": metrics.wave_usage(cohort, [fitted.tree], unit == "people")

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import text
 from ..analysis import metrics
+from ..analysis.disclosure import hidden_parts
 from ..analysis.evaluation import MODELS, Evaluation
 from ..analysis.fitted import SHORT_TITLES
 from ..analysis.resampling import standard_error
@@ -23,7 +24,8 @@ from .trees import legend_entries
 _MOST_VARIABLES = 12
 
 
-def evaluation_figures(evaluation: Evaluation) -> Markup:
+def evaluation_figures(evaluation: Evaluation, smallest: int = 1) -> Markup:
+    """Counts below `smallest` are hidden."""
     cohort = evaluation.cohort
     usage = wave_usage(cohort, {MODELS[key]: amounts for key, amounts in evaluation.usage.items()})
     return tag(
@@ -37,11 +39,11 @@ def evaluation_figures(evaluation: Evaluation) -> Markup:
         row(
             paired_differences(evaluation),
             None if cohort.is_regression else roc_curves(evaluation),
-            calibration(evaluation),
+            calibration(evaluation, max(5, smallest)),
         ),
         legend((MODELS[key], colours.MODELS[key]) for key in evaluation.scores),
         row(
-            [] if cohort.is_regression else [confusion(evaluation, key) for key in SHORT_TITLES],
+            [] if cohort.is_regression else [confusion(evaluation, key, smallest) for key in SHORT_TITLES],
             tag("div", usage, legend(legend_entries(cohort)[0])) if cohort.waves else None,
         ),
         table(evaluation.table),
@@ -80,8 +82,8 @@ def roc_curves(evaluation: Evaluation) -> Markup:
     return figure(f"ROC for “{cohort.classes[cohort.positive]}”", plot.svg())
 
 
-def calibration(evaluation: Evaluation) -> Markup:
-    """Mean prediction against mean outcome in up to ten groups, each of at least five people."""
+def calibration(evaluation: Evaluation, fewest: int) -> Markup:
+    """Mean prediction against mean outcome in up to ten groups, each of at least `fewest` people."""
     cohort = evaluation.cohort
     observed = cohort.y if cohort.is_regression else cohort.y == cohort.positive
     curves = {}
@@ -91,7 +93,8 @@ def calibration(evaluation: Evaluation) -> Markup:
         groups = np.searchsorted(edges, scores)
         sizes = np.bincount(groups)
         curves[key] = [
-            np.bincount(groups, values)[sizes >= 5] / sizes[sizes >= 5] for values in (scores, observed)
+            np.bincount(groups, values)[sizes >= fewest] / sizes[sizes >= fewest]
+            for values in (scores, observed)
         ]
     extent = (
         np.concatenate([np.ravel(curve) for curve in curves.values()]) if cohort.is_regression else [0, 1]
@@ -105,13 +108,16 @@ def calibration(evaluation: Evaluation) -> Markup:
     return figure("Calibration", plot.svg())
 
 
-def confusion(evaluation: Evaluation, key: str) -> Markup:
+def confusion(evaluation: Evaluation, key: str, smallest: int) -> Markup:
     classes = evaluation.cohort.classes
-    counts = metrics.confusion(evaluation.cohort.y, evaluation.predictions[key]).astype(float)
+    counts = metrics.confusion(evaluation.cohort.y, evaluation.votes[key]).astype(float)
+    counts[np.array([hidden_parts(row, smallest) for row in counts])] = np.nan
+    counts[hidden_parts(np.bincount(evaluation.cohort.y).tolist(), smallest)] = np.nan
+    remark = ", with small counts hidden" if np.isnan(counts).any() else ""
     grid = heat_map(
         [f"is {name}" for name in classes], [f"called {name}" for name in classes], counts, "{:,.0f}".format
     )
-    return figure(f"Confusion: {MODELS[key]}", grid)
+    return figure(f"Confusion: {MODELS[key]}{remark}", grid)
 
 
 def trade_off(sweep: Sweep, settings: Settings) -> Markup:

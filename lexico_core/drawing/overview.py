@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..analysis import overview
+from ..analysis.disclosure import hidden_parts
 from ..data.cohort import Cohort
 from ..engine.tree import Floats
 from . import colours
@@ -14,31 +15,36 @@ from .markup import Markup, figure, legend
 MOST_VARIABLES = 40
 
 
-def flow(cohort: Cohort) -> Markup:
+def flow(cohort: Cohort, smallest: int = 1) -> Markup:
+    """Counts below `smallest` are hidden, and then so is the total that would give them back."""
     (first, total), *reasons = cohort.flow
+    shown = [None if 0 < n < smallest else n for _, n in reasons]
     bars = [
-        (first, total, colours.STATIC),
-        *((f"Left out: {why[0].lower()}{why[1:]}", n, colours.MARK) for why, n in reasons),
+        (first, None if None in shown else total, colours.STATIC),
+        *(
+            (f"Left out: {why[0].lower()}{why[1:]}", n, colours.MARK)
+            for (why, _), n in zip(reasons, shown, strict=True)
+        ),
+        ("In the analysis", len(cohort.y), colours.ACCENT),
     ]
-    return figure(
-        "People in and out", count_bars([*bars, ("In the analysis", len(cohort.y), colours.ACCENT)], 520)
-    )
+    return figure("People in and out", count_bars(bars, 520))
 
 
-def balance(cohort: Cohort) -> Markup:
+def balance(cohort: Cohort, smallest: int = 1) -> Markup:
     if not cohort.is_regression:
-        counts = np.bincount(cohort.y)
+        counts = np.bincount(cohort.y).tolist()
+        entries = zip(colours.of_classes(cohort.classes), counts, hidden_parts(counts, smallest), strict=True)
         bars = [
-            (f"{name} ({n / len(cohort.y):.0%})", n, colour)
-            for (name, colour), n in zip(colours.of_classes(cohort.classes), counts.tolist(), strict=True)
+            (name, None, colour) if is_hidden else (f"{name} ({n / len(cohort.y):.0%})", n, colour)
+            for (name, colour), n, is_hidden in entries
         ]
         return figure(f"Classes of {cohort.outcome_name}", count_bars(bars, 520))
-    counts, edges = np.histogram(cohort.y - cohort.y.min(), min(30, len(np.unique(cohort.y))))
-    edges += cohort.y.min()
-    plot = Plot(Axis.around(cohort.outcome_name, edges), Axis.around("people", 0, counts), 520, 180)
-    for low, high, count in zip(edges, edges[1:], counts.tolist(), strict=False):
-        plot.box((low, high), (0, count), colours.of_class(1, 2), f"{count:,}")
-    return figure("The outcome", plot.svg())
+    counts, edges = overview.histogram(cohort.y, smallest)
+    heights = counts * np.diff(edges).min() / np.diff(edges)
+    plot = Plot(Axis.around(cohort.outcome_name, edges), Axis.around("people", 0, heights), 520, 180)
+    for low, high, count, height in zip(edges, edges[1:], counts, heights.tolist(), strict=False):
+        plot.box((low, high), (0, height), colours.of_class(1, 2), f"{count:,}")
+    return figure("The outcome" + (", with its extremes in the end bars" if smallest > 1 else ""), plot.svg())
 
 
 def variable_grid(

@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import text
 from ..analysis.comparison import CAUSES, Cause, Comparison
+from ..analysis.disclosure import HIDDEN
 from ..analysis.fitted import FittedTree
 from ..data.cohort import Cohort
 from . import colours
@@ -110,7 +111,7 @@ class _Painter:
             fill="none",
             stroke=colours.ACCENT if is_lit else "currentColor",
             stroke_opacity=0.85 if is_lit else 0.2,
-            stroke_width=1.5 + 13 * self.tree.n_node_samples[place.node] / self.tree.n_node_samples[0],
+            stroke_width=1.5 + 13 * self.fitted.share(place.node),
         )
         is_yes = place.address[-1] == "y"
         answer, _, missing = self.fitted.question(parent.node).edge(is_yes).partition(" ")
@@ -185,7 +186,8 @@ class _Painter:
     def split_face(self, node: int) -> Content:
         question, middle = self.fitted.question(node), SPLIT_WIDTH / 2
         colour = colours.of_wave(question.wave, len(self.cohort.waves))
-        ink, count = colours.ink_on(colour), f"{self.tree.n_node_samples[node]:,}"
+        ink = colours.ink_on(colour)
+        count = "" if self.fitted.hidden.sizes[node] else f"{self.tree.n_node_samples[node]:,}"
         when = clipped(question.when or "static", SPLIT_WIDTH - 16 - text_width(count, 12), 12)
         lines, size = self.lines[node], 11 if len(self.tree.terms(node)) > 1 else 13
         first_line = (self.split_height - _LINE * len(lines)) / 2 + 6
@@ -206,30 +208,35 @@ class _Painter:
 
     def leaf_face(self, node: int, width: int) -> Content:
         counts, value = self.fitted.train_counts[node], self.tree.value[node, 0]
-        if self.cohort.is_regression:
+        hidden = self.fitted.hidden
+        size = "" if hidden.sizes[node] else text.people(self.tree.n_node_samples[node])
+        if self.fitted.prediction(node) == HIDDEN and hidden.sizes[node]:
+            colour, strength, detail = colours.STATIC, 0.2, ""
+        elif self.cohort.is_regression:
             colour, detail = colours.of_class(1, 2), f"SD {text.rounded(self.tree.impurity[node] ** 0.5, 2)}"
             strength = 0.3 * self.position(node)
         else:
             colour, strength = colours.of_class(value.argmax(), len(value)), 0.2
             detail = f"{counts[value.argmax()] / counts.sum():.0%}"
-            detail += f", wt {value.max():.0%}" if f"{value.max():.0%}" != detail else ""
+            detail = "share hidden" if hidden.classes[node] else detail
         return [
             tag("rect", width=width, height=_LEAF_HEIGHT, rx=6, fill=colour, fill_opacity=strength),
             label(
                 width / 2, 18, clipped(self.fitted.prediction(node), width - 4, 13), size=13, font_weight=700
             ),
             label(width / 2, 33, detail, size=11 if len(detail) > 10 else 12),
-            label(
-                width / 2, 47, clipped(text.people(self.tree.n_node_samples[node]), width + 4, 11), size=11
-            ),
+            label(width / 2, 47, clipped(size, width + 4, 11), size=11),
         ]
 
     def position(self, node: int) -> float:
         """A node's mean between the lowest and the highest in the tree."""
         means = self.tree.value[:, 0, 0]
-        return float((means[node] - means.min()) / (np.ptp(means) or 1))
+        shown = means[~self.fitted.hidden.sizes]
+        return float((means[node] - shown.min()) / (np.ptp(shown) or 1))
 
     def bar(self, node: int, width: int, height: float) -> Content:
+        if self.fitted.hidden.classes[node]:
+            return None
         counts = self.fitted.train_counts[node]
         shares = (
             [1 - self.position(node), self.position(node)]
@@ -292,7 +299,7 @@ class _Painter:
             columns = [self.cohort.features[column].column for column, _ in self.tree.terms(node)]
             lines.append(f"Column: {', '.join(columns)}")
         lines.append(self.fitted.headcount(node))
-        if self.is_weighted:
+        if self.is_weighted and not self.fitted.hidden.classes[node]:
             lines.append(f"Weight: {text.rounded(self.tree.weighted_n_node_samples[node], 4)}")
         if cause:
             lines.append(f"The trees part here: {CAUSES[cause]}.")

@@ -8,7 +8,13 @@ import re
 import numpy as np
 
 from ..analysis.fitted import FittedTree
-from .dialects import DIALECTS, Dialect
+from ..data.cell_reading import CellReading, cell_reading
+from .dialects.base import Dialect
+from .dialects.python import Python
+from .dialects.r import R
+from .dialects.sql import SQL
+
+DIALECTS: dict[str, Dialect] = {"python": Python(), "r": R(), "sql": SQL()}
 
 
 def predict_code(fitted: FittedTree, language: str) -> str:
@@ -35,7 +41,7 @@ def float32_limit(threshold: float) -> tuple[float, bool]:
 class _Writer:
     def __init__(self, fitted: FittedTree, dialect: Dialect) -> None:
         self.fitted, self.dialect = fitted, dialect
-        self.values: dict[str, str] = {}
+        self.values: dict[str, CellReading] = {}
 
     def branch(self, node: int) -> list[str]:
         """Only the smaller side of a split is nested, so no tree is too deep for a language's parser."""
@@ -43,7 +49,7 @@ class _Writer:
         while tree.is_split[node]:
             left, right = int(tree.children_left[node]), int(tree.children_right[node])
             nests_left = bool(tree.n_node_samples[left] <= tree.n_node_samples[right])
-            question = self.fitted.question(node)
+            question = self.fitted.for_sharing.question(node)
             remark = _one_line(question.phrase(question.yes_is_left == nests_left))
             cases.append((self.test(node, nests_left), remark, self.branch(left if nests_left else right)))
             node = right if nests_left else left
@@ -56,7 +62,13 @@ class _Writer:
         terms = tree.terms(node)
         value = self.value(terms[0][0])
         if len(terms) > 1:
-            value = "(" + " + ".join(f"{weight!r} * {self.value(column)}" for column, weight in terms) + ")"
+            value = (
+                "("
+                + " + ".join(
+                    f"{self.dialect.number(weight)} * {self.value(column)}" for column, weight in terms
+                )
+                + ")"
+            )
         if math.isinf(tree.threshold[node]):
             return self.dialect.is_missing(value, not left)
         limit, is_inclusive = float(tree.threshold[node]), True
@@ -68,10 +80,8 @@ class _Writer:
     def value(self, column: int) -> str:
         feature = self.fitted.cohort.features[column]
         name = f"x{column}_{re.sub(r'[^a-z0-9]+', '_', feature.column.lower()).strip('_')[:24]}"
-        expression = self.dialect.read(feature.column, feature.coding)
-        self.values[name] = (
-            expression if feature.level is None else self.dialect.equals(expression, feature.level)
-        )
+        if name not in self.values:
+            self.values[name] = cell_reading(feature, self.fitted.smallest_count)
         return name
 
 

@@ -20,7 +20,7 @@ def dot(comparison: Comparison, keys: Sequence[str] = BOTH) -> graphviz.Digraph:
         edge_attr={"fontname": "Helvetica", "arrowhead": "none", "color": "gray60"},
     )
     for key in keys:
-        fitted = comparison.trees[key]
+        fitted = comparison.for_sharing.trees[key]
         causes = differences_in(comparison, key).causes if len(keys) > 1 else {}
         with graph.subgraph(
             name=f"cluster_{key}", graph_attr={"label": fitted.title, "color": "white"}
@@ -34,7 +34,7 @@ def dot(comparison: Comparison, keys: Sequence[str] = BOTH) -> graphviz.Digraph:
 
 
 def _add_node(graph: graphviz.Digraph, fitted: FittedTree, node: int, style: dict[str, str]) -> None:
-    name, sizes = f"{fitted.key}{node}", fitted.tree.n_node_samples
+    name = f"{fitted.key}{node}"
     if not fitted.tree.is_split[node]:
         graph.node(name, _label(fitted.prediction(node), fitted.headcount(node)), **style)
         return
@@ -47,7 +47,7 @@ def _add_node(graph: graphviz.Digraph, fitted: FittedTree, node: int, style: dic
             name,
             f"{fitted.key}{child}",
             question.edge(answer),
-            penwidth=f"{1 + 7 * sizes[child] / sizes[0]:.1f}",
+            penwidth=f"{1 + 7 * fitted.share(child):.1f}",
         )
 
 

@@ -43,7 +43,7 @@ def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tupl
     parts: list[Content] = []
     width, bottom = float(_MARGIN), 0.0
     for key in keys:
-        fitted = comparison.trees[key]
+        fitted = comparison.for_sharing.trees[key]
         drawing = draw_tree(
             fitted, differences_in(comparison, key) if len(keys) > 1 else Emphasis(), None, most_nodes
         )
@@ -70,6 +70,12 @@ def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tupl
                 label(x + 17, bottom + 10, name, "start"),
             ]
             x += text_width(name, 12) + 30
+        bottom += 20
+    if any(comparison.for_sharing.trees[key].hidden.classes.any() for key in keys):
+        words = (
+            f"Counts below {comparison.lexico.smallest_count} are hidden, with any that would give them back."
+        )
+        parts.append(label(_MARGIN, bottom + 10, words, "start", opacity=0.75))
         bottom += 20
     size = {"width": round(width), "height": round(bottom + 8)}
     picture = tag(

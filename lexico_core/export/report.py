@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import re
 from dataclasses import asdict
 from importlib.metadata import version
 
@@ -10,6 +11,7 @@ from .. import text
 from ..analysis.comparison import CAUSES, Comparison
 from ..analysis.evaluation import Evaluation
 from ..analysis.explanation import explain
+from ..data.codes import is_usual_code
 from ..drawing import overview
 from ..drawing.comparison import headline
 from ..drawing.evaluation import evaluation_figures
@@ -44,7 +46,8 @@ def report(
     study: Study, comparison: Comparison, evaluation: Evaluation | None = None, notes: tuple[str, ...] = ()
 ) -> str:
     """`notes` are what reshaping a long file had to say."""
-    cohort = comparison.cohort
+    comparison = comparison.for_sharing
+    cohort, smallest = comparison.cohort, comparison.lexico.smallest_count
     settings = [
         [name, "none" if value is None else str(value)] for name, value in asdict(comparison.settings).items()
     ]
@@ -55,13 +58,17 @@ def report(
             tag("div", svg(comparison, most_nodes=_MOST_NODES), class_="trees"),
         ],
         "Where they differ": _differences(comparison),
-        "Evaluation": evaluation_figures(evaluation)
+        "Evaluation": evaluation_figures(evaluation, smallest)
         if evaluation
         else tag("p", "No cross-validation was run."),
         "The question": timeline_figure(cohort.timeline, cohort.outcome_name),
         "The data": [
-            tag("p", f"{study.source.name} (digest {study.source.digest}). ", " ".join(notes)),
-            row(overview.flow(cohort), overview.balance(cohort)),
+            tag(
+                "p",
+                f"{study.source.name} (digest {study.source.digest}). ",
+                _without_small_counts(" ".join(notes), smallest),
+            ),
+            row(overview.flow(cohort, smallest), overview.balance(cohort, smallest)),
         ],
         "Columns and waves": _mapping(study, comparison),
         "Settings": table([["Setting", "Value"], *settings], "words"),
@@ -89,6 +96,14 @@ def report(
         body,
         lang="en",
     )
+
+
+def _without_small_counts(words: str, smallest: int) -> str:
+    def hide(match: re.Match[str]) -> str:
+        noun = "rows" if match[2].startswith("row") else "people"
+        return f"fewer than {smallest} {noun}" if int(match[1].replace(",", "")) < smallest else match[0]
+
+    return re.sub(r"(\d[\d,]*) (rows?|person|people)\b", hide, words)
 
 
 def _differences(comparison: Comparison) -> Content:
@@ -130,7 +145,11 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
     static = list(dict.fromkeys(f"{f.variable} ({f.coding.kind})" for f in features if f.wave is None))
     codes = [
         *mapping.missing_codes,
-        *(f"{code} in {t.name}" for t in mapping.treatments for code in (*t.missing_codes, *t.found_gaps)),
+        *(
+            f"{code} in {t.name}"
+            for t in mapping.treatments
+            for code in (*t.missing_codes, *filter(is_usual_code, t.found_gaps))
+        ),
     ]
     lists = {
         "Outside the grid": static,
@@ -161,7 +180,13 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         f"(Pedregosa et al., 2011) on {text.people(len(cohort.y))}.",
         "Each tree p" + cohort.question[1:],
         "Only what was known by the moment of prediction was a predictor.",
-        *(f"{why}: {text.people(count)}, who were left out." for why, count in cohort.flow[1:] if count),
+        *(
+            _without_small_counts(
+                f"{why}: {text.people(count)}, who were left out.", comparison.lexico.smallest_count
+            )
+            for why, count in cohort.flow[1:]
+            if count
+        ),
         f"At each node every candidate was scored by {score}. Unless a static column had the top score, the "
         "lexicographic tree split on the newest wave among the candidates within "
         f"{settings.threshold_gain:g} of it.",

@@ -2,103 +2,83 @@
 
 from __future__ import annotations
 
-import re
+import csv
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from .. import text
+from ..analysis.disclosure import HIDDEN, HiddenNodes
 from ..analysis.fitted import FittedTree
-from ..data.cohort import encode
-from ..data.long import reshape
-from ..data.names import is_named_like_id
+from ..analysis.models import with_true_risks
+from ..data.new_people import new_people
 from ..data.reading import Table
-from ..errors import InputError
+from ..engine.tree import Floats, Mask
+from ..estimators.forest import mean_prediction
 from ..study import Study
 from ..workspace import Workspace
 
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """Text that would start a formula gets a leading apostrophe. The byte-order mark is for Excel."""
+    """Text is quoted, and cannot start a formula. The byte-order mark is for Excel."""
     safe = frame.copy()
     for name in frame:
         if not is_numeric_dtype(frame[name]):
-            safe[name] = frame[name].map(
-                {value: _as_text(str(value)) for value in frame[name].dropna().unique()}
+            cells = frame[name].astype(object)
+            safe[name] = cells.map(
+                {v: text.as_cell(v) if isinstance(v, str) else v for v in cells.dropna().unique()}
             )
         elif is_float_dtype(frame[name]):  # so that id 22 is not written as 22.0
             safe[name] = frame[name].convert_dtypes()
-    safe.columns = pd.Index([_as_text(str(name)) for name in frame])
-    return safe.to_csv(index=False).encode("utf-8-sig")
-
-
-def _as_text(cell: str) -> str:
-    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    safe.columns = pd.Index([text.as_cell(str(name)) for name in frame])
+    return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
 def rule_table(fitted: FittedTree) -> pd.DataFrame:
-    """One row for each leaf."""
+    """One row for each leaf. Small counts are hidden, with any that would give them back."""
+    fitted = fitted.for_sharing
     leaves = np.flatnonzero(~fitted.tree.is_split).tolist()
     columns: dict[str, object] = {
         "rule": [" and ".join(fitted.rule(leaf)) or "everyone" for leaf in leaves],
         "prediction": [fitted.prediction(leaf) for leaf in leaves],
     }
+
+    def shown(counts: Floats, hidden: Mask) -> list[int | str]:
+        return [HIDDEN if hidden[leaf] else int(counts[leaf]) for leaf in leaves]
+
     for group, counts in (("training", fitted.train_counts), ("held out", fitted.counts(fitted.test))):
-        columns[f"{group}: people"] = counts[leaves].sum(axis=1).astype(int)
+        hidden = HiddenNodes.of(fitted.tree, counts, fitted.smallest_count)
+        columns[f"{group}: people"] = shown(counts.sum(axis=1), hidden.sizes)
         for k, name in enumerate(fitted.cohort.classes):
-            columns[f"{group}: is {name}"] = counts[leaves, k].astype(int)
+            columns[f"{group}: is {name}"] = shown(counts[:, k], hidden.classes)
     return pd.DataFrame(columns)
 
 
 def score_table(workspace: Workspace, study: Study, table: Table) -> pd.DataFrame:
-    """Both trees' predictions for each person in a new file, which needs only the columns that they use."""
-    trees = workspace.compare(study).trees.values()
-    cohort, known = workspace.cohort(study), workspace.people(study)
-    used = np.unique(np.concatenate([fitted.tree.uses()[1] for fitted in trees]))
-    features = [cohort.features[index] for index in used]
-    needed = list(dict.fromkeys(feature.column for feature in features))
-    frame = _spelled_as(table.frame, [*known.table.frame, *workspace.table.frame])
-    if study.long is not None and study.long.time in frame:
-        source = {column: attribute.name for attribute in known.attributes for column in attribute.measured}
-        _require(frame, [source.get(column, column) for column in needed])
-        varying = [attribute.name for attribute in known.attributes]
-        frame = reshape(Table(frame), study.long, study.mapping, varying).table.frame
-        frame = frame.assign(**{column: np.nan for column in needed if column not in frame})
-    _require(frame, needed)
-    X = np.zeros((len(frame), len(cohort.features)), order="F")
-    X[:, used] = encode(frame, features)
-    is_missing = np.isnan(
-        X[:, list({f.column: index for f, index in zip(features, used, strict=True)}.values())]
-    )
-    if needed and is_missing.all():
-        raise InputError(
-            f"The trees need {text.quoted(needed)}, and nobody in this file has a value for any of them."
-        )
+    """Both models' predictions for each person in a new file, which needs only the columns that they use.
 
-    ids = [name for name in frame if is_named_like_id(name) or (study.long and name in study.long.ids)]
-    result = frame[ids].copy() if ids else pd.DataFrame({"row": np.arange(1, len(frame) + 1)})
-    result["values missing"] = is_missing.sum(axis=1)
-    for fitted in trees:
-        predicted = fitted.tree.predict(X)
+    The models are forests if the study compares forests. `attrs["notes"]` says what was left out or cleaned.
+    """
+    study = workspace.drafter.adopt(study)
+    comparison, cohort = workspace.compare(study), workspace.cohort(study)
+    are_forests = study.plan.forests and not cohort.is_regression
+    models = workspace.forests(study) if are_forests else {k: [f.tree] for k, f in comparison.trees.items()}
+    used = np.unique(np.concatenate([tree.uses()[1] for trees in models.values() for tree in trees]))
+    people = new_people(table, study, workspace.people(study), cohort, used.tolist())
+
+    columns: dict[str, object] = {"values missing": people.n_missing.astype(int)}
+    for key, trees in models.items():
+        votes = mean_prediction(trees, people.X)
         if cohort.is_regression:
-            result[f"{fitted.key} prediction"] = predicted[:, 0]
+            columns[f"{key} prediction"] = votes[:, 0]
             continue
-        result[f"{fitted.key} prediction"] = np.array(cohort.classes)[predicted.argmax(axis=1)]
-        for k, name in enumerate(cohort.classes):
-            result[f"{fitted.key} probability of {name}"] = predicted[:, k]
+        columns[f"{key} prediction"] = np.array(cohort.classes)[votes.argmax(axis=1)]
+        risks = votes
+        if comparison.lexico.is_balanced:
+            risks = mean_prediction(with_true_risks(trees, cohort, comparison.lexico.train), people.X)
+        columns |= {f"{key} probability of {name}": risks[:, k] for k, name in enumerate(cohort.classes)}
+    result = pd.concat([people.ids, pd.DataFrame(columns)], axis=1)
+    result["model"], result["remark"] = "forest" if are_forests else "tree", people.remarks
+    result.attrs["notes"] = people.notes
     return result
-
-
-def _spelled_as(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """Give columns the study's own letter case."""
-    exact, spelling = set(names), {name.casefold(): name for name in names if name not in frame}
-    return frame.rename(columns=lambda name: name if name in exact else spelling.pop(name.casefold(), name))
-
-
-def _require(frame: pd.DataFrame, columns: list[str]) -> None:
-    if absent := [column for column in dict.fromkeys(columns) if column not in frame]:
-        raise InputError(f"The trees need {text.quoted(absent, 20)}, which this file does not have.")

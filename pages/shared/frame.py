@@ -8,29 +8,33 @@ from pathlib import Path
 
 import streamlit as st
 
-from lexico_core.errors import InputError
+from lexico_core.errors import OUT_OF_MEMORY, InputError
 
-from .server import note_visitor
+from .server import note_visitor, release_memory_soon
 from .session import log_fault
-from .widgets import link, note
+from .uploads import forget_refused
+from .widgets import link, messages, note
 
 _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
 
 
 @contextmanager
-def page_frame() -> Iterator[None]:
+def page_frame(page: str) -> Iterator[None]:
     note_visitor()
+    if page != "data":
+        forget_refused()
     st.html(_STYLE)
     # The place is always there, so that a message does not shift the page's elements and reset them.
     with st.container(key="messages"):
-        for kind, words in st.session_state.pop("messages", []):
-            note(words, kind)
+        messages()
     try:
         yield
-    except InputError as error:
-        note(str(error), "problem")
+    except (InputError, MemoryError) as error:
+        note(OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error), "problem")
         with st.container(horizontal=True):
             for page in ("outcome", "columns", "waves", "data"):
                 link(page, f"Go to {page.capitalize()}")
     except Exception:
         note(log_fault(), "fault")
+    if st.session_state.pop("has garbage", False):
+        release_memory_soon()

@@ -95,6 +95,8 @@ def reading_options(upload: Upload) -> None:
                     width=200,
                     placeholder="Work it out",
                 )
+    if read and read.accented_words:
+        note(f"With these letters, the file has the words {text.quoted(read.accented_words, 4)}.", "plain")
     if read and read.first_rows:
         rows = [
             [str(number), *(text.shortened(cell, 18) for cell in cells[:10])]

@@ -16,6 +16,7 @@ from importlib import import_module
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
@@ -35,6 +36,13 @@ def note_visitor() -> None:
     context = get_script_run_ctx()
     if context and (visitor := Runtime.instance().get_app_session(context.session_id)):
         _last_connected[visitor] = time.monotonic()
+
+
+def forget_upload(file_id: str) -> None:
+    """Streamlit keeps every upload until its visitor leaves, and has no public way to drop one."""
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
 def _load_libraries() -> None:
@@ -65,8 +73,14 @@ async def _forget_those_who_left() -> None:
             # Streamlit's loop still holds the last session, and `clear` would keep the widgets' callbacks.
             SessionState.__init__(visitor.session_state)
         if gone:
-            await asyncio.sleep(1)  # their scripts stop first
-            _release_memory()
+            release_memory_soon()
+
+
+def release_memory_soon() -> None:
+    """A moment later, once the scripts that still hold the data have ended."""
+    timer = threading.Timer(1, _release_memory)
+    timer.daemon = True
+    timer.start()
 
 
 def _release_memory() -> None:

@@ -13,7 +13,7 @@ import streamlit as st
 from lexico_core.data.cohort import Cohort
 from lexico_core.data.examples import EXAMPLES
 from lexico_core.data.people import People
-from lexico_core.errors import InputError
+from lexico_core.errors import OUT_OF_MEMORY, InputError
 from lexico_core.study import Mapping, Settings, Study, checked_settings
 from lexico_core.workspace import Workspace, open_example
 
@@ -89,19 +89,21 @@ def setter(part: str, name: str) -> Callable[[Any], None]:
     return lambda value: change(**{part: replace(getattr(study(), part), **{name: value})})
 
 
-def tell(words: str, kind: str = "info") -> None:
-    """Show a message at the top of the next run."""
-    st.session_state.setdefault("messages", []).append((kind, words))
+def tell(words: str, kind: str = "info", place: str = "messages") -> None:
+    """Show a message in the next run, by default at the top."""
+    st.session_state.setdefault(place, []).append((kind, words))
 
 
-def attempt(action: Callable[..., object], *arguments: Any) -> None:
+def attempt(action: Callable[..., object], *arguments: Any, place: str = "messages") -> None:
     """Run a callback. If it refuses its input, say why and leave the study as it was."""
     try:
         action(*arguments)
     except InputError as error:
-        tell(str(error), "problem")
+        tell(str(error), "problem", place)
+    except MemoryError:
+        tell(OUT_OF_MEMORY, "problem", place)
     except Exception:
-        tell(log_fault(), "fault")
+        tell(log_fault(), "fault", place)
 
 
 def log_fault() -> str:

@@ -8,11 +8,14 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from lexico_core.data.reading import ReadOptions, load_table
+from lexico_core.data.reading.formats import identify
 from lexico_core.errors import InputError
 from lexico_core.study import Study
 from lexico_core.workspace import Workspace, open_example
 
 from . import session
+from .server import forget_upload
+from .widgets import messages
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,20 @@ def uploader(label: str, key: str, types: Sequence[str] | None, take: Callable[[
     file = st.file_uploader(label, types, key=f"{key}-{turn}")
     if file is not None:
         with st.spinner("Reading the file", show_time=True):
-            session.attempt(take, Upload(file.name, file.getvalue()))
+            session.attempt(take, Upload(file.name, file.getvalue()), place=f"{key}-messages")
+        forget_upload(file.file_id)
+        file.close()
         st.session_state[f"{key}-turn"] = turn + 1
+        st.session_state["has garbage"] = True
         st.rerun()
+    with st.container():  # always there, so that a message does not reset what follows
+        messages(f"{key}-messages")
+
+
+def forget_refused() -> None:
+    """A refused file is kept only while its reading can be corrected."""
+    if session.scratch().pop("refused", None):
+        st.session_state["has garbage"] = True
 
 
 def last_upload() -> Upload | None:
@@ -43,8 +57,10 @@ def take_data(upload: Upload) -> None:
     if waiting is not None:
         _restore(waiting, upload)
         return
-    session.scratch()["refused"] = upload
+    forget_refused()
     try:
+        if identify(upload.content).reader != "parquet":  # it has no options, nor has what is no table
+            session.scratch()["refused"] = upload
         workspace = Workspace(load_table(upload.content, upload.options, upload.name))
     except InputError as error:
         raise InputError(f"{upload.name} was not loaded. {error}") from error

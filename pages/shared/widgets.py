@@ -49,6 +49,11 @@ def note(words: str, kind: str = "info") -> None:
     st.html(str(tag("div", words, class_=f"lexico-note {kind}", role=role)))
 
 
+def messages(place: str = "messages") -> None:
+    for kind, words in st.session_state.pop(place, []):
+        note(words, kind)
+
+
 def link(page: str, label: str, icon: str = "arrow_forward") -> None:
     st.page_link(page_path(page), label=label, icon=f":material/{icon}:")
 

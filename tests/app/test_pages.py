@@ -20,7 +20,7 @@ import runpy
 import streamlit as st
 from pages.shared.frame import page_frame
 st.page_link = lambda *arguments, **options: None
-with page_frame():
+with page_frame(st.session_state["page"]):
     runpy.run_path({str(ROOT / "pages")!r} + "/" + st.session_state["page"] + ".py")
 """
 LESSONS = ["anatomy", "split", "growing", "overfitting", "instability", "recency"]

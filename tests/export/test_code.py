@@ -1,55 +1,42 @@
 """Run the exported code, and compare it with the model on every row."""
 
-import csv
-import shutil
-import sqlite3
-import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from lexico_core import Workspace, load_table
 from lexico_core.data.cohort import encode
 from lexico_core.export.code import predict_code
+from lexico_core.export.tables import score_table, to_csv
+from lexico_core.study import Outcome
+from tests.cohorts import long
+from tests.export.consumers import CONSUMERS, STOPS
 from tests.studies import AWKWARD_NAMES, awkward_frame, changed, open_frame
 
 
-def run_python(code, frame, folder):
-    namespace = {}
-    exec(code, namespace)
-    frame.to_csv(folder / "people.csv", index=False)
-    with open(folder / "people.csv", encoding="utf-8", newline="") as file:
-        from_text = [namespace["predict"](row) for row in csv.DictReader(file)]
-    assert from_text == [namespace["predict"](row) for _, row in frame.iterrows()]
-    return from_text
+@pytest.fixture(params=CONSUMERS)
+def run(request, tmp_path):
+    language, consumer = CONSUMERS[request.param]
+
+    def on_file(fitted, people, separator=","):
+        is_frame = isinstance(people, pd.DataFrame)
+        (tmp_path / "people.csv").write_bytes(
+            people.to_csv(index=False, sep=separator).encode() if is_frame else people
+        )
+        return consumer(predict_code(fitted, language), tmp_path / "people.csv", separator, request)
+
+    return on_file
 
 
-def run_sql(code, frame, folder):
-    with sqlite3.connect(":memory:") as database:
-        frame.to_sql("people", database, index=False)
-        return [row[-1] for row in database.execute(code)]
-
-
-def run_r(code, frame, folder):
-    if not shutil.which("Rscript"):
-        pytest.skip("R is not installed")
-    frame.to_csv(folder / "people.csv", index=False)
-    people = 'read.csv("people.csv", check.names = FALSE, encoding = "UTF-8")'
-    driver = f'cat(format(predict({people}), digits = 15), sep = "\\n")'
-    (folder / "tree.R").write_text(f"{code}\n{driver}\n", "utf-8")
-    return [
-        line.strip()
-        for line in subprocess.check_output(["Rscript", "tree.R"], cwd=folder, encoding="utf-8").splitlines()
-    ]
+def predictions(fitted):
+    return [fitted.prediction(leaf) for leaf in fitted.leaves]
 
 
 def strangers(frame, fitted):
-    """New people: unseen categories, and values on and beside each threshold as a float32 and as a double."""
-    rng = np.random.default_rng(1)
+    """New people, and values on and beside each threshold as a float32 and as a double."""
     parts = [frame, awkward_frame(200, 5)]
-    for name in AWKWARD_NAMES[1:3]:
-        for wave in (1, 2, 3):
-            parts[1].loc[rng.random(200) < 0.2, f"{name}_w{wave}"] = "unheard of"
     tree = fitted.tree
     for node in np.flatnonzero((tree.feature >= 0) & np.isfinite(tree.threshold)):
         feature = fitted.cohort.features[tree.feature[node]]
@@ -67,9 +54,8 @@ def strangers(frame, fitted):
     return pd.concat(parts, ignore_index=True)
 
 
-@pytest.mark.parametrize(("language", "run"), [("python", run_python), ("sql", run_sql), ("r", run_r)])
 @pytest.mark.parametrize("model", ["single", "sklearn", "change", "random", "regression", "leaf"])
-def test_the_code_predicts_as_the_tree(language, run, model, tmp_path):
+def test_the_code_predicts_as_the_tree(run, model):
     frame = awkward_frame()
     splits = model if model in ("change", "random") else "single"
     target = f"{AWKWARD_NAMES[0]}_w3" if model == "regression" else "outcome"
@@ -80,18 +66,88 @@ def test_the_code_predicts_as_the_tree(language, run, model, tmp_path):
     fitted = workspace.compare(study).trees["sklearn" if model == "sklearn" else "lexico"]
     people = strangers(frame, fitted)
     leaves = fitted.tree.apply(encode(people, fitted.cohort.features))
-    found = run(predict_code(fitted, language), people, tmp_path)
+    found = run(fitted, people)
     if model == "regression":
         np.testing.assert_allclose(np.array(found, dtype=float), fitted.tree.value[leaves, 0, 0], atol=1e-12)
     else:
         assert found == [fitted.prediction(leaf) for leaf in leaves]
 
 
-@pytest.mark.parametrize(("language", "run"), [("python", run_python), ("sql", run_sql), ("r", run_r)])
-def test_a_deep_tree_and_a_name_that_tries_to_end_its_line(language, run, tmp_path):
+def test_a_deep_tree_and_a_name_that_tries_to_end_its_line(run):
     name = 'x"]) {0} */ -- \u2028; DROP TABLE people; quit()'
     frame = pd.DataFrame({name: np.arange(50) * 0.5, "outcome": ["a'; --", 'b"\\'] * 25})
     workspace, study = open_frame(frame, "outcome", max_depth=50, min_samples_leaf=1, test_share=0.0)
     fitted = workspace.lexico(study)
     assert fitted.tree.max_depth == 49
-    assert run(predict_code(fitted, language), workspace.table.frame, tmp_path) == list(frame["outcome"])
+    assert run(fitted, workspace.table.frame) == list(frame["outcome"])
+
+
+def messy_file(seed):
+    """Each column is written in one of the ways that people write it. Returns the frame and its separator."""
+    rng, n, comma = np.random.default_rng(seed), 240, seed % 2 == 1
+    marks = str.maketrans(",.", ".," if comma else ",.")
+    writers = [
+        lambda x: f"{x:.2f}".translate(marks),
+        lambda x: f"{x:.3f}".translate(marks).replace("-", "−"),
+        lambda x: f"${(x + 4) * 21_000:,.0f}".translate(marks),
+        lambda x: f"{x * 900:,.1f} €".translate(marks),
+        lambda x: f"{50 + 12 * x:.0f}%",
+        lambda x: f"{x * 1e-5:.2e}".translate(marks),
+        lambda x: "refused" if x > 1.5 else ("<0.5" if x < -1 else f"{x + 1.6:.1f}").translate(marks),
+        lambda x: "-9" if x > 1.4 else f"{x + 20:.1f}".translate(marks),
+        lambda x: "TRUE" if x > 0 else "FALSE",
+        lambda x: rng.choice(["Yes", "yes", " YES "] if x > 0 else ["No", "no"]),
+        lambda x: "yes" if x > 0 else "no",
+        lambda x: "T" if x > 0 else "F",
+        lambda x: "+" if x > 0 else "-",
+        lambda x: "1" if x > 0 else "0",
+        lambda x: ["007", "010", "120"][np.digitize(x, [-0.5, 0.5])],
+        lambda x: rng.choice([str.lower, str.upper])(["да", "нет", "été"][np.digitize(x, [-0.5, 0.5])] + "ж"),
+        lambda x: ["AA", "Aa", "aa"][np.digitize(x, [-0.5, 0.5])],
+        lambda x: f"job {x}" if x > 1.9 else ["clerk", "nurse", "cook"][np.digitize(x, [-0.5, 0.5])],
+    ]
+    columns, risk = {"mass": [f"{x:.1f}".translate(marks) for x in rng.random(n)]}, np.zeros(n)
+    for place in range(seed // 2, len(writers), 4):
+        level, gap = rng.normal(size=n), rng.choice(["", "NA", ".", "N/A"])
+        columns[f"item {chr(97 + place)}x"] = [
+            gap if rng.random() < 0.08 else writers[place](x) for x in level
+        ]
+        risk += level
+    return pd.DataFrame(
+        columns | {"ICD coding: stroke": np.where(risk > 0, "ill", "well")}
+    ), ";" if comma else ","
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_on_a_messy_file_the_code_gives_the_apps_predictions(run, seed):
+    frame, separator = messy_file(seed)
+    workspace = Workspace(load_table(frame.to_csv(index=False, sep=separator).encode()))
+    study = changed(
+        replace(workspace.draft(), outcome=Outcome(frame.columns[-1])),
+        "settings",
+        max_depth=7,
+        min_samples_leaf=2,
+    )
+    fitted = workspace.lexico(study)
+    assert {fitted.cohort.features[c].column for c in fitted.tree.uses()[1]} >= set(frame.columns[1:-1])
+    assert run(fitted, frame, separator) == predictions(fitted)
+    assert list(score_table(workspace, study, workspace.table)["lexico prediction"]) == predictions(fitted)
+
+
+def test_the_code_reads_our_own_reshaped_table(run):
+    frame = long(100, 2).assign(sign=lambda f: np.where(f["ill"] ^ (f["bmi"] > 31), "+", "-ve;=1"))
+    workspace, study = open_frame(frame, "ill")
+    fitted = workspace.lexico(study)
+    assert run(fitted, to_csv(workspace.people(study).table.frame)) == predictions(fitted)
+
+
+@pytest.mark.parametrize(
+    ("column", "value"), [("bmi", "tall"), ("bmi", "1,5"), ("bmi", "12 kg"), ("smoker", "maybe")]
+)
+def test_a_value_that_cannot_be_read_stops_the_code(run, column, value):
+    frame = pd.DataFrame({"bmi": np.arange(80) / 2 + 15, "smoker": ["yes", "no"] * 40})
+    workspace, study = open_frame(frame.assign(ill=(frame["bmi"] > 30) & (frame["smoker"] == "yes")), "ill")
+    frame = frame.astype(str)
+    frame.loc[70, column] = value
+    with pytest.raises(STOPS):
+        run(workspace.lexico(study), frame)

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import shutil
@@ -66,15 +67,22 @@ def test_graphviz_shows_names_as_typed(opened):
     assert "<u>ill</u>" in shown
 
 
-def test_the_rules_cover_everyone_once_and_formulas_stay_text(opened):
-    rules = rule_table(opened[2].lexico)
+def test_the_rules_cover_everyone_once(opened):
+    rules = rule_table(replace(opened[2].lexico, smallest_count=1))
     assert rules["training: people"].sum() + rules["held out: people"].sum() == 400
     assert set(pd.read_csv(io.BytesIO(to_csv(rules)))["prediction"]) == {"<u>ill</u>", "'@well"}
-    written = to_csv(pd.DataFrame({"=a": ["=1+1", " +x", "-3", None], "n": [-1.5, 2, 3, 4]})).decode(
-        "utf-8-sig"
-    )
-    assert written.splitlines() == ["'=a,n", "'=1+1,-1.5", "' +x,2.0", "-3,3.0", ",4.0"]
-    assert to_csv(pd.DataFrame({"id": [22.0, None], "x": [1e300, 1]})).split()[1:] == [b"22,1e+300", b",1.0"]
+    assert to_csv(pd.DataFrame({"id": [22.0, None], "x": [1e300, 1]})).split()[1:] == [
+        b"22,1e+300",
+        b'"",1.0',
+    ]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_cell_starts_a_formula_whatever_a_spreadsheet_splits_on(separator):
+    words = ["=1+1", " +x", "x;=1+1", "x,@a", "x\t-a", 'x;"=1', "x\n=1", "-3"]
+    written = to_csv(pd.DataFrame({"n": 1, "a;=b": words, "=c": words})).decode("utf-8-sig")
+    cells = [cell.strip() for row in csv.reader(io.StringIO(written), delimiter=separator) for cell in row]
+    assert {cell for cell in cells if cell.startswith(tuple("=+-@"))} <= {"-3"}
 
 
 def test_a_new_file_needs_only_the_used_columns(opened):

@@ -42,6 +42,7 @@ def load_table(source: Source, options: ReadOptions = _AUTOMATIC, name: str | No
 def load_like(source: Source, options: ReadOptions, name: str | None, usual: ReadOptions) -> Table:
     """Where the content leaves the encoding or the decimal mark open, take those of a like file."""
     _check_options(options)
+    options = replace(options, as_stored=options.as_stored or usual.as_stored)
     content = _content_of(source)
     if isinstance(content, str):
         content, options = content.encode(errors="replace"), replace(options, encoding="utf-8")

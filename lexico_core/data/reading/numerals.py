@@ -15,11 +15,10 @@ Readings = dict[str, pa.Array]
 NO_MARK = ""
 
 _OTHER_MARK = {".": ",", ",": "."}
-_UNITS = "%$€£¥"
+UNITS = "%$€£¥"
 # Beside words these can be answers ("+" or "-"); beside numbers they cannot.
-_GAPS_AMONG_NUMBERS = pa.array(
-    ["-", "--", "–", "—", "?", "..", *(f".{x}" for x in "abcdefghijklmnopqrstuvwxyz")]
-)
+GAPS_AMONG_NUMBERS = ("-", "--", "–", "—", "?", "..", *(f".{x}" for x in "abcdefghijklmnopqrstuvwxyz"))
+_GAPS_AMONG_NUMBERS = pa.array(GAPS_AMONG_NUMBERS)
 _LARGEST_EXACT_FLOAT = 2**53
 _SAMPLE_SIZE = 16
 _ONE = pa.scalar(1, pa.int32())
@@ -32,7 +31,7 @@ def _grammar(mark: str) -> str:
 
 
 _GRAMMARS = {mark: f"^{_grammar(mark)}$" for mark in _OTHER_MARK}
-_ANY_NUMBER = re.compile(f"[(−{_UNITS}]*(?:{_grammar('.')}|{_grammar(',')}) ?[-){_UNITS}]?")
+_ANY_NUMBER = re.compile(f"[(−{UNITS}]*(?:{_grammar('.')}|{_grammar(',')}) ?[-){UNITS}]?")
 _SHORT_INTEGERS = re.compile(r"(?:-?\d{1,15}\n)*")
 _PLAIN_DECIMALS = {
     mark: re.compile(rf"(?:-?\d{{1,15}}(?:[{mark}]\d+)?(?:[eE][+-]?\d+)?\n)*") for mark in ".,"
@@ -97,7 +96,7 @@ def is_number(cell: str) -> bool:
 
 
 def has_unit(cells: pa.Array) -> bool:
-    return not set("".join(filter(None, cells.slice(0, _SAMPLE_SIZE).to_pylist()))).isdisjoint(_UNITS)
+    return not set("".join(filter(None, cells.slice(0, _SAMPLE_SIZE).to_pylist()))).isdisjoint(UNITS)
 
 
 def read_numbers(cells: pa.Array) -> Readings:
@@ -178,7 +177,7 @@ def _read_integers(cells: pa.Array) -> Readings:
 
 
 def _without_unit(cells: pa.Array) -> pa.Array:
-    units = [unit for unit in _UNITS if pc.any(pc.match_substring(cells, unit)).as_py()]
+    units = [unit for unit in UNITS if pc.any(pc.match_substring(cells, unit)).as_py()]
     return pc.replace_substring_regex(cells, f" ?[{units[0]}] ?", "") if len(units) == 1 else cells
 
 

@@ -1,8 +1,9 @@
 """Split delimited text into cells. Arrow is the one parser, for a few rows and for the whole file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -39,7 +40,7 @@ def without_padding(content: bytes, separator: str) -> bytes:
     mark = re.escape(separator.encode())
     if separator == " ":
         return re.sub(b"(%b)|(?<![^\r\n]) +| +(?![^ \r\n])" % _QUOTED, rb"\1", content)
-    if separator.encode() + b' "' not in content:
+    if b'"' not in content or separator.encode() + b' "' not in content:
         return content
     return re.sub(b"(?:(?<=%b)|(?<![^\r\n])) *(%b)" % (mark, _QUOTED), rb"\1", content)
 
@@ -84,13 +85,33 @@ def _split(
 
     # The end mark comes back as a record of its own unless an open quotation swallows it.
     line_end = b"" if content.endswith((b"\n", b"\r")) else b"\n"
-    content += line_end + (_END + separator * width + "\n").encode()
-    table = pyarrow.csv.read_csv(
+    content += line_end + (_END + separator * (width - 1) + "\n").encode()
+    parse = partial(_parse, content, separator, width, gaps)
+    try:
+        table = parse(None)
+    except pa.ArrowInvalid:  # Arrow numbers the records of another width only when it works on one thread
+        table = parse(set_aside)
+    count = len(table) + len(others) - 1
+    is_closed = not (others and others[-1].number > count) and table[0][-1].as_py() == _END
+    others = [row for row in others if row.number <= count]
+    widths = np.full(count, width)
+    widths[[row.number - 1 for row in others]] = [row.actual_columns for row in others]
+    return table[: count - len(others)], others, widths, is_closed
+
+
+def _parse(
+    content: bytes, separator: str, width: int, gaps: Sequence[str], on_other: Callable[..., str] | None
+) -> pa.Table:
+    # Every block makes a chunk of every column, so wide files need large blocks.
+    block_size = len(content) + 1 if on_other else max(2**22, width * 2**12)
+    return pyarrow.csv.read_csv(
         pa.py_buffer(content),
-        # Only without threads does Arrow number the records that it sets aside.
-        pyarrow.csv.ReadOptions(column_names=_keys(width), block_size=len(content) + 1, use_threads=False),
+        pyarrow.csv.ReadOptions(column_names=_keys(width), block_size=block_size, use_threads=not on_other),
         pyarrow.csv.ParseOptions(
-            delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+            delimiter=separator,
+            newlines_in_values=b'"' in content,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_other,
         ),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(_keys(width), pa.string()),
@@ -99,11 +120,6 @@ def _split(
             check_utf8=False,
         ),
     )
-    count = len(table) + len(others) - 1
-    last = others.pop() if others and others[-1].number > count else None
-    widths = np.full(count, width)
-    widths[[row.number - 1 for row in others]] = [row.actual_columns for row in others]
-    return table[: count - len(others)], others, widths, last is not None and last.text.startswith(_END)
 
 
 def _keys(width: int) -> list[str]:

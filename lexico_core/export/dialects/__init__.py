@@ -1,0 +1,1 @@
+"""How each language spells the few things that a tree needs."""

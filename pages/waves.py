@@ -97,7 +97,7 @@ with st.container(horizontal=True):
     with st.popover("Add a wave", icon=":material/add:"), st.form("add", border=False):
         st.text_input("Name", key="new wave", placeholder=f"wave {len(mapping.waves) + 1}")
         st.selectbox("Place", places[::-1], key="place")
-        st.form_submit_button("Add", on_click=session.attempt, args=[add_wave])
+        st.form_submit_button("Add", on_click=session.callback("add", add_wave))
     with (
         st.popover("Rename or remove a wave", icon=":material/edit:", disabled=not mapping.waves),
         st.form("change", border=False),
@@ -105,8 +105,8 @@ with st.container(horizontal=True):
         st.selectbox("Wave", mapping.waves, None, key="wave", placeholder="Choose a wave")
         st.text_input("New name", key="wave name")
         with st.container(horizontal=True):
-            st.form_submit_button("Rename", on_click=session.attempt, args=[change_wave, False])
-            st.form_submit_button("Remove", on_click=session.attempt, args=[change_wave, True])
+            st.form_submit_button("Rename", on_click=session.callback("rename", change_wave, False))
+            st.form_submit_button("Remove", on_click=session.callback("remove", change_wave, True))
     with st.popover("Group by a pattern", icon=":material/match_word:"), st.form("by pattern", border=False):
         st.text_input(
             "Pattern",
@@ -114,7 +114,7 @@ with st.container(horizontal=True):
             placeholder="r{wave}{name}",
             help="`r{wave}{name}` groups r1bmi, r2bmi and r3bmi.",
         )
-        st.form_submit_button("Group", on_click=session.attempt, args=[apply_pattern])
+        st.form_submit_button("Group", on_click=session.callback("group", apply_pattern))
     undo_button()
 
 if mapping.waves:

@@ -64,9 +64,8 @@ def choosing(cohort: Cohort) -> None:
         raise InputError("No column of this study can be cut. Switch back to the teaching table.")
     which, where = st.columns([1, 3])
     with which:
-        column = choice(
-            "Column", columns, columns[0], st.selectbox, format_func=lambda c: name_of(cohort, [(c, 1.0)])
-        )
+        names = {column: name_of(cohort, [(column, 1.0)]) for column in columns}
+        column = choice("Column", columns, columns[0], st.selectbox, format_func=names.get)
     known = remembered(
         "one column",
         (cohort, column),

@@ -32,6 +32,10 @@ def component(name: str, css: str, script: str) -> Callable[[str, Any, Callable[
         data = session.scratch().get(key)
         if data is None or data["content"] != content:
             data = session.scratch()[key] = {"content": content, "madeAt": time.time()}
-        mount(key=key, data=data, on_event_change=lambda: on_event(st.session_state[key]["event"]))
+        mount(
+            key=key,
+            data=data,
+            on_event_change=session.callback(key, lambda: on_event(st.session_state[key]["event"])),
+        )
 
     return show

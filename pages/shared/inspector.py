@@ -66,9 +66,7 @@ def inspector(key: str, node: int, emphasis: Emphasis) -> None:
         number,
         _pick,
         listed,
-        format_func=lambda n: (
-            f"{candidates[n].name} ({text.rounded(candidates[n].score)})" if n in candidates else ""
-        ),
+        format_func={n: f"{candidates[n].name} ({text.rounded(candidates[n].score)})" for n in listed}.get,
         key=f"candidate-{hash((key, node, usual, explanation.candidates[0].gain))}",
         width=520,
     )

@@ -14,6 +14,7 @@ import streamlit as st
 from lexico_core.analysis.resampling import Progress
 
 from . import session
+from .widgets import action
 
 Result = TypeVar("Result")
 # Work on fewer cells than this is quick enough to start unasked.
@@ -59,7 +60,7 @@ def run_job(
         start()
     job = jobs.get(name)
     if job is None or job.stop.is_set():
-        st.button(label, on_click=start, type="primary", icon=":material/play_arrow:", key=f"start-{name}")
+        action(label, start, type="primary", icon="play_arrow", key=f"start-{name}")
         return None
     if wait([job.future], 0.3).done:
         return job.future.result()
@@ -73,4 +74,4 @@ def _show_progress(name: str, job: Job) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.done, f"Working: {job.done:.0%}. You can look at other pages meanwhile.")
-        st.button("Cancel", on_click=job.cancel, key=f"cancel-{name}")
+        action("Cancel", job.cancel, key=f"cancel-{name}")

@@ -6,6 +6,7 @@ import logging
 from collections import deque
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -24,6 +25,8 @@ def load(workspace: Workspace, study: Study) -> None:
     """Start on another table, with nothing left of the last one."""
     for job in scratch().get("jobs", {}).values():
         job.cancel()
+    for key in ("workspace", "scratch"):  # or Streamlit would hold them until the next interaction
+        st.session_state.pop(key, None)
     st.session_state.update(workspace=workspace, study=workspace.drafter.adopt(study), scratch={})
 
 
@@ -104,6 +107,17 @@ def attempt(action: Callable[..., object], *arguments: Any, place: str = "messag
         tell(OUT_OF_MEMORY, "problem", place)
     except Exception:
         tell(log_fault(), "fault", place)
+
+
+def callback(key: str, action: Callable[..., object], *arguments: Any) -> Callable[[], None]:
+    """Streamlit never lets go of a widget's callback, so it gets one that holds a key and no data."""
+    scratch().setdefault("callbacks", {})[key] = partial(action, *arguments)
+    return partial(_call_back, key)
+
+
+def _call_back(key: str) -> None:
+    if action := scratch().get("callbacks", {}).get(key):
+        attempt(action)
 
 
 def log_fault() -> str:

@@ -44,6 +44,7 @@ def uploader(label: str, key: str, types: Sequence[str] | None, take: Callable[[
 def forget_refused() -> None:
     """A refused file is kept only while its reading can be corrected."""
     if session.scratch().pop("refused", None):
+        session.scratch().pop("callbacks", None)  # the controls that would correct it
         st.session_state["has garbage"] = True
 
 

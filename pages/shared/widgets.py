@@ -84,7 +84,7 @@ def control(
         label,
         *arguments,
         key=key,
-        on_change=lambda: session.attempt(on_change, st.session_state[key]),
+        on_change=session.callback(key, lambda: on_change(st.session_state[key])),
         **options,
     )
 
@@ -94,8 +94,7 @@ def action(
 ) -> None:
     st.button(
         label,
-        on_click=session.attempt,
-        args=(work, *arguments),
+        on_click=session.callback(f"press {options.get('key', label)}", work, *arguments),
         icon=icon and f":material/{icon}:",
         **options,
     )

@@ -1,5 +1,6 @@
 """Drive every page with awkward studies. Each must give a result or a sentence, never a fault."""
 
+import gc
 import re
 import sys
 from pathlib import Path
@@ -141,6 +142,21 @@ def test_a_refused_file_leaves_the_study_and_a_new_one_leaves_nothing_stale(app)
     visit(app)
     assert app.session_state["study"].source.name == "mine.csv"
     assert not {"selected", "refused"} & set(app.session_state["scratch"])
+
+
+def test_replaced_and_refused_uploads_are_freed(app):
+    def uploads():
+        gc.collect()
+        held = (thing for thing in gc.get_objects() if type(thing).__name__ in ("Upload", "Table"))
+        return {name for thing in held if str(name := getattr(thing, "name", "")).startswith("secret")}
+
+    for name, content in (("secret 1", BASE.to_csv(index=False).encode()), ("secret 2", b"a,a\n1,2\n3,4\n")):
+        visit(app, page="data").file_uploader[0].upload(name, content)
+        for page in ("data", "waves", "columns", "outcome", "trees"):
+            visit(app, page=page)
+    assert uploads() == {"secret 1"}
+    visit(app, page="data").file_uploader[0].upload("other.csv", BASE.to_csv(index=False).encode())
+    assert (visit(visit(app)).session_state["study"].source.name, uploads()) == ("other.csv", set())
 
 
 def test_a_saved_study_waits_for_its_data_and_says_when_that_differs(app):

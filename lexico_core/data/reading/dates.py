@@ -60,7 +60,7 @@ def converted(numbers: pa.Array, scale: Scale) -> tuple[pa.Array, int]:
     values = numbers.cast(pa.float64()).to_numpy(zero_copy_only=False)
     if scale.origin is None:
         return pa.array(values * scale.seconds, from_pandas=True), 0
-    amounts = values * (scale.months or scale.seconds * 1000)
+    amounts = np.clip(values, -1e18, 1e18) * (scale.months or scale.seconds * 1000)
     unit = "M" if scale.months else "ms"
     origin = np.datetime64(scale.origin).astype(f"datetime64[{unit}]")
     low, high = ((limit.astype(origin.dtype) - origin).astype(float) for limit in (_EARLIEST, _LATEST))

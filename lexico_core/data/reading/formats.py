@@ -15,8 +15,8 @@ EXTENSIONS = (
     *("sav", "zsav", "dta", "sas7bdat", "xpt", "parquet", "arff"),
 )
 
-# For a broken directory, a broken or short member, an unknown method, and an undecodable name.
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
+# For a broken directory, a broken or short member, an unknown method, and a bad name or offset.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
 @dataclass(frozen=True)

@@ -81,10 +81,9 @@ def excel_extras(content: bytes, sheet_name: str) -> Extras:
 
 def _sheet_path(archive: zipfile.ZipFile, sheet_name: str) -> str:
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    sheet = next(sheet for sheet in sheets if sheet.get("name") == sheet_name)
-    key = next(value for name, value in sheet.items() if name.endswith("}id"))
+    keys = {sheet.get("name"): key for sheet in sheets for name, key in sheet.items() if name.endswith("}id")}
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
+    target = {link.get("Id"): link.get("Target", "") for link in links}[keys[sheet_name]]
     return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
 
 

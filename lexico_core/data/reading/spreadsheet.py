@@ -43,9 +43,11 @@ def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOpti
     notes: list[str] = []
     try:
         sheet, names, extras = _opened(content, options, format_name, notes)
+    except InputError:
+        raise
     except PasswordError as error:
         raise InputError(_PROTECTED) from error
-    except (CalamineError, ElementTree.ParseError, expat.ExpatError, *ZIP_ERRORS) as error:
+    except (CalamineError, KeyError, ElementTree.ParseError, expat.ExpatError, *ZIP_ERRORS) as error:
         raise damaged(format_name, error) from error
     cells = _without_strays(_cells(sheet), notes)
     for row, column in () if options.as_stored else extras.percentages:

@@ -95,8 +95,8 @@ def _parsed(content: bytes, options: ReadOptions, format_name: str) -> tuple[Any
         raise InputError(
             f"The text in this {format_name} file cannot be decoded. Choose its encoding, such as cp1252."
         ) from error
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        # ReadStat has one kind of error for both causes.
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, IndexError) as error:
+        # ReadStat has one kind of error for both causes. A wrong count of rows gives an IndexError.
         raise InputError(
             f"This {format_name} file could not be read ({error}). If it is not damaged or cut short, "
             "choose the encoding of its text, such as cp1252."

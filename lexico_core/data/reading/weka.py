@@ -42,7 +42,7 @@ def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOpti
         raise InputError(
             f"Line {error.line} has a value that its attribute does not allow. Correct it."
         ) from error
-    except (arff.ArffException, ValueError) as error:  # a bad escape is a plain ValueError
+    except (arff.ArffException, ValueError, IndexError) as error:  # for a bad escape, or no categories
         raise InputError(
             f"Line {getattr(error, 'line', '?')} is cut short or does not fit the attributes. "
             "Correct it, or export again."

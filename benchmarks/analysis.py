@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lexico_core.analysis.evaluation import evaluate
 from lexico_core.analysis.sweep import DEPTHS, THRESHOLDS, sweep
-from lexico_core.command_study import study_from
-from lexico_core.compare_command import parse
+from lexico_core.command.compare import parse
+from lexico_core.command.options import study_from
 from lexico_core.data.reading import Table, load_table
 from lexico_core.data.waves import detect_waves
 from lexico_core.export import pictures

@@ -4,10 +4,10 @@ import subprocess
 import sys
 from functools import partial
 
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 
-from lexico_core.estimators.forest import LexicoRandomForestClassifier
+from lexico_core.estimators.forest import LexicoRandomForestClassifier, LexicoRandomForestRegressor
 from lexico_core.estimators.trees import LexicoDecisionTreeClassifier
 
 from .cohorts import sample
@@ -38,6 +38,19 @@ def forests() -> None:
         theirs = RandomForestClassifier(criterion="entropy", n_jobs=n_jobs, random_state=0)
         race(f"fit, n_jobs={n_jobs}", partial(ours.fit, X, y), partial(theirs.fit, X, y))
         race(f"predict, n_jobs={n_jobs}", partial(ours.predict_proba, X), partial(theirs.predict_proba, X))
+
+
+def regression_forests() -> None:
+    heading("20 regression trees", "Lexico", "scikit-learn", "ratio")
+    for n_rows, n_columns, kind in ((500, 20, "survey"), (7_000, 144, "survey"), (5_000, 40, "continuous")):
+        data = sample(n_rows, n_columns, kind)
+        for drawn in (1.0, "sqrt"):
+            ours = LexicoRandomForestRegressor(20, features_group=data.groups, max_features=drawn)
+            theirs = RandomForestRegressor(20, max_features=drawn)
+            race(
+                f"{n_rows:,} × {n_columns} {kind}, max_features={drawn}",
+                *(partial(forest.fit, data.X, data.risk) for forest in (ours, theirs)),
+            )
 
 
 def prediction() -> None:
@@ -75,6 +88,12 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"forests": forests, "prediction": prediction, "threads": threads, "memory": memory}
+    parts = {
+        "forests": forests,
+        "regression_forests": regression_forests,
+        "prediction": prediction,
+        "threads": threads,
+        "memory": memory,
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -8,6 +8,7 @@ _HOMES = {
     "LexicoDecisionTreeClassifier": "estimators.trees",
     "LexicoDecisionTreeRegressor": "estimators.trees",
     "LexicoRandomForestClassifier": "estimators.forest",
+    "LexicoRandomForestRegressor": "estimators.forest",
     "LexicoObliqueTreeClassifier": "estimators.oblique",
     "PreparedColumns": "engine.columns",
     "InputError": "errors",

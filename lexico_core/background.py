@@ -1,11 +1,12 @@
-"""A thread for work that cannot be interrupted, which therefore must not keep the process alive."""
+"""Work on threads that never keep the process alive, since compiled code cannot be interrupted."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeVar
+from collections.abc import Callable, Hashable
+from concurrent.futures import CancelledError, Future, wait
+from typing import Any, ClassVar, TypeVar
+from weakref import WeakSet
 
 Result = TypeVar("Result")
 
@@ -29,3 +30,29 @@ class Background:
 
         threading.Thread(target=run, daemon=True).start()
         return future
+
+
+class Job:
+    """Long work that reports its progress, and stops at the next report once it is cancelled."""
+
+    _running: ClassVar[WeakSet[Job]] = WeakSet()
+
+    def __init__(self, key: Hashable, work: Callable[[Callable[[float], None]], Any]) -> None:
+        self.key, self.done, self.stop = key, 0.0, threading.Event()
+        self.future = Background().submit(lambda: work(self._report))
+        Job._running.add(self)
+
+    def cancel(self) -> None:
+        self.stop.set()
+
+    def _report(self, done: float) -> None:
+        if self.stop.is_set():
+            raise CancelledError
+        self.done = done
+
+    @staticmethod
+    def end_all(patience: float) -> None:
+        jobs = list(Job._running)
+        for job in jobs:
+            job.cancel()
+        wait([job.future for job in jobs], patience)

@@ -35,7 +35,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if arguments[:1] == ["compare"]:
-            from .compare_command import run
+            from .command.compare import run
 
             run(arguments[1:])
         elif arguments[:1] in (["-h"], ["--help"]):

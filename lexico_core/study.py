@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
-from .data.reading import ReadOptions
 from .errors import InputError
+from .reasons import Reason, Why, from_version_1
 
 FORMAT = "lexico-study"
 VERSION = 2
@@ -21,23 +21,6 @@ MAX_CANDIDATES = 100_000
 
 Kind = Literal["numeric", "ordered", "unordered"]
 Repeats = Literal["first", "last", "mean", "any", "lowest", "highest"]
-# Why a column counts as known when it does. `notes.py` has the words for each.
-Reason = Literal[
-    "chosen",
-    "ungrouped",
-    "series",
-    "lookalike",
-    "name",
-    "label",
-    "follow_up_name",
-    "follow_up_length",
-    "foretells_dropout",
-    "implied",
-    "summary",
-    "looks_ahead",
-    "only_for_a_class",
-    "new",
-]
 Notice = Literal["version_1", "guard_mended"]
 Task = Literal["classes", "one_class", "cut", "number"]
 Splits = Literal["single", "random", "change"]
@@ -46,10 +29,22 @@ _Several = Annotated[int, Meta(ge=2, le=10**9)]
 
 
 @dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. `None` means "work it out"; an option that the format has no use for is ignored."""
+
+    sheet: str | None = None
+    header_row: int | None = None  # counted from 1, as in `Table.first_rows`
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    as_stored: bool = False  # leave percentages, durations and unusual dates as version 1 did
+
+
+@dataclass(frozen=True)
 class Source:
     name: str = ""
     digest: str = ""
-    options: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
+    options: ReadOptions = ReadOptions()
     example: str | None = None
 
 
@@ -111,10 +106,10 @@ class Timing:
 
 
 @dataclass(frozen=True)
-class Mapping:
+class ColumnMapping:
     waves: tuple[str, ...] = ()  # oldest first
     attributes: tuple[Variable, ...] = ()
-    ignored: tuple[tuple[str, str], ...] = ()  # a variable or one of its columns, and why
+    ignored: tuple[tuple[str, Why], ...] = ()  # a variable or one of its columns, and why
     treatments: tuple[Treatment, ...] = ()
     missing_codes: tuple[str, ...] = ()  # in every column
     timings: tuple[Timing, ...] = ()
@@ -217,13 +212,36 @@ class Plan:
 
 @dataclass(frozen=True)
 class Study:
+    """Every choice between a file and its trees. Change one with `dataclasses.replace`.
+
+    Parameters
+    ----------
+    source : Source
+        The file, and how it is read.
+    mapping : ColumnMapping
+        The waves, and how each column is used.
+    outcome : Outcome or None
+    long : LongLayout, default=None
+        For a file with a row for each visit.
+    settings : Settings
+    plan : Plan
+    smallest_count : int, default=5
+        A count below this is hidden in whatever is made for sharing.
+
+    Examples
+    --------
+    >>> study = Study(Source("cohort.csv"), ColumnMapping(), Outcome("stroke"))
+    >>> Study.from_json(study.to_json()) == study
+    True
+    """
+
     source: Source
-    mapping: Mapping
+    mapping: ColumnMapping
     outcome: Outcome | None
     long: LongLayout | None = None
     settings: Settings = Settings()
     plan: Plan = Plan()
-    smallest_count: _Count = 5  # a count below this is hidden in whatever is made for sharing
+    smallest_count: _Count = 5
     notices: tuple[Notice, ...] = ()  # what opening an older study file has to tell the user
 
     def to_json(self) -> str:
@@ -238,7 +256,8 @@ class Study:
             envelope = msgspec.json.decode(_without_bom(text), type=_Envelope)
             if envelope.version > VERSION:
                 raise InputError("A newer Lexico Explorer saved this study. Update to open it.")
-            study = msgspec.json.decode(envelope.study, type=Study)
+            content = _with_codes(envelope.study) if envelope.version == 1 else envelope.study
+            study = msgspec.json.decode(content, type=Study)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(f"This is not a study file, or it is damaged ({error}).") from error
         columns = [column for attribute in study.mapping.attributes for column in attribute.measured]
@@ -247,7 +266,7 @@ class Study:
             for attribute in study.mapping.attributes
         ):
             raise InputError("The study file is damaged: its attributes do not fit its waves.")
-        if envelope.version == 1:  # the rest of its migration needs the data: see `data/migration.py`
+        if envelope.version == 1:  # the rest of its migration needs the data: see `drafting/migration.py`
             long = study.long and replace(study.long, as_version_1=True)
             source = replace(study.source, options=replace(study.source.options, as_stored=True))
             return replace(study, source=source, long=long, notices=("version_1",))
@@ -258,6 +277,14 @@ class _Envelope(msgspec.Struct):
     format: Literal["lexico-study"]
     version: _Count
     study: msgspec.Raw
+
+
+def _with_codes(version_1: msgspec.Raw) -> bytes:
+    study = msgspec.json.decode(version_1, type=dict[str, Any])
+    mapping = msgspec.convert(study.get("mapping"), dict[str, Any])
+    ignored = msgspec.convert(mapping.get("ignored", []), list[tuple[str, str]])
+    mapping["ignored"] = [(name, from_version_1(sentence)) for name, sentence in ignored]
+    return msgspec.json.encode(study | {"mapping": mapping})
 
 
 def _without_bom(text: str | bytes) -> str:

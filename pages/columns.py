@@ -5,18 +5,20 @@ from dataclasses import replace
 import streamlit as st
 
 from lexico_core import text
-from lexico_core.data.coding import Coding, detect_coding
-from lexico_core.data.editing import BY_CHOICE, with_ignored, with_treatment
+from lexico_core.cohort.coding import Coding, detect_coding
+from lexico_core.data.editing import with_ignored, with_treatment
 from lexico_core.errors import InputError
-from lexico_core.notes import why_late
-from lexico_core.study import Mapping, Timing, Variable
+from lexico_core.present import notes
+from lexico_core.present.notes import why_late
+from lexico_core.reasons import BY_CHOICE
+from lexico_core.study import ColumnMapping, Timing, Variable
 from pages.shared import session
 from pages.shared.codes import catches, code_list
 from pages.shared.typed import codes_in
 from pages.shared.widgets import Row, control, link, note, sheet, undo_button
 
 people, mapping = session.people(), session.study().mapping
-frame, ignored = people.table.frame, dict(mapping.ignored)
+frame, ignored = people.table.frame, notes.why_ignored(mapping)
 outcome = session.study().outcome
 known = None if mapping.known is None else set(mapping.known)
 variables = [
@@ -78,7 +80,7 @@ def as_row(variable: Variable, coding: Coding | None) -> Row:
 
 
 def commit(edited: list[Row]) -> None:
-    changed: Mapping = mapping
+    changed: ColumnMapping = mapping
     for variable, before, (used, name, _, kind, codes, *_) in zip(variables, rows, edited, strict=True):
         if used != before[0]:
             changed = with_ignored(changed, [name], None if used else BY_CHOICE)
@@ -107,7 +109,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 with st.container(gap="xsmall"):  # always there, so that the table below keeps its place
     code_list(catches())
 with st.spinner("Looking at the columns"):
-    codings = session.workspace().keep(
+    codings = session.workspace().memo.keep(
         "codings",
         (people, mapping.attributes, mapping.treatments, mapping.missing_codes),
         lambda: list(map(coding_of, variables)),

@@ -20,10 +20,10 @@ with own:
     )
 with saved:
     uploader("A study that you saved under Export", "saved", ["json"], take_study)
-if waiting := session.scratch().get("waiting study"):
+if waiting := session.visitor().waiting_study:
     with st.container(horizontal=True, vertical_alignment="center"):
         note(f"A study file holds no data. Upload {waiting.source.name} to restore this one.", "caution")
-        action("Forget the study", session.scratch().pop, "waiting study")
+        action("Forget the study", session.visitor_setter("waiting_study"), None)
 
 with st.expander("Or try an example", expanded=session.study().source.example is not None):
     for column, (key, example) in zip(st.columns(len(EXAMPLES)), EXAMPLES.items(), strict=True):
@@ -46,9 +46,9 @@ note(
     "plain",
 )
 st.dataframe(table.frame.iloc[:100, :100], height=215, hide_index=True, placeholder="")
-upload = last_upload()
-if upload is not None and ("refused" in session.scratch() or table.format != "Parquet"):
-    with st.expander("Correct how the file is read", expanded="refused" in session.scratch()):
+upload, is_refused = last_upload(), session.visitor().refused is not None
+if upload is not None and (is_refused or table.format != "Parquet"):
+    with st.expander("Correct how the file is read", expanded=is_refused):
         reading_options(upload)
 layout_controls()
 with st.container(horizontal=True):

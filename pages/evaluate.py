@@ -4,23 +4,25 @@ from dataclasses import replace
 
 import streamlit as st
 
-from lexico_core.drawing.evaluation import evaluation_figures, stability_figures, trade_off
-from lexico_core.drawing.trees import Emphasis
+from lexico_core.models.families import family_of
+from lexico_core.present.evaluation import evaluation_figures, stability_figures, trade_off
+from lexico_core.present.trees import Emphasis
 from pages.shared import session
 from pages.shared.evidence import evaluation_job, stability_job, sweep_job
 from pages.shared.tree_view import tree_view
 from pages.shared.widgets import action, control, note, page_path, picture
 
-MODELS = {False: "Trees", True: "Forests"}
+FAMILIES = {False: "Trees", True: "Forests"}
 
 study, cohort = session.study(), session.cohort()
 plan, settings = study.plan, study.settings
+is_ensemble = family_of(plan).is_ensemble
 
 
 def adopt(threshold: float, depth: int) -> None:
     """Settings that were picked for their score are tuned, so from now on they are scored by nesting."""
     chosen = replace(
-        settings, threshold_gain=threshold, max_depth=settings.max_depth if plan.forests else depth
+        settings, threshold_gain=threshold, max_depth=settings.max_depth if is_ensemble else depth
     )
     session.change(settings=chosen, plan=replace(plan, tuned=True))
 
@@ -28,7 +30,7 @@ def adopt(threshold: float, depth: int) -> None:
 def take_to_trees(pick: str) -> None:
     threshold, depth = pick.split(",")
     adopt(float(threshold), int(depth))
-    session.scratch()["leave for"] = "trees"
+    session.visitor().leave_for = "trees"
 
 
 def choose_for_me(threshold: float, depth: int) -> None:
@@ -36,13 +38,14 @@ def choose_for_me(threshold: float, depth: int) -> None:
     st.session_state["section"] = "Comparison"
     session.tell(
         f"Chosen: threshold_gain {threshold:g}"
-        + ("" if plan.forests else f" at depth {depth}")
+        + ("" if is_ensemble else f" at depth {depth}")
         + ", the most recent "
         "within one standard error of the best. The scores below repeat that choice inside every fold."
     )
 
 
-if page := session.scratch().pop("leave for", None):
+if page := session.visitor().leave_for:
+    session.visitor().leave_for = None
     st.switch_page(page_path(page))
 
 st.title("Evaluate")
@@ -52,11 +55,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         "Compare",
         plan.forests,
         session.setter("plan", "forests"),
-        list(MODELS),
-        format_func=MODELS.get,
+        list(FAMILIES),
+        format_func=FAMILIES.get,
         required=True,
     )
-    if plan.forests:
+    if is_ensemble:
         control(
             st.number_input,
             "Trees in a forest",
@@ -76,7 +79,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         help="Nested cross-validation. Use it whenever you chose the threshold or the depth by looking at "
         "scores.",
     )
-used = "full depth" if plan.forests else f"depth {settings.max_depth}"
+used = "full depth" if is_ensemble else f"depth {settings.max_depth}"
 note(
     f"{cohort.question} "
     + (
@@ -87,7 +90,7 @@ note(
     "quiet",
 )
 
-names = ["Comparison", "Trade-off", "One tree of the forest" if plan.forests else "Stability"]
+names = ["Comparison", "Trade-off", "One tree of the forest" if is_ensemble else "Stability"]
 comparing, trading, third = st.tabs(names, key="section", on_change="rerun")
 if comparing.open:
     with comparing:
@@ -103,10 +106,12 @@ elif trading.open:
                     "training people only."
                 )
             picture("trade-off", trade_off(sweep, settings), on_pick=take_to_trees)
-elif plan.forests:
+elif is_ensemble:
     with third:
         number = st.number_input("Tree", 1, plan.n_trees, width=150)
-        tree_view("forest", {session.workspace().forest_member(study, number - 1): Emphasis()}, height=560)
+        tree_view(
+            "forest", {session.workspace().fitter.forest_member(study, number - 1): Emphasis()}, height=560
+        )
 else:
     with third:
         if stability := stability_job():

@@ -17,10 +17,12 @@ from lexico_core.export.dot import dot
 from lexico_core.export.report import report
 from lexico_core.export.summary import script
 from lexico_core.export.tables import rule_table, score_table, to_csv
+from lexico_core.models import LEXICO, PAIR
 from pages.shared import session
 from pages.shared.controls import VIEWS
 from pages.shared.evidence import evaluation_job
-from pages.shared.uploads import Upload, uploader
+from pages.shared.uploads import uploader
+from pages.shared.visitor import Upload
 from pages.shared.widgets import control, note
 
 workspace, study = session.workspace(), session.study()
@@ -33,10 +35,8 @@ def download(label: str, make: Callable[[], Any], file_name: str, **options: Any
 
 
 def take_new_people(upload: Upload) -> None:
-    session.scratch().pop("to score", None)
-    session.scratch()["to score"] = load_like(
-        upload.content, ReadOptions(), upload.name, study.source.options
-    )
+    session.visitor().to_score = None
+    session.visitor().to_score = load_like(upload.content, ReadOptions(), upload.name, study.source.options)
 
 
 st.title("Export")
@@ -96,7 +96,7 @@ with first:
         required=True,
         label_visibility="collapsed",
     )
-    keys, stem = (pictures.BOTH, "trees") if shown == "both" else ([shown], f"{shown}_tree")
+    keys, stem = (PAIR, "trees") if shown == "both" else ([shown], f"{shown}_tree")
     has_renderer = find_spec("vl_convert") is not None
     with st.container(horizontal=True):
         download("SVG", partial(pictures.svg, comparison, keys), f"{stem}.svg")
@@ -109,8 +109,8 @@ with second:
     st.subheader("Rules and code")
     key = st.segmented_control(
         "Tree",
-        pictures.BOTH,
-        default="lexico",
+        PAIR,
+        default=LEXICO.key,
         format_func=VIEWS.__getitem__,
         required=True,
         label_visibility="collapsed",
@@ -132,13 +132,13 @@ with st.container(border=True):
         None,
         take_new_people,
     )
-    if table := session.scratch().get("to score"):
+    if table := session.visitor().to_score:
         try:
             with st.spinner("Predicting", show_time=True):
                 asked = comparison, table, study.plan
-                scored = workspace.keep("scored", asked, partial(score_table, workspace, study, table))
+                scored = workspace.memo.keep("scored", asked, partial(score_table, workspace, study, table))
         except InputError as error:
-            del session.scratch()["to score"]
+            session.visitor().to_score = None
             note(f"{table.name} cannot be scored. {error}", "problem")
         else:
             said = [

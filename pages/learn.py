@@ -7,7 +7,6 @@ from pages.lessons import LESSONS
 from pages.shared import session
 from pages.shared.widgets import control, share_link
 
-session.workspace()
 asked = st.query_params.get("lesson", st.session_state.get("lesson", "anatomy"))
 key = st.session_state["lesson"] = asked if asked in LESSONS else "anatomy"
 lesson, titles = (
@@ -40,7 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 st.subheader(lesson.takeaway, anchor=False)
 
 cohort = session.cohort() if uses_study else lesson.table()
-if cohort.is_regression:
+if not cohort.outcome.classes:
     raise InputError(
         "The lessons need an outcome with classes. Cut the outcome at a value, or switch off “Use my study”."
     )

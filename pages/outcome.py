@@ -5,12 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from lexico_core.data.cohort import class_names, middle_of, timeline_of
-from lexico_core.data.outcome_choice import outcome_for
-from lexico_core.data.timeline import shown_labels
-from lexico_core.drawing import overview
-from lexico_core.drawing.markup import row, tag
-from lexico_core.drawing.timeline import timeline_figure
+from lexico_core.cohort.outcome_values import class_names, middle_of
+from lexico_core.cohort.recipe import timeline_of
+from lexico_core.cohort.timeline import shown_labels
+from lexico_core.drafting.outcome_choice import outcome_for
+from lexico_core.outcomes import TYPE_OF_TASK
+from lexico_core.present import overview
+from lexico_core.present.markup import row, tag
+from lexico_core.present.timeline import timeline_figure
 from lexico_core.study import Outcome, Task
 from pages.shared import session
 from pages.shared.codes import catches, code_list
@@ -18,18 +20,13 @@ from pages.shared.notices import giveaway_notice, version_notice
 from pages.shared.question import dating_control, doubts, moment_notice
 from pages.shared.widgets import control, link, picture
 
-TASKS = {
-    "classes": "Its classes",
-    "one_class": "One class against the rest",
-    "cut": "Whether it reaches a value",
-    "number": "A number",
-}
+TASKS = {task: kind.tasks[task] for task, kind in TYPE_OF_TASK.items()}
 
 study, people = session.study(), session.people()
 mapping, outcome = study.mapping, study.outcome
 frame = people.table.frame
 variables = {v.name: v for v in mapping.variables(frame.columns) if v.measured and v.measured[-1] in frame}
-session.scratch().pop("guessed", None)
+session.visitor().guessed_outcome = None
 
 
 def choose(column: str) -> None:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from lexico_core.drawing import overview
-from lexico_core.drawing.markup import row, tag
+from lexico_core.present import overview
+from lexico_core.present.markup import row, tag
 from pages.shared import session
 from pages.shared.widgets import link, note, picture
 

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from lexico_core.drawing.comparison import headline
-from lexico_core.drawing.trees import Emphasis, differences_in
+from lexico_core.fitter import PLAIN_TITLE
+from lexico_core.models import LEXICO
+from lexico_core.present.comparison import headline
+from lexico_core.present.trees import Emphasis, differences_in
 from pages.shared import session
 from pages.shared.controls import tree_controls
 from pages.shared.inspector import inspector, select, selection, with_selection
@@ -22,14 +24,14 @@ with st.container(key="notices"), st.spinner("Preparing the data"):
     setup_notices()
 view = tree_controls()
 
-growing = workspace.sklearn(study)
-trees = {"lexico": workspace.lexico(study)}
+growing = workspace.fitter.sklearn(study)
+trees = {LEXICO.key: workspace.fitter.lexico(study)}
 comparison = workspace.compare(study) if wait([growing], 0.08).done else None
-emphases = {"lexico": Emphasis()}
+emphases = {LEXICO.key: Emphasis()}
 if comparison:
     trees, emphases = comparison.trees, {key: differences_in(comparison, key) for key in comparison.trees}
 
-panel = session.scratch().get("panel", "split")
+panel = session.visitor().panel
 if panel == "person":
     person = current_person(comparison)
     trees = {key: person.seen_by(fitted) for key, fitted in trees.items()}
@@ -41,12 +43,12 @@ else:
     key, node = selection(trees, comparison, view)
     emphases = with_selection(emphases, comparison, key, node)
 
-picture("headline", headline(trees["lexico"], comparison))
+picture("headline", headline(trees[LEXICO.key], comparison))
 tree_view(
     "main",
     {fitted: emphases[key] for key, fitted in trees.items() if view == key or view not in trees},
     select,
-    waiting_for=None if comparison or view == "lexico" else "scikit-learn tree",
+    waiting_for=None if comparison or view == LEXICO.key else PLAIN_TITLE,
     height=440 if view == "both" else 560,
 )
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -54,7 +56,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control,
         "Panel",
         panel,
-        lambda value: session.scratch().update(panel=value),
+        session.visitor_setter("panel"),
         list(PANELS),
         format_func=PANELS.get,
         required=True,

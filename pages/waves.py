@@ -3,10 +3,11 @@
 import streamlit as st
 
 from lexico_core import text
+from lexico_core.cohort.timeline import shown_labels
 from lexico_core.data import editing
-from lexico_core.data.suggestions import columns_in
-from lexico_core.data.timeline import shown_labels
 from lexico_core.data.waves import Grouping, group_by_pattern
+from lexico_core.drafting.suggestions import columns_in
+from lexico_core.present.notes import why_ignored
 from lexico_core.study import Variable
 from pages.shared import session
 from pages.shared.widgets import Row, action, link, note, sheet, undo_button
@@ -63,7 +64,7 @@ def commit_grid(rows: list[Row]) -> None:
 
 
 st.title("Waves")
-suggestions = session.workspace().keep(
+suggestions = session.workspace().memo.keep(
     "suggestions", (people, mapping), lambda: session.workspace().drafter.suggestions(study)
 )
 for index, suggestion in enumerate(suggestions[:MOST_SUGGESTIONS]):
@@ -138,7 +139,7 @@ else:
         "add waves and fill the grid."
     )
 
-ignored = dict(mapping.ignored)
+ignored = why_ignored(mapping)
 static = [v.name for v in mapping.variables(columns) if v.static and v.name not in ignored]
 for title, names in (
     ("Outside the grid, and dated on the Outcome page", static),

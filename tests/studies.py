@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lexico_core import Workspace, load_table
-from lexico_core.data.outcome_choice import outcome_for
+from lexico_core.drafting.outcome_choice import outcome_for
 
 AWKWARD_NAMES = ['<b>bold</b> & "q"', "![x](http://localhost:9/x.png)", "back\\slash's", "血压 ضغط"]
 AWKWARD_LEVELS = ["<i>a</i>", "=1+1", "it's \\N", "[l](http://localhost:9)"]

@@ -174,8 +174,8 @@ def test_ctrl_c_stops_a_long_fit(n_jobs):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_does_not_wait_for_scikit_learns_tree(lexico):
     code = (
-        "import sys, time; from lexico_core import cli; from lexico_core.analysis import models; "
-        "models.sklearn_tree = lambda *arguments: print(flush=True) or time.sleep(600); "
+        "import sys, time; from lexico_core import cli; from lexico_core.models import fitting; "
+        "fitting.sklearn_tree = lambda *arguments: print(flush=True) or time.sleep(600); "
         "sys.exit(cli.main('compare cohort.csv --target heart_disease'.split()))"
     )
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
@@ -188,6 +188,6 @@ def test_ctrl_c_does_not_wait_for_scikit_learns_tree(lexico):
 
 
 def test_too_little_memory_is_a_sentence(lexico, monkeypatch):
-    monkeypatch.setattr("lexico_core.analysis.models.sklearn_tree", lambda *arguments: bytearray(2**62))
+    monkeypatch.setattr("lexico_core.models.fitting.sklearn_tree", lambda *arguments: bytearray(2**62))
     code, _, error = lexico("cohort.csv --target heart_disease")
     assert (code, error.count("\n"), "too little memory" in error) == (2, 1, True)

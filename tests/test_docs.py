@@ -1,7 +1,13 @@
 """Run the manual's code, and check the lesson plan's answers."""
 
+import doctest
+import html
+import importlib
+import inspect
+import pkgutil
 import re
 import shlex
+import types
 from pathlib import Path
 
 import numpy as np
@@ -9,18 +15,34 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+import lexico_core
 from lexico_core import LexicoDecisionTreeClassifier, open_example, simulate_cohort
 from lexico_core.analysis.explanation import explain
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.analysis.stability import bootstrap_rows
 from lexico_core.cli import main
-from lexico_core.study import Settings
+from lexico_core.study import Settings, Study
 from lexico_core.teaching import growth, tables
 from lexico_core.teaching.experiment import run_experiment
 from lexico_core.teaching.worked import WorkedCut
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+# What each page's code must have made.
+RESULTS = {
+    "README.md": lambda ran: ran.tree.score(ran.X, ran.y) == 1,
+    "files.md": lambda ran: (
+        ran.frame.to_numpy().tolist() == ran.table.frame.to_numpy().tolist() == [[1, 3], [2, 4]]
+    ),
+    "python.md": lambda ran: (
+        ran.study.settings.threshold_gain == 0.03
+        and ran.evaluation.verdict in html.unescape(Path("report.html").read_text("utf-8"))
+        and Study.from_json(Path("study.json").read_bytes()) == ran.study
+    ),
+    "rule.md": lambda ran: ran.tree.tree_.gain_given_up[0] == pytest.approx(0.451, abs=0.001),
+}
 
 
 def blocks(page, language):
@@ -45,7 +67,20 @@ def files(tmp_path, monkeypatch):
 def test_the_python_runs(page, files):
     namespace = {}
     exec("\n".join(blocks(page, "python")), namespace)
-    assert any(getattr(value, "__module__", "").startswith("lexico_core") for value in namespace.values())
+    assert RESULTS[page.name](types.SimpleNamespace(**namespace))
+
+
+@pytest.mark.parametrize(
+    "name", [module.name for module in pkgutil.walk_packages(lexico_core.__path__, "lexico_core.")]
+)
+def test_the_docstrings_examples_give_what_they_show(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert doctest.testmod(importlib.import_module(name)).failed == 0
+
+
+@pytest.mark.parametrize("name", [name for name in lexico_core.__all__ if name != "InputError"])
+def test_every_public_name_has_parameters_and_an_example(name):
+    assert {"Parameters", "Examples"} <= set(inspect.getdoc(getattr(lexico_core, name)).splitlines())
 
 
 @pytest.mark.parametrize("line", blocks(ROOT / "docs" / "command-line.md", "sh")[0].splitlines())

@@ -10,12 +10,15 @@ from typing import Literal
 import numpy as np
 
 from .. import text
-from ..data.cohort import Cohort
-from ..engine.growing import Problem, just_below
+from ..cohort.cohort import Cohort
+from ..engine.growing import Problem
 from ..engine.tree import Indices, Tree
+from ..models import LEXICO, SKLEARN
+from ..models.styles import SINGLE, style_of
+from ..rules import FixedBand
 from ..study import Settings
-from . import metrics
 from .fitted import FittedTree
+from .recency import measure_name
 
 Cause = Literal["recency", "tie", "criterion", "draw", "oblique", "size", "precision"]
 CAUSES: dict[Cause, str] = {
@@ -34,9 +37,8 @@ _EQUAL = 1e-9
 def hold_out(cohort: Cohort, share: float, seed: int) -> tuple[Indices, Indices]:
     """Training and held-out rows, with each class in proportion. A class of one stays in training."""
     order = np.random.default_rng(seed).permutation(len(cohort.y))
-    strata = (
-        [order] if cohort.is_regression else [order[cohort.y[order] == k] for k in range(len(cohort.classes))]
-    )
+    labels = cohort.outcome.strata(cohort.y[order])
+    strata = [order] if labels is None else [order[labels == k] for k in np.unique(labels)]
     is_held_out = np.zeros(len(order), dtype=bool)
     for rows in strata:
         is_held_out[rows[: round(share * len(rows))]] = True
@@ -65,7 +67,7 @@ class Comparison:
 
     @property
     def trees(self) -> dict[str, FittedTree]:
-        return {"lexico": self.lexico, "sklearn": self.sklearn}
+        return {LEXICO.key: self.lexico, SKLEARN.key: self.sklearn}
 
     @cached_property
     def for_sharing(self) -> Comparison:
@@ -80,7 +82,7 @@ class Comparison:
 
     def shared(self, key: str) -> set[int]:
         """A tree's nodes that the other tree has too, with the same people and the same split."""
-        return {pair[key == "sklearn"] for pair in self._walk[1]}
+        return {ours if key == LEXICO.key else theirs for ours, theirs in self._walk[1]}
 
     @cached_property
     def _walk(self) -> tuple[list[Difference], list[tuple[int, int]]]:
@@ -113,7 +115,7 @@ class Comparison:
         ours, theirs, problem = self.lexico.tree, self.sklearn.tree, self.problem
         is_oblique = problem.projector is not None or bool(problem.derived)
         draws = (problem.limits.max_features or 0) < problem.prepared.n_columns
-        by_ratio = self.settings.criterion == "gain_ratio" and not self.cohort.is_regression
+        by_ratio = self.settings.criterion == "gain_ratio"
         if not ours.is_split[a] or not theirs.is_split[b]:
             if self.settings.max_leaf_nodes or self.settings.ccp_alpha:
                 return "size"
@@ -134,11 +136,11 @@ class Comparison:
         children = [tree.children_left[node], tree.children_right[node]]
         weights = tree.weighted_n_node_samples
         fall = tree.impurity[node] - weights[children] @ tree.impurity[children] / weights[node]
-        return float(fall / tree.impurity[node] if self.cohort.is_regression else fall)
+        return float(fall / tree.impurity[node] if self.cohort.outcome.gain_is_relative else fall)
 
     def counterpart(self, key: str, node: int) -> int:
         """The other tree's node whose training people are most nearly the same."""
-        own, other = (self.lexico, self.sklearn) if key == "lexico" else (self.sklearn, self.lexico)
+        own, other = (self.lexico, self.sklearn) if key == LEXICO.key else (self.sklearn, self.lexico)
         rows = own.rows_at(node, own.train)
         common = other.tree.tally(other.leaves[rows])[:, 0]
         return int(np.argmax(common / (len(rows) + other.tree.n_node_samples - common)))
@@ -146,19 +148,14 @@ class Comparison:
     @cached_property
     def disagreements(self) -> Indices:
         """The people, in training or held out, for whom the trees predict differently."""
-        if self.cohort.is_regression:
-            ours, theirs = (fitted.tree.value[fitted.leaves, 0, 0] for fitted in self.trees.values())
-            return np.flatnonzero(np.abs(ours - theirs) > 1e-6 * self.cohort.y.std())
-        ours, theirs = (
-            fitted.tree.value[:, 0].argmax(axis=1)[fitted.leaves] for fitted in self.trees.values()
-        )
-        return np.flatnonzero(ours != theirs)
+        ours, theirs = (fitted.tree.value[fitted.leaves, 0] for fitted in self.trees.values())
+        return np.flatnonzero(self.cohort.outcome.differ(ours, theirs, self.cohort.y))
 
     @property
     def table(self) -> list[list[str]]:
         """A heading, then both trees' held-out scores and recency."""
         rows = [
-            [metrics.NAMES[name], *(text.fixed(f.scores[name]) for f in self.trees.values())]
+            [measure_name(self.cohort, name), *(text.fixed(f.scores[name]) for f in self.trees.values())]
             for name in self.lexico.scores
         ]
         return [
@@ -171,15 +168,8 @@ class Comparison:
         """One sentence on where the trees part, and why."""
         causes = Counter(difference.cause for difference in self.differences)
         told = _tell(causes, [difference.lexico for difference in self.differences] == [0])
-        if not causes["recency"] and self.settings.splits == "single":
-            change = (
-                self.problem.next_change(self.settings.threshold_gain) if len(self.cohort.waves) > 1 else None
-            )
-            outlook = (
-                "no larger threshold changes that"
-                if change is None
-                else f"the lexicographic tree first changes at a threshold of {threshold_text(change)}"
-            )
+        if not causes["recency"] and style_of(self.settings) is SINGLE:
+            outlook = FixedBand(self.settings.threshold_gain).outlook(self.problem)
             if not causes:
                 return f"The trees are identical; {outlook}."
             return f"The trees part {told}, and never for recency; {outlook}."
@@ -192,27 +182,6 @@ class Comparison:
             f"The trees part {told}; the newest wave has {ours:.0%} of the lexicographic tree's wave splits "
             f"and {theirs:.0%} of scikit-learn's."
         )
-
-
-def threshold_text(threshold_gain: float) -> str:
-    """Rounded up, so that typing it in gives the tree after the change."""
-    short = float(f"{threshold_gain:.3g}")
-    if short < threshold_gain - 1e-12:
-        short += 10 ** (np.floor(np.log10(threshold_gain)) - 2)
-    return np.format_float_positional(short, 3, fractional=False, trim="-")
-
-
-def step(problem: Problem, threshold_gain: float, forward: bool) -> float | None:
-    """A short threshold_gain that gives the next tree, or the previous one; None if there is none."""
-    if forward:
-        start = problem.next_change(threshold_gain, 1.0)
-    else:
-        end = problem.last_change(threshold_gain)
-        start = None if end is None else problem.last_change(just_below(end)) or 0.0
-    if not start:
-        return start
-    short = float(threshold_text(start))
-    return short if problem.next_change(start, short) is None else start
 
 
 def _tell(causes: Counter[Cause], at_root: bool) -> str:

@@ -9,16 +9,18 @@ import numpy as np
 from joblib import parallel_config
 
 from .. import text
-from ..data.cohort import Cohort
-from ..engine.tree import Floats, Indices, Tree
-from ..estimators.forest import mean_prediction
+from ..cohort.cohort import Cohort
+from ..engine.tree import Floats, Indices
+from ..models import LEXICO, MODELS, PAIR, SKLEARN
+from ..models.families import Family, Training, family_of
+from ..models.fitting import predictions
+from ..outcomes.measures import confusion, roc
 from ..study import Plan, Settings
-from . import metrics, models
-from .fitted import SHORT_TITLES
+from .disclosure import hidden_parts
+from .recency import measure_name, recency, wave_usage
 from .resampling import Estimate, Progress, estimate, make_folds, run_all
 from .sweep import sweep
 
-MODELS = SHORT_TITLES | {"zero": "Threshold 0", "newest": "Newest wave only"}
 _INNER_FOLDS = 5
 
 
@@ -37,11 +39,45 @@ class Evaluation:
 
     def difference(self, other: str, metric: str) -> Estimate:
         """The lexicographic model's score minus another's, fold by fold."""
-        return estimate(self.scores["lexico"][metric] - self.scores[other][metric], self.n_folds)
+        return estimate(self.scores[LEXICO.key][metric] - self.scores[other][metric], self.n_folds)
+
+    @property
+    def family(self) -> Family:
+        return family_of(self.plan)
+
+    def calibration(self, model: str, fewest: int) -> tuple[Floats, Floats]:
+        """Mean prediction and mean outcome in up to ten groups, each of at least `fewest` people."""
+        outcome = self.cohort.outcome
+        scores = self.predictions[model][:, outcome.positive]
+        edges = np.quantile(scores, np.linspace(0, 1, min(10, max(1, len(scores) // 15)) + 1)[1:-1])
+        groups = np.searchsorted(edges, scores)
+        sizes = np.bincount(groups)
+        predicted, observed = (
+            np.bincount(groups, values) for values in (scores, outcome.observed(self.cohort.y))
+        )
+        return predicted[sizes >= fewest] / sizes[sizes >= fewest], observed[sizes >= fewest] / sizes[
+            sizes >= fewest
+        ]
+
+    def roc(self, model: str) -> tuple[Floats, Floats]:
+        """The false and true positive rates, at up to 200 points."""
+        outcome = self.cohort.outcome
+        is_positive = outcome.observed(self.cohort.y)
+        false, true = roc(self.predictions[model][:, outcome.positive], is_positive, 1 - is_positive)
+        kept = np.unique(np.linspace(0, len(false) - 1, 200).astype(int))
+        return np.r_[0, false[kept] / false[-1]], np.r_[0, true[kept] / true[-1]]
+
+    def confusion(self, model: str, smallest: int) -> Floats:
+        """NaN for a count below `smallest`, and for any that would give one back."""
+        counts = confusion(self.cohort.y, self.votes[model]).astype(float)
+        is_rare = hidden_parts(counts.sum(axis=1).tolist(), smallest)
+        return np.where(
+            np.array([hidden_parts(row, smallest) for row in counts]) | is_rare[:, None], np.nan, counts
+        )
 
     @property
     def method(self) -> str:
-        kind = "cross-validation" if self.cohort.is_regression else "stratified cross-validation"
+        kind = "stratified cross-validation" if self.cohort.outcome.has_strata else "cross-validation"
         method = f"{self.n_folds}-fold {kind}"
         if self.plan.repeats > 1:
             method += f", repeated {self.plan.repeats} times"
@@ -53,9 +89,9 @@ class Evaluation:
 
     @property
     def verdict(self) -> str:
-        metric = metrics.main_metric(self.cohort)
-        name, gap = metrics.NAMES[metric], self.difference("sklearn", metric)
-        model = "forest" if self.plan.forests else "tree"
+        metric = self.cohort.outcome.main_measure
+        name, gap = measure_name(self.cohort, metric), self.difference(SKLEARN.key, metric)
+        model = self.family.noun
         size = f"{gap.mean:+.3f}, 95% interval {gap.low:+.3f} to {gap.high:+.3f}".replace("-", "−")
         if np.isnan(gap.p_value):
             return f"There are too few people to compare the two {model}s."
@@ -64,7 +100,7 @@ class Evaluation:
         else:
             finding = f"has a {'higher' if gap.mean > 0 else 'lower'} {name} than"
         finding = f"The lexicographic {model} {finding} scikit-learn's ({size})"
-        ours, theirs = (self.score(key, "newest_wave_share").mean for key in ("lexico", "sklearn"))
+        ours, theirs = (self.score(key, "newest_wave_share").mean for key in PAIR)
         if np.isnan(ours + theirs):
             return finding + "."
         return f"{finding}; {ours:.0%} of its wave splits use the newest wave, against {theirs:.0%}."
@@ -73,15 +109,20 @@ class Evaluation:
     def table(self) -> list[list[str]]:
         """A heading, then a row for each metric: every model's mean, and the paired difference."""
         rows = [
-            ["", *(MODELS[key] for key in self.scores), "Lexicographic − scikit-learn (95% interval)", "p"]
+            [
+                "",
+                *(MODELS[key].label for key in self.scores),
+                "Lexicographic − scikit-learn (95% interval)",
+                "p",
+            ]
         ]
-        for metric in self.scores["lexico"]:
-            gap = self.difference("sklearn", metric)
+        for metric in self.scores[LEXICO.key]:
+            gap = self.difference(SKLEARN.key, metric)
             means = [text.fixed(self.score(key, metric).mean) for key in self.scores]
             interval = f"{text.fixed(gap.mean)} ({text.fixed(gap.low)} to {text.fixed(gap.high)})"
             rows.append(
                 [
-                    metrics.NAMES[metric],
+                    measure_name(self.cohort, metric),
                     *means,
                     interval,
                     "< 0.001" if gap.p_value < 0.001 else text.fixed(gap.p_value),
@@ -99,23 +140,47 @@ class _FoldResult:
 
 
 def evaluate(cohort: Cohort, settings: Settings, plan: Plan, progress: Progress | None = None) -> Evaluation:
+    """Cross-validate every model on the same folds.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        From `Workspace.cohort`.
+    settings : Settings
+    plan : Plan
+        Folds, repeats, trees or forests, and whether each fold tunes its own settings.
+    progress : callable, default=None
+        Gets the share that is done. It stops the work by raising.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> evaluation = evaluate(workspace.cohort(study), study.settings, study.plan)
+    >>> "AUC" in evaluation.verdict
+    True
+    """
     folds, n_folds = make_folds(cohort, np.arange(len(cohort.y)), plan.folds, plan.repeats, settings.seed)
-    newest = cohort.newest_only()
-    results = run_all(_evaluate_fold, [(cohort, newest, settings, plan, *fold) for fold in folds], progress)
-    scores, predictions, votes, usage = {}, {}, {}, {}
+    cohorts = {key: on for key, model in MODELS.items() if (on := model.columns(cohort)) is not None}
+    results = run_all(_evaluate_fold, [(cohort, cohorts, settings, plan, *fold) for fold in folds], progress)
+    scores, predicted, votes, usage = {}, {}, {}, {}
     for key in results[0]:
         scores[key] = {
             name: np.array([fold[key].scores[name] for fold in results]) for name in results[0][key].scores
         }
         usage[key] = np.sum([fold[key].usage for fold in results], axis=0)
-        predictions[key], votes[key] = np.empty((2, len(cohort.y), max(1, len(cohort.classes))))
+        predicted[key], votes[key] = np.empty((2, len(cohort.y), cohort.outcome.n_values))
         for (_, test), result in zip(folds[:n_folds], results, strict=False):
-            predictions[key][test], votes[key][test] = result[key].predicted, result[key].votes
-    return Evaluation(cohort, plan, n_folds, scores, predictions, votes, usage)
+            predicted[key][test], votes[key][test] = result[key].predicted, result[key].votes
+    return Evaluation(cohort, plan, n_folds, scores, predicted, votes, usage)
 
 
 def _evaluate_fold(
-    cohort: Cohort, newest: Cohort | None, settings: Settings, plan: Plan, train: Indices, test: Indices
+    cohort: Cohort, cohorts: dict[str, Cohort], settings: Settings, plan: Plan, train: Indices, test: Indices
 ) -> dict[str, _FoldResult]:
     if plan.tuned:
         with parallel_config("sequential"):
@@ -124,28 +189,11 @@ def _evaluate_fold(
             ).best_recent()
         settings = replace(settings, threshold_gain=threshold, max_depth=depth)
 
-    def grow(on: Cohort, thresholds: list[float]) -> list[list[Tree]]:
-        if plan.forests:
-            return models.lexico_forest(on, settings, train, plan.n_trees).forests(thresholds)
-        return [[tree] for tree in models.lexico_problem(on, settings, train).trees(thresholds)]
-
-    def judge(on: Cohort, trees: list[Tree]) -> _FoldResult:
-        predicted = votes = mean_prediction(trees, on.X[test])
-        if settings.class_weight and not on.is_regression:
-            predicted = mean_prediction(models.with_true_risks(trees, on, train), on.X[test])
-        scores = metrics.performance(on, on.y[test], predicted, votes) | metrics.recency(on, trees)
-        return _FoldResult(scores, predicted, votes, metrics.wave_usage(on, trees))
-
-    ours, at_zero = grow(cohort, [settings.threshold_gain, 0.0])
-    if plan.forests:
-        theirs = models.sklearn_forest(cohort, settings, train, plan.n_trees)
-    else:
-        theirs = [models.sklearn_tree(cohort, settings, train)]
-    results = {
-        "lexico": judge(cohort, ours),
-        "sklearn": judge(cohort, theirs),
-        "zero": judge(cohort, at_zero),
-    }
-    if newest is not None:
-        results["newest"] = judge(newest, grow(newest, [0.0])[0])
+    trainings = {on: Training(on, settings, plan, train) for on in cohorts.values()}
+    results = {}
+    for key, on in cohorts.items():
+        trees, is_balanced = MODELS[key].fit(trainings[on]), bool(settings.class_weight and on.classes)
+        predicted, votes = predictions(trees, on.X[test], on, train, is_balanced)
+        scores = on.outcome.performance(on.y[test], predicted, votes) | recency(on, trees)
+        results[key] = _FoldResult(scores, predicted, votes, wave_usage(on, trees))
     return results

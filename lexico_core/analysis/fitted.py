@@ -9,23 +9,26 @@ from functools import cached_property
 import numpy as np
 
 from .. import text
-from ..data.cohort import Cohort
+from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Indices, Mask, Tree
+from ..models import LEXICO
+from ..models.fitting import lexico_problem, predictions
+from ..outcomes.base import Leaf
+from ..rules import FixedBand, Rule
+from ..splits import Question, Split, split_of
 from ..study import Settings
-from . import metrics
 from .disclosure import HIDDEN, HiddenNodes
-from .models import lexico_problem, with_true_risks
-from .words import Question, ask
+from .recency import recency
 
-SHORT_TITLES = {"lexico": "Lexicographic", "sklearn": "scikit-learn"}
 _NOBODY = np.empty(0, dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class FittedTree:
-    key: str  # "lexico" or "sklearn"
+    key: str  # of its model
     title: str
     tree: Tree
+    split_rule: Rule
     cohort: Cohort
     train: Indices
     test: Indices
@@ -41,9 +44,17 @@ class FittedTree:
         cohort: Cohort, settings: Settings, train: Indices, test: Indices = _NOBODY, title: str = ""
     ) -> FittedTree:
         """A lexicographic tree on these rows, which may repeat."""
-        tree = lexico_problem(cohort, settings, train).tree(settings.threshold_gain)
+        rule = FixedBand(settings.threshold_gain)
+        tree = rule.grow(lexico_problem(cohort, settings, train))
         return FittedTree(
-            "lexico", title, tree, cohort, np.unique(train), test, is_balanced=bool(settings.class_weight)
+            LEXICO.key,
+            title,
+            tree,
+            rule,
+            cohort,
+            np.unique(train),
+            test,
+            is_balanced=bool(settings.class_weight),
         )
 
     @cached_property
@@ -60,8 +71,7 @@ class FittedTree:
 
     def counts(self, rows: Indices) -> Floats:
         """People at each node, by class; one column for a numeric outcome."""
-        labels = None if self.cohort.is_regression else self.cohort.y[rows]
-        return self.tree.tally(self.leaves[rows], labels)
+        return self.tree.tally(self.leaves[rows], self.cohort.outcome.strata(self.cohort.y[rows]))
 
     @cached_property
     def train_counts(self) -> Floats:
@@ -82,10 +92,6 @@ class FittedTree:
         """The shares that decide the class. Under class weights they are not risks."""
         return self.tree.value[self.leaves[rows], 0]
 
-    def risks(self, rows: Indices) -> Floats:
-        (tree,) = with_true_risks([self.tree], self.cohort, self.train) if self.is_balanced else [self.tree]
-        return tree.value[self.leaves[rows], 0]
-
     def is_right(self, rows: Indices) -> Mask:
         """Whether each of these people gets their own class."""
         return self.predicted(rows).argmax(axis=1) == self.cohort.y[rows]
@@ -93,22 +99,26 @@ class FittedTree:
     @cached_property
     def scores(self) -> dict[str, float]:
         """Performance on the held-out people, and the recency of the splits."""
-        shares = self.predicted(self.test)
-        held_out = metrics.performance(self.cohort, self.cohort.y[self.test], self.risks(self.test), shares)
-        return held_out | metrics.recency(self.cohort, [self.tree])
+        cohort = self.cohort
+        predicted = predictions([self.tree], cohort.X[self.test], cohort, self.train, self.is_balanced)
+        return cohort.outcome.performance(cohort.y[self.test], *predicted) | recency(cohort, [self.tree])
 
     @cached_property
     def _everyone(self) -> Floats:
         return self.cohort.X if self.visitor is None else np.vstack([self.cohort.X, self.visitor])
 
+    def split(self, node: int) -> Split:
+        tree = self.tree
+        return split_of(
+            self.cohort, tree.terms(node), tree.threshold[node], bool(tree.missing_go_to_left[node])
+        )
+
     def question(self, node: int) -> Question:
         if node not in self._questions:
-            tree, X = self.tree, self._everyone
-            if len(tree.terms(node)) > 1:  # a sum needs many digits to hold for people who never meet it
+            split, X = self.split(node), self._everyone
+            if len(split.terms) > 1:  # a sum needs many digits to hold for people who never meet it
                 X = X[np.r_[self.rows_at(node, np.arange(len(self.leaves))), len(self.leaves) : len(X)]]
-            self._questions[node] = ask(
-                self.cohort, tree.terms(node), tree.threshold[node], tree.missing_go_to_left[node], X
-            )
+            self._questions[node] = split.question(X)
         return self._questions[node]
 
     def children(self, node: int) -> tuple[int, int]:
@@ -149,13 +159,15 @@ class FittedTree:
         total = text.people(self.tree.n_node_samples[node])
         if self.hidden.classes[node]:
             return f"{total}, classes hidden"
-        if self.cohort.is_regression:
-            return f"{total}, mean {self.prediction(node)}"
-        counts = zip(self.cohort.classes, self.train_counts[node], strict=True)
-        return f"{total}: " + ", ".join(f"{name} ({count:,.0f})" for name, count in counts if count)
+        return total + self.cohort.outcome.headcount(self.tree.value[node, 0], self.train_counts[node])
+
+    def is_withheld(self, node: int) -> bool:
+        """Whether even the node's prediction would tell of too few people."""
+        is_small = self.tree.n_node_samples[node] < self.smallest_count
+        return bool(self.hidden.sizes[node] and (is_small or self.cohort.outcome.tells_by_totals))
 
     def prediction(self, node: int) -> str:
-        value, is_small = self.tree.value[node, 0], self.tree.n_node_samples[node] < self.smallest_count
-        if self.hidden.sizes[node] and (is_small or self.cohort.is_regression):
-            return HIDDEN
-        return text.rounded(value[0], 4) if self.cohort.is_regression else self.cohort.classes[value.argmax()]
+        return HIDDEN if self.is_withheld(node) else self.cohort.outcome.prediction(self.tree.value[node, 0])
+
+    def leaf(self, node: int) -> Leaf:
+        return self.cohort.outcome.leaf(self.tree, node, self.train_counts[node], ~self.hidden.sizes)

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..data.cohort import Cohort, Feature
+from ..cohort.cohort import Cohort, Feature
 from ..engine.columns import PreparedColumns
 from ..engine.growing import Limits, Problem
 from ..engine.target import Target
 from ..engine.tree import Floats, Indices
+from ..outcomes.measures import mean_of_known
 from .disclosure import is_small
-from .metrics import mean_of_known
 
-# The share of the outcome's entropy or variance that one column must remove.
-_GIVES_AWAY = {"entropy": 0.7, "squared_error": 0.85}
 _MOST_SUSPECTS = 8
 
 
@@ -48,18 +46,9 @@ def histogram(values: Floats, smallest: int) -> tuple[Indices, Floats]:
     return np.diff(totals[kept]), edges[kept] + values.min()
 
 
-def outcome_groups(cohort: Cohort) -> tuple[Indices, tuple[str, ...]]:
-    """The classes, or for a numeric outcome its lower and upper half."""
-    if not cohort.is_regression:
-        return cohort.y, cohort.classes
-    middle = np.median(cohort.y)
-    is_high = cohort.y > middle if middle < cohort.y.max() else cohort.y >= middle
-    return is_high.astype(np.intp), ("lower half", "upper half")
-
-
 def course(cohort: Cohort, group: list[int]) -> tuple[Floats, Floats]:
     """The mean and standard error of one of `cohort.groups()`, as outcome groups × waves."""
-    labels, names = outcome_groups(cohort)
+    labels, names = cohort.outcome.halves(cohort.y)
     values = np.where(np.array(group) >= 0, cohort.X[:, group], np.nan)
     means, errors = np.empty((2, len(names), len(group)))
     for k in range(len(names)):
@@ -76,8 +65,8 @@ def giveaways(cohort: Cohort) -> list[Feature]:
     timeline = cohort.timeline
     own_wave = len(timeline.waves) - 1 if timeline.outcome_wave is None else timeline.outcome_wave
     earlier = {c for columns in timeline.used.values() for c, wave in columns.items() if 0 <= wave < own_wave}
-    criterion = "squared_error" if cohort.is_regression else "entropy"
-    target = Target(cohort.y, criterion, max(1, len(cohort.classes)))
+    criterion, too_much = cohort.outcome.giveaway
+    target = Target(cohort.y, criterion, cohort.outcome.n_values)
     limits = Limits(max_depth=4, min_samples_leaf=max(8, len(cohort.y) // 200))
     static = np.full(len(cohort.features), -1.0)
     cuts, _ = Problem(cohort.prepared, target, static, limits).splitter().survey(target.rows, 0, 0)
@@ -88,6 +77,6 @@ def giveaways(cohort: Cohort) -> list[Feature]:
         tree = Problem(PreparedColumns(cohort.X[:, own]), target, static[own], limits).tree(0)
         costs = tree.costs()
         explained = 1 - costs[~tree.is_split].sum() / costs[0]
-        if explained >= _GIVES_AWAY[criterion]:
+        if explained >= too_much:
             found.append(cohort.features[own[0]])
     return found

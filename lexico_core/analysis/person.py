@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from .. import text
-from ..data.coding import Coding
-from ..data.cohort import Cohort
+from ..cohort.coding import Coding
+from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Tree
 from .fitted import FittedTree
 
@@ -41,7 +41,7 @@ class Person:
     @property
     def outcome(self) -> str:
         y = self.cohort.y[self.index]
-        return text.rounded(y, 6) if self.cohort.is_regression else self.cohort.classes[y]
+        return self.cohort.classes[y] if self.cohort.classes else text.rounded(y, 6)
 
     def leaf(self, tree: Tree) -> int:
         return int(tree.apply(self.row)[0])

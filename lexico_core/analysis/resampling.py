@@ -13,10 +13,10 @@ from scipy.special import stdtr, stdtrit
 from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
 from .. import text
-from ..data.cohort import Cohort
+from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Indices
 from ..errors import InputError
-from .metrics import mean_of_known
+from ..outcomes.measures import mean_of_known
 
 Fold = tuple[Indices, Indices]
 # Told the share of the work that is done. It may raise, which stops the work.
@@ -29,7 +29,7 @@ def make_folds(
 ) -> tuple[list[Fold], int]:
     """Training and test rows, and the folds in one repeat: fewer than asked if a class is rare."""
     y = cohort.y[rows]
-    if cohort.is_regression:
+    if not cohort.outcome.has_strata:
         n_folds, kind = min(n_folds, len(rows) // 2), RepeatedKFold
         if n_folds < 2:
             raise InputError("Cross-validation needs at least four people.")

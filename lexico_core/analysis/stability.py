@@ -6,17 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.cohort import Cohort
+from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Indices, Tree
-from ..study import Settings
-from .models import lexico_problem, sklearn_tree
+from ..models import PAIR
+from ..models.families import Training
+from ..study import Plan, Settings
 from .overview import by_attribute_and_wave
 from .resampling import Progress, run_all
 
 
 @dataclass(frozen=True, eq=False)
 class Stability:
-    """Each grid is variables × (waves, then static), by tree: "lexico" and "sklearn"."""
+    """Each grid is variables × (waves, then static), by model."""
 
     n_samples: int
     variables: list[str]
@@ -32,19 +33,41 @@ def bootstrap_rows(n_people: int, seed: int, sample: int) -> Indices:
 def stability(
     cohort: Cohort, settings: Settings, n_samples: int = 50, progress: Progress | None = None
 ) -> Stability:
+    """Grow both trees on the same bootstrap samples, and count what they split on.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        From `Workspace.cohort`.
+    settings : Settings
+    n_samples : int, default=50
+    progress : callable, default=None
+        Gets the share that is done. It stops the work by raising.
+
+    Returns
+    -------
+    Stability
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> stability(workspace.cohort(study), study.settings, n_samples=5).n_samples
+    5
+    """
     grids = np.mean(
         run_all(_one_sample, [(cohort, settings, sample) for sample in range(n_samples)], progress), axis=0
     )
     variables = by_attribute_and_wave(cohort, np.zeros(len(cohort.features)))[0]
-    return Stability(
-        n_samples, variables, *({"lexico": grids[0, i], "sklearn": grids[1, i]} for i in range(3))
-    )
+    return Stability(n_samples, variables, *(dict(zip(PAIR, grids[:, i], strict=True)) for i in range(3)))
 
 
 def _one_sample(cohort: Cohort, settings: Settings, sample: int) -> Floats:
     rows = bootstrap_rows(len(cohort.y), settings.seed, sample)
-    ours = lexico_problem(cohort, settings, rows).tree(settings.threshold_gain)
-    return np.array([_grids(cohort, tree) for tree in (ours, sklearn_tree(cohort, settings, rows))])
+    training = Training(cohort, settings, Plan(), rows)
+    return np.array(
+        [_grids(cohort, tree) for tree in (*training.at(settings.threshold_gain), *training.theirs)]
+    )
 
 
 def _grids(cohort: Cohort, tree: Tree) -> list[Floats]:

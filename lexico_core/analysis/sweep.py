@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.cohort import Cohort
+from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Indices, Tree
-from ..estimators.forest import mean_prediction
+from ..estimators.bagging import mean_prediction
+from ..models.families import Training, family_of
+from ..models.fitting import lexico_problem
+from ..outcomes.measures import mean_of_known
 from ..study import Plan, Settings
-from . import metrics
-from .models import lexico_forest, lexico_problem
+from .recency import recency
 from .resampling import Progress, make_folds, run_all, standard_error
 
 THRESHOLDS = (
@@ -27,6 +29,7 @@ class Sweep:
     """`scores` and `recency`, the newest-wave share, are folds × thresholds × depths."""
 
     metric: str
+    metric_name: str
     thresholds: tuple[float, ...]
     depths: tuple[int, ...]  # for forests, one entry that stands for full depth
     scores: Floats
@@ -38,13 +41,11 @@ class Sweep:
 
         Its own score in this sweep is optimistic. Evaluate with `Plan(tuned=True)` for an honest one.
         """
-        means = np.nan_to_num(metrics.mean_of_known(self.scores), nan=-np.inf)
+        means = np.nan_to_num(mean_of_known(self.scores), nan=-np.inf)
         error = np.nan_to_num(standard_error(self.scores, self.n_folds).flat[means.argmax()])
-        recency = np.nan_to_num(metrics.mean_of_known(self.recency), nan=-1).round(9)
-        recency = np.where(means >= means.max() - error, recency, -2)
-        row, column = np.unravel_index(
-            np.where(recency == recency.max(), means, -np.inf).argmax(), means.shape
-        )
+        shares = np.nan_to_num(mean_of_known(self.recency), nan=-1).round(9)
+        shares = np.where(means >= means.max() - error, shares, -2)
+        row, column = np.unravel_index(np.where(shares == shares.max(), means, -np.inf).argmax(), means.shape)
         return self.thresholds[row], self.depths[column]
 
 
@@ -57,14 +58,46 @@ def sweep(
     depths: Sequence[int] = DEPTHS,
     progress: Progress | None = None,
 ) -> Sweep:
-    """Cross-validate every pair of threshold and depth on `rows`, by default everyone."""
+    """Cross-validate every pair of threshold and depth.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        From `Workspace.cohort`.
+    settings : Settings
+    plan : Plan
+    rows : array of int, default=everyone
+    thresholds : sequence of float, default=20 values from 0 to 0.2
+    depths : sequence of int, default=1 to 8
+    progress : callable, default=None
+        Gets the share that is done. It stops the work by raising.
+
+    Returns
+    -------
+    Sweep
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> cohort = workspace.cohort(study)
+    >>> sweep(cohort, study.settings, study.plan, thresholds=[0.01], depths=[2]).best_recent()
+    (0.01, 2)
+    """
     rows = np.arange(len(cohort.y)) if rows is None else rows
     folds, n_folds = make_folds(cohort, rows, plan.folds, plan.repeats, settings.seed)
-    depths = (settings.max_depth,) if plan.forests else tuple(depths)
+    depths = (settings.max_depth,) if family_of(plan).is_ensemble else tuple(depths)
     tasks = [(cohort, settings, plan, tuple(thresholds), depths, *fold) for fold in folds]
     results = np.array(run_all(_sweep_fold, tasks, progress))
+    key = cohort.outcome.main_measure
     return Sweep(
-        metrics.main_metric(cohort), tuple(thresholds), depths, results[..., 0], results[..., 1], n_folds
+        key,
+        cohort.outcome.measures[key],
+        tuple(thresholds),
+        depths,
+        results[..., 0],
+        results[..., 1],
+        n_folds,
     )
 
 
@@ -80,12 +113,13 @@ def _sweep_fold(
     X, y = cohort.X[test], cohort.y[test]
 
     def judge(trees: list[Tree]) -> list[float]:
-        score = metrics.performance(cohort, y, mean_prediction(trees, X))[metrics.main_metric(cohort)]
-        return [score, metrics.recency(cohort, trees)["newest_wave_share"]]
+        score = cohort.outcome.performance(y, mean_prediction(trees, X))[cohort.outcome.main_measure]
+        return [score, recency(cohort, trees)["newest_wave_share"]]
 
-    if plan.forests:
-        forests = lexico_forest(cohort, settings, train, plan.n_trees).forests(thresholds)
-        return np.array([[judge(trees)] for trees in forests])
+    if family_of(plan).is_ensemble:
+        return np.array(
+            [[judge(trees)] for trees in Training(cohort, settings, plan, train).grow(thresholds)]
+        )
     if settings.max_leaf_nodes or settings.ccp_alpha:  # then a shallow tree is not the top of a deep one
         problems = (lexico_problem(cohort, replace(settings, max_depth=depth), train) for depth in depths)
         return np.array(
@@ -97,14 +131,8 @@ def _sweep_fold(
 
 def _judge_each_depth(cohort: Cohort, tree: Tree, X: Floats, y: np.ndarray, depths: Indices) -> Floats:
     """Read the shallower trees off a deep one, from its totals at each node."""
-    leaves, value = tree.apply(X), tree.value[:, 0]
     is_leaf = (tree.depths == depths[:, None]) | ((tree.depths < depths[:, None]) & ~tree.is_split)
-    if cohort.is_regression:
-        centred, predicted = y - y.mean(), value[:, 0] - y.mean()
-        sizes, sums = tree.tally(leaves)[:, 0], tree.tally(leaves, None, centred)[:, 0]
-        scores = is_leaf @ (predicted * (2 * sums - sizes * predicted)) / (centred @ centred or np.nan)
-    else:
-        scores = metrics.auc(value, tree.tally(leaves, y), is_leaf)
+    scores = cohort.outcome.main_scores(tree, tree.apply(X), y, is_leaf)
     nodes, columns, shares = tree.uses()
     waves, used = cohort.feature_waves[columns], shares * (tree.depths[nodes] < depths[:, None])
     on_waves = used @ (waves >= 0)

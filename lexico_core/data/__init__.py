@@ -1,1 +1,1 @@
-"""From a file to a cohort: read, detect waves, reshape, encode."""
+"""Files, the names of their columns, the grid of waves, and the examples."""

@@ -9,16 +9,17 @@ from typing import Any
 
 from .. import text
 from ..errors import InputError
-from ..study import Mapping, Timing, Treatment, Variable
+from ..reasons import IDENTIFIES, Why
+from ..study import ColumnMapping, Timing, Treatment, Variable
 from .waves import Grouping, order_times
 from .waves.known import completed
 
-BY_CHOICE = "your choice"
-IDENTIFIES = "identifies a person"
 _CODE_LISTS = ("missing_codes", "found_codes", "doubtful_codes", "real_values")
 
 
-def with_attributes(mapping: Mapping, attributes: Iterable[Variable], columns: Collection[str]) -> Mapping:
+def with_attributes(
+    mapping: ColumnMapping, attributes: Iterable[Variable], columns: Collection[str]
+) -> ColumnMapping:
     """A column in two cells stays in its new one. One that leaves the grid remembers its wave."""
     attributes = list(attributes)
     before = {
@@ -65,7 +66,7 @@ def with_attributes(mapping: Mapping, attributes: Iterable[Variable], columns: C
     )
 
 
-def ignored_columns(mapping: Mapping) -> dict[str, str]:
+def ignored_columns(mapping: ColumnMapping) -> dict[str, Why]:
     """Why each column is ignored, whether alone or with its attribute."""
     ignored = dict(mapping.ignored)
     whole = {c: ignored[a.name] for a in mapping.attributes if a.name in ignored for c in a.measured}
@@ -74,8 +75,8 @@ def ignored_columns(mapping: Mapping) -> dict[str, str]:
 
 
 def _regrouped_ignored(
-    mapping: Mapping, moved: list[Variable], reasons: dict[str, str], touched: set[str]
-) -> tuple[tuple[str, str], ...]:
+    mapping: ColumnMapping, moved: list[Variable], reasons: dict[str, Why], touched: set[str]
+) -> tuple[tuple[str, Why], ...]:
     ignored = {name: why for name, why in mapping.ignored if name not in touched}
     for variable in moved:
         own = {column: reasons[column] for column in variable.measured if column in reasons}
@@ -85,7 +86,7 @@ def _regrouped_ignored(
 
 
 def _regrouped_treatments(
-    mapping: Mapping, moved: list[Variable], old_name: dict[str, str]
+    mapping: ColumnMapping, moved: list[Variable], old_name: dict[str, str]
 ) -> tuple[Treatment, ...]:
     """Columns that become one attribute pool their codes."""
     touched = set(old_name.values())
@@ -108,13 +109,13 @@ def _regrouped_treatments(
     return tuple(treatments.values())
 
 
-def _knowing(mapping: Mapping, columns: Iterable[str]) -> Mapping:
+def _knowing(mapping: ColumnMapping, columns: Iterable[str]) -> ColumnMapping:
     if mapping.known is None:
         return mapping
     return replace(mapping, known=tuple(dict.fromkeys(chain(mapping.known, columns))))
 
 
-def with_waves(mapping: Mapping, waves: Sequence[str]) -> Mapping:
+def with_waves(mapping: ColumnMapping, waves: Sequence[str]) -> ColumnMapping:
     """Reorder, add and remove waves by label. The columns of a removed wave are ignored."""
     if len(set(waves)) < len(waves) or not all(label.strip() for label in waves):
         raise InputError("Each wave needs a name of its own.")
@@ -125,7 +126,7 @@ def with_waves(mapping: Mapping, waves: Sequence[str]) -> Mapping:
     return replace(mapping, waves=tuple(waves), attributes=tuple(attributes), confirmed=True)
 
 
-def _emptied(mapping: Mapping, wave: int, following: str | None) -> Mapping:
+def _emptied(mapping: ColumnMapping, wave: int, following: str | None) -> ColumnMapping:
     """What became known at this wave now counts as known just before the following one."""
     label, ignored = mapping.waves[wave], ignored_columns(mapping)
     orphans = [column for attribute in mapping.attributes if (column := attribute.columns[wave])]
@@ -136,27 +137,27 @@ def _emptied(mapping: Mapping, wave: int, following: str | None) -> Mapping:
     timings = (
         replace(t, wave=following, earlier=True, series="") if t.wave == label else t for t in mapping.timings
     )
-    why = f"was in {label}, which you removed"
+    why = Why("removed_wave", label)
     return with_ignored(
         replace(mapping, timings=tuple(timings)), (c for c in orphans if c not in ignored), why
     )
 
 
-def without_wave(mapping: Mapping, label: str) -> Mapping:
+def without_wave(mapping: ColumnMapping, label: str) -> ColumnMapping:
     return with_waves(mapping, [other for other in mapping.waves if other != label])
 
 
-def with_wave_renamed(mapping: Mapping, old: str, new: str) -> Mapping:
+def with_wave_renamed(mapping: ColumnMapping, old: str, new: str) -> ColumnMapping:
     return with_waves_renamed(mapping, {old: new.strip()})
 
 
-def with_waves_renamed(mapping: Mapping, names: dict[str, str]) -> Mapping:
+def with_waves_renamed(mapping: ColumnMapping, names: dict[str, str]) -> ColumnMapping:
     waves = tuple(names.get(label, label) for label in mapping.waves)
     timings = (replace(t, wave=names[t.wave]) if t.wave in names else t for t in mapping.timings)
     return with_waves(replace(mapping, waves=waves, timings=tuple(timings)), waves)
 
 
-def reversed_waves(mapping: Mapping) -> Mapping:
+def reversed_waves(mapping: ColumnMapping) -> ColumnMapping:
     """Swap oldest and newest. Each wave keeps its label, so that it still matches its columns' names."""
     previous = dict(zip(mapping.waves[1:], mapping.waves, strict=False))
     timings = (
@@ -166,7 +167,7 @@ def reversed_waves(mapping: Mapping) -> Mapping:
     return with_waves(replace(mapping, timings=tuple(timings)), mapping.waves[::-1])
 
 
-def with_grouping(mapping: Mapping, grouping: Grouping, columns: Collection[str]) -> Mapping:
+def with_grouping(mapping: ColumnMapping, grouping: Grouping, columns: Collection[str]) -> ColumnMapping:
     """Add a suggestion, or what a pattern found. It replaces a smaller guess that it does not fit."""
     grouped, names = mapping.grouped, {attribute.name for attribute in mapping.attributes}
     grouping = completed(grouping, (column for column in columns if column not in grouped))
@@ -223,7 +224,7 @@ def _interleaved(waves: Sequence[str], others: Sequence[str]) -> list[str]:
     return merged
 
 
-def _as_in_the_grid(grouping: Grouping, mapping: Mapping) -> tuple[str, ...]:
+def _as_in_the_grid(grouping: Grouping, mapping: ColumnMapping) -> tuple[str, ...]:
     """The grouping's waves, under the names that the user has given them, if it only adds to the grid."""
     grouped = mapping.grouped
     pairs = {
@@ -238,7 +239,7 @@ def _as_in_the_grid(grouping: Grouping, mapping: Mapping) -> tuple[str, ...]:
     return renamed if is_plain else grouping.waves
 
 
-def _without_grid(mapping: Mapping, columns: Collection[str]) -> Mapping:
+def _without_grid(mapping: ColumnMapping, columns: Collection[str]) -> ColumnMapping:
     """Its columns become a suggestion again."""
     grouped, emptied = mapping.grouped, with_attributes(mapping, [], columns)
     series = next(iter(grouped), "")
@@ -251,23 +252,23 @@ def _without_grid(mapping: Mapping, columns: Collection[str]) -> Mapping:
     return replace(emptied, waves=(), timings=tuple(timings))
 
 
-def with_ignored(mapping: Mapping, names: Iterable[str], reason: str | None) -> Mapping:
-    """Ignore variables or columns for a reason, or use them again if there is none."""
+def with_ignored(mapping: ColumnMapping, names: Iterable[str], reason: Why | str | None) -> ColumnMapping:
+    """Ignore variables or columns for a reason, which may be in your own words. None uses them again."""
     names = list(names)
     cells = {attribute.name: attribute.measured for attribute in mapping.attributes}
-    ignored: dict[str, str | None] = dict(mapping.ignored)
+    ignored: dict[str, Why | None] = dict(mapping.ignored)
     ignored |= {column: None for name in names for column in cells.get(name, ()) if column in ignored}
-    ignored |= dict.fromkeys(names, reason)
+    ignored |= dict.fromkeys(names, Why("chosen", reason) if isinstance(reason, str) else reason)
     return replace(mapping, ignored=tuple((name, why) for name, why in ignored.items() if why is not None))
 
 
-def with_ids(mapping: Mapping, ids: Sequence[str]) -> Mapping:
+def with_ids(mapping: ColumnMapping, ids: Sequence[str]) -> ColumnMapping:
     """Choose what identifies a person in a wide file. With nothing, each row is another person."""
     mapping = with_ignored(mapping, ids[-1:], IDENTIFIES)
     return replace(mapping, ids=tuple(ids), drop_identical=False)
 
 
-def with_kept(mapping: Mapping, columns: Iterable[str], kept: bool = True) -> Mapping:
+def with_kept(mapping: ColumnMapping, columns: Iterable[str], kept: bool = True) -> ColumnMapping:
     """The user says that these were known in time. Whatever spoke against it stays on record."""
     timings = {timing.column: timing for timing in mapping.timings}
     columns, grouped = list(columns), mapping.grouped
@@ -277,13 +278,13 @@ def with_kept(mapping: Mapping, columns: Iterable[str], kept: bool = True) -> Ma
     return _knowing(replace(mapping, timings=tuple(timings.values())), columns)
 
 
-def with_known_at(mapping: Mapping, column: str, wave: str | None) -> Mapping:
+def with_known_at(mapping: ColumnMapping, column: str, wave: str | None) -> ColumnMapping:
     """Date a column outside the grid: at a wave, or after follow-up."""
     others = (timing for timing in mapping.timings if timing.column != column)
     return _knowing(replace(mapping, timings=(*others, Timing(column, "chosen", wave))), [column])
 
 
-def without_suggestion(mapping: Mapping, suggestion: Grouping) -> Mapping:
+def without_suggestion(mapping: ColumnMapping, suggestion: Grouping) -> ColumnMapping:
     """The user says that these are no waves, so they count as known at the start."""
     columns = {column for cells in suggestion.groups.values() for column in cells if column}
     timings = (
@@ -295,12 +296,12 @@ def without_suggestion(mapping: Mapping, suggestion: Grouping) -> Mapping:
     return replace(mapping, timings=tuple(timings))
 
 
-def with_treatment(mapping: Mapping, name: str, **changes: Any) -> Mapping:
+def with_treatment(mapping: ColumnMapping, name: str, **changes: Any) -> ColumnMapping:
     others = (treatment for treatment in mapping.treatments if treatment.name != name)
     return replace(mapping, treatments=(*others, replace(mapping.treatment(name), **changes)))
 
 
-def with_code(mapping: Mapping, names: Iterable[str], code: str, is_gap: bool) -> Mapping:
+def with_code(mapping: ColumnMapping, names: Iterable[str], code: str, is_gap: bool) -> ColumnMapping:
     """Decide, for these variables, on a code that was found or is in doubt."""
     treatments = {treatment.name: treatment for treatment in mapping.treatments}
     for own in map(mapping.treatment, names):

@@ -42,11 +42,30 @@ def simulate_cohort(
     dropout: float = 0.06,
     seed: int = 0,
 ) -> Simulation:
-    """Draw a cohort.
+    """Draw a cohort whose outcome depends on age and on the attributes in `EFFECTS`.
 
-    `correlation` is between an attribute's neighbouring waves. The outcome depends on age and on
-    the attributes in `EFFECTS` at `true_wave`, counted from 1, or on their mean over all waves if
-    that is None. `noise` scales the chance in it, and `dropout` is the share that leaves at each wave.
+    Parameters
+    ----------
+    n_people, n_waves : int, default=5000 and 4
+    correlation : float, default=0.85
+        Between an attribute's neighbouring waves.
+    noise : float, default=1.0
+        Scales the chance in the outcome.
+    true_wave : int, default=None
+        The wave that drives the outcome, counted from 1. None takes the mean of all.
+    dropout : float, default=0.06
+        The share that leaves at each wave.
+    seed : int, default=0
+
+    Returns
+    -------
+    Simulation
+        The `frame`, and the `causes` among its columns.
+
+    Examples
+    --------
+    >>> len(simulate_cohort(200).frame)
+    200
     """
     if not (n_people > 0 and n_waves > 0 and -1 <= correlation <= 1 and noise >= 0 and 0 <= dropout < 1):
         raise ValueError(

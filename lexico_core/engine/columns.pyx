@@ -24,8 +24,19 @@ cdef enum:
 cdef class PreparedColumns:
     """The columns of `X`, ready for any number of fits on any subsets of its rows.
 
-    `X` is float32 or float64 in any layout. It is not copied and must not change afterwards.
-    `order` is each column's argsort, if that is known.
+    Parameters
+    ----------
+    X : ndarray of float32 or float64, in any layout
+        It is not copied and must not change afterwards.
+    order : ndarray of X's shape, default=None
+        Each column's argsort, if that is known.
+
+    Examples
+    --------
+    >>> from lexico_core import LexicoDecisionTreeRegressor
+    >>> prepared = PreparedColumns(np.array([[1.0], [2.0], [3.0]]))
+    >>> LexicoDecisionTreeRegressor().fit(prepared, [5, 6, 9], [1, 1, 0]).predict([[3.0]]).tolist()
+    [6.0]
     """
 
     def __init__(self, X, order=None, n_threads=1):

@@ -1,3 +1,6 @@
+from .common cimport TOLERANCE
+
+
 # A candidate column's best cut at a node.
 cdef struct Cut:
     Py_ssize_t column
@@ -16,6 +19,14 @@ cdef struct Choice:
     Py_ssize_t winner  # -1 if no column competes
     double given_up  # the top score minus the winner's
     double next_change  # the least threshold_gain above this one that has another winner
+
+
+cdef inline double floor_for(double wave, double top, bint static_leads) noexcept nogil:
+    """The gain that a column must reach to matter, when the newer ones before it have reached `top`.
+
+    A wave column can win, at any threshold_gain, only by beating them all. The first static one may tie.
+    """
+    return top - TOLERANCE if wave < 0 and not static_leads else top + TOLERANCE
 
 
 cdef void set_scores(Cut* cuts, Py_ssize_t n, bint use_gain_ratio, double min_gain) noexcept nogil

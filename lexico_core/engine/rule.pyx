@@ -2,8 +2,6 @@
 
 from libc.math cimport INFINITY, log2
 
-from .common cimport TOLERANCE
-
 SCORE_TOLERANCE = TOLERANCE
 
 

@@ -1,8 +1,7 @@
 """Gather the scores that the rule needs at a node.
 
-Columns are scanned from the newest wave to the oldest, then the static ones. In that order a wave
-column can win, at any threshold_gain, only by beating every column before it. So the top gain so
-far is a floor for the next column, and most cuts fall at the screen.
+Columns are scanned from the newest wave to the oldest, then the static ones. In that order the
+rule sets a floor for each next column, and most cuts fall at the screen.
 """
 
 import numpy as np
@@ -13,7 +12,7 @@ from libc.string cimport memset
 
 from .columns cimport PreparedColumns
 from .common cimport TOLERANCE, below, mix, scratch
-from .rule cimport choose, set_scores
+from .rule cimport choose, floor_for, set_scores
 from .sorting cimport key_of, keyed, sort_keyed
 from .subsets cimport release
 from .target cimport GAIN_RATIO, SQUARED_ERROR
@@ -126,8 +125,7 @@ cdef class Splitter:
         for i in range(count):
             candidate = &self.drawn[<uint32_t> self.order[i]]
             if not exhaustive:
-                # The first static column needs only to tie.
-                floor = top - TOLERANCE if candidate.wave < 0 and not static_leads else top + TOLERANCE
+                floor = floor_for(candidate.wave, top, static_leads)
                 if floor > ceiling + TOLERANCE / 2:
                     continue
             cut = &self.cuts[self.n_cuts]

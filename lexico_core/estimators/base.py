@@ -8,7 +8,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_matrix
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch, Tags, check_random_state
 
@@ -18,17 +18,13 @@ from ..engine.projections import Projector
 from ..engine.target import Target
 from ..engine.tree import Floats, Indices, Matrix, Terms
 from . import inputs
-from .parameters import RULES, Rule, check_parameters, limits_of, resolve_groups, waves_of
+from .parameters import RULES, Rule, check_parameters, limits_of, one_of, resolve_groups, waves_of
 
 
 class LexicoEstimator(BaseEstimator):
     """A model that grows by the lexicographic rule."""
 
     _rules: ClassVar[dict[str, Rule]] = RULES
-
-    def _remember(self, arguments: dict[str, Any]) -> None:
-        """Store a constructor's arguments under their own names, as scikit-learn requires."""
-        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -50,7 +46,7 @@ class LexicoEstimator(BaseEstimator):
         n_rows, n_columns = matrix.shape
         groups = self._groups(self.features_group)
         target = self._target(y, inputs.as_weights(sample_weight, n_rows), n_rows, rows)
-        n_threads = 1 if self.n_jobs is None else effective_n_jobs(self.n_jobs)
+        n_threads = self._n_threads()
         derived = self._derived_columns(matrix, target.rows)
         if derived:
             prepared = PreparedColumns(with_derived(matrix, derived), None, n_threads)
@@ -71,6 +67,9 @@ class LexicoEstimator(BaseEstimator):
             self._projector(matrix, target.rows),
             derived,
         )
+
+    def _n_threads(self) -> int:
+        return 1 if self.n_jobs is None else effective_n_jobs(self.n_jobs)
 
     def _groups(self, groups: Any) -> list[list[int]]:
         return resolve_groups(groups, self.n_features_in_, getattr(self, "feature_names_in_", None))
@@ -113,6 +112,13 @@ class LexicoClassifier(ClassifierMixin, LexicoEstimator):
             return np.log(self.predict_proba(X))
 
 
+class LexicoRegressor(RegressorMixin, LexicoEstimator):
+    _rules: ClassVar[dict[str, Rule]] = RULES | {"criterion": one_of("squared_error")}
+
+    def _target(self, y: Any, weights: Floats | None, n_rows: int, rows: Indices | None) -> Target:
+        return Target(inputs.as_outcome(self, y, n_rows, np.float64), self.criterion, 1, weights, rows)
+
+
 class SingleTree(LexicoEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "tree_")
@@ -127,9 +133,15 @@ class SingleTree(LexicoEstimator):
     ) -> Self:
         """Grow the tree.
 
-        `X_idx_sorted`, each column's argsort, saves the sort. `PreparedColumns(X)` in place of `X`
-        saves all preparation; zero weights then pick the rows. The checks cost so little that
-        `check_input=False` skips none.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features), or PreparedColumns
+            Prepared columns save all preparation; zero weights then pick the rows.
+        y, sample_weight : array-like of shape (n_samples,)
+        check_input : bool, default=True
+            The checks cost so little that False skips none.
+        X_idx_sorted : array-like of X's shape, default=None
+            Each column's argsort, which saves the sort.
         """
         self.__dict__.pop("tree_", None)
         self.tree_ = self.pose(X, y, sample_weight, X_idx_sorted).tree(self.threshold_gain)
@@ -184,7 +196,22 @@ class SingleTree(LexicoEstimator):
         low: float = 0.0,
         high: float = 0.2,
     ) -> Floats:
-        """Each `threshold_gain` above `low`, up to `high`, from which on the tree is another, ascending."""
+        """Each `threshold_gain` above `low`, up to `high`, from which on the tree is another, ascending.
+
+        Parameters
+        ----------
+        X, y, sample_weight : as in `fit`
+        low, high : float, default=0 and 0.2
+
+        Examples
+        --------
+        The older wave parts the classes, and the newer one falls 0.69 bits short.
+
+        >>> from lexico_core import LexicoDecisionTreeClassifier
+        >>> tree = LexicoDecisionTreeClassifier(features_group=[[0, 1]], max_depth=1)
+        >>> tree.threshold_gain_path([[1, 1], [2, 3], [3, 2], [4, 4]], [0, 0, 1, 1], high=1).round(2).tolist()
+        [0.69]
+        """
         return clone(self).pose(X, y, sample_weight).changes(low, high)
 
 

@@ -34,7 +34,16 @@ class LexicoObliqueTreeClassifier(ClassifierTree):
         The attributes that "change" takes differences of, written as in `features_group`. By
         default, those with more than two distinct values.
 
-    See `LexicoDecisionTreeClassifier` for the rest.
+    See `LexicoDecisionTreeClassifier` for the rest, and for the attributes.
+
+    Examples
+    --------
+    The outcome is whether the value rose, which one split on the change can tell.
+
+    >>> X, y = [[1, 2], [2, 1], [5, 6], [6, 5], [8, 9], [9, 8]], [1, 0, 1, 0, 1, 0]
+    >>> tree = LexicoObliqueTreeClassifier(features_group=[[0, 1]], projections="change").fit(X, y)
+    >>> tree.get_depth(), tree.predict([[20, 21]]).tolist()
+    (1, [1])
     """
 
     _rules: ClassVar[dict[str, Rule]] = RULES | {
@@ -65,10 +74,39 @@ class LexicoObliqueTreeClassifier(ClassifierTree):
         change_groups: Any = None,
         n_jobs: int | None = None,
     ) -> None:
-        self._remember(locals())
+        self.threshold_gain = threshold_gain
+        self.features_group = features_group
+        self.criterion = criterion
+        self.splitter = splitter
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_impurity_decrease = min_impurity_decrease
+        self.class_weight = class_weight
+        self.ccp_alpha = ccp_alpha
+        self.projections = projections
+        self.feature_combinations = feature_combinations
+        self.standardize = standardize
+        self.change_groups = change_groups
+        self.n_jobs = n_jobs
 
     def projection_matrix(self, node: int = 0) -> Floats:
-        """A row of -1, 0 and +1 for each sum drawn at a node, or for each column and then each change."""
+        """A row of -1, 0 and +1 for each sum drawn at a node, or for each column and then each change.
+
+        Parameters
+        ----------
+        node : int, default=0
+
+        Examples
+        --------
+        >>> tree = LexicoObliqueTreeClassifier(features_group=[[0, 1]], projections="change")
+        >>> tree.fit([[1, 2], [4, 3]], [1, 0]).projection_matrix().tolist()
+        [[1.0, 0.0], [0.0, 1.0], [-1.0, 1.0]]
+        """
         self._require_fitted()
         if self.projector_ is None:
             sums = [[(column, 1.0)] for column in range(self.n_features_in_)] + self.changes_

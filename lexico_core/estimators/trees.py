@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin
 
-from ..engine.target import Target
-from ..engine.tree import Floats, Indices
-from . import inputs
-from .base import ClassifierTree, SingleTree
-from .parameters import RULES, Rule, one_of
+from ..engine.tree import Floats
+from .base import ClassifierTree, LexicoRegressor, SingleTree
 
 
 class _AxisAligned(SingleTree):
     def to_sklearn(self) -> Any:
-        """The same tree as a fitted scikit-learn estimator, for `plot_tree`, `export_text` and shap."""
+        """The same tree as a fitted scikit-learn estimator, for `plot_tree`, `export_text` and shap.
+
+        Examples
+        --------
+        >>> LexicoDecisionTreeClassifier().fit([[1], [2]], [0, 1]).to_sklearn().predict([[2]]).tolist()
+        [1]
+        """
         from .conversion import to_sklearn
 
         self._require_fitted()
@@ -41,6 +42,22 @@ class LexicoDecisionTreeClassifier(ClassifierTree, _AxisAligned):
         Threads to grow with. The tree is the same for any number.
 
     The other parameters mean what they do in `sklearn.tree.DecisionTreeClassifier`.
+
+    Attributes
+    ----------
+    tree_ : Tree
+        scikit-learn's arrays, and what the rule did at each node.
+    classes_ : ndarray of shape (n_classes,)
+    feature_importances_ : ndarray of shape (n_features,)
+
+    Examples
+    --------
+    Both waves part the classes, so the newer one is taken.
+
+    >>> X, y = [[1, 1], [2, 2], [3, 3], [4, 4]], ["well", "well", "ill", "ill"]
+    >>> tree = LexicoDecisionTreeClassifier(features_group=[[0, 1]]).fit(X, y)
+    >>> int(tree.tree_.feature[0]), tree.predict([[1, 4]]).tolist()
+    (1, ['ill'])
     """
 
     def __init__(
@@ -61,18 +78,43 @@ class LexicoDecisionTreeClassifier(ClassifierTree, _AxisAligned):
         ccp_alpha: float = 0.0,
         n_jobs: int | None = None,
     ) -> None:
-        self._remember(locals())
+        self.threshold_gain = threshold_gain
+        self.features_group = features_group
+        self.criterion = criterion
+        self.splitter = splitter
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_impurity_decrease = min_impurity_decrease
+        self.class_weight = class_weight
+        self.ccp_alpha = ccp_alpha
+        self.n_jobs = n_jobs
 
 
-class LexicoDecisionTreeRegressor(RegressorMixin, _AxisAligned):
+class LexicoDecisionTreeRegressor(LexicoRegressor, _AxisAligned):
     """The lexicographic tree for a numeric outcome.
 
-    A column's score is the fall in squared error as a fraction of the node's, so `threshold_gain`
-    does not depend on the outcome's unit. `min_impurity_decrease` and `ccp_alpha` are in squared
-    units of the outcome, as in scikit-learn. See `LexicoDecisionTreeClassifier` for the rest.
-    """
+    Parameters
+    ----------
+    threshold_gain : float, default=0.0015
+        A column's score is the fall in squared error as a fraction of the node's, so this does not
+        depend on the outcome's unit.
+    criterion : {"squared_error"}, default="squared_error"
+    min_impurity_decrease, ccp_alpha : float, default=0.0
+        In squared units of the outcome, as in scikit-learn.
 
-    _rules: ClassVar[dict[str, Rule]] = RULES | {"criterion": one_of("squared_error")}
+    See `LexicoDecisionTreeClassifier` for the rest, and for the attributes.
+
+    Examples
+    --------
+    >>> X, y = [[1, 1], [2, 2], [3, 3], [4, 4]], [10, 10, 30, 30]
+    >>> LexicoDecisionTreeRegressor(features_group=[[0, 1]]).fit(X, y).predict([[1, 4]]).tolist()
+    [30.0]
+    """
 
     def __init__(
         self,
@@ -91,10 +133,20 @@ class LexicoDecisionTreeRegressor(RegressorMixin, _AxisAligned):
         ccp_alpha: float = 0.0,
         n_jobs: int | None = None,
     ) -> None:
-        self._remember(locals())
-
-    def _target(self, y: Any, weights: Floats | None, n_rows: int, rows: Indices | None) -> Target:
-        return Target(inputs.as_outcome(self, y, n_rows, np.float64), self.criterion, 1, weights, rows)
+        self.threshold_gain = threshold_gain
+        self.features_group = features_group
+        self.criterion = criterion
+        self.splitter = splitter
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
+        self.n_jobs = n_jobs
 
     def predict(self, X: ArrayLike, check_input: bool = True) -> Floats:
         matrix = self._matrix(X, check_input)

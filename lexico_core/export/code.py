@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import re
 
-import numpy as np
-
 from ..analysis.fitted import FittedTree
-from ..data.cell_reading import CellReading, cell_reading
+from ..cohort.cell_reading import CellReading, cell_reading
 from .dialects.base import Dialect
 from .dialects.python import Python
 from .dialects.r import R
@@ -18,7 +15,21 @@ DIALECTS: dict[str, Dialect] = {"python": Python(), "r": R(), "sql": SQL()}
 
 
 def predict_code(fitted: FittedTree, language: str) -> str:
-    """`language` is "python", "r" or "sql"."""
+    """Source code that gives the tree's predictions from the columns of the user's own file.
+
+    Parameters
+    ----------
+    fitted : FittedTree
+        `comparison.lexico` or `comparison.sklearn`.
+    language : {"python", "r", "sql"}
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> "def predict(row):" in predict_code(workspace.compare(study).lexico, "python")
+    True
+    """
     writer = _Writer(fitted, DIALECTS[language])
     body = writer.branch(0)
     about = [
@@ -27,15 +38,6 @@ def predict_code(fitted: FittedTree, language: str) -> str:
         "form.",
     ]
     return writer.dialect.program(about, writer.values, body)
-
-
-def float32_limit(threshold: float) -> tuple[float, bool]:
-    """The double below which a number rounds to a float32 within `threshold`, and whether it does itself."""
-    low = np.float32(threshold)
-    if float(low) > threshold:
-        low = np.nextafter(low, np.float32(-np.inf))
-    limit = (float(low) + float(np.nextafter(low, np.float32(np.inf)))) / 2
-    return limit, bool(np.float32(limit) == low)
 
 
 class _Writer:
@@ -51,31 +53,14 @@ class _Writer:
             nests_left = bool(tree.n_node_samples[left] <= tree.n_node_samples[right])
             question = self.fitted.for_sharing.question(node)
             remark = _one_line(question.phrase(question.yes_is_left == nests_left))
-            cases.append((self.test(node, nests_left), remark, self.branch(left if nests_left else right)))
+            test = self.fitted.split(node).code(self.dialect, self.value, nests_left)
+            cases.append((test, remark, self.branch(left if nests_left else right)))
             node = right if nests_left else left
-        if self.fitted.cohort.is_regression:
-            return self.dialect.choose(cases, self.dialect.number(tree.value[node, 0, 0]))
-        return self.dialect.choose(cases, self.dialect.string(self.fitted.prediction(node)))
-
-    def test(self, node: int, left: bool) -> str:
-        tree = self.fitted.tree
-        terms = tree.terms(node)
-        value = self.value(terms[0][0])
-        if len(terms) > 1:
-            value = (
-                "("
-                + " + ".join(
-                    f"{self.dialect.number(weight)} * {self.value(column)}" for column, weight in terms
-                )
-                + ")"
-            )
-        if math.isinf(tree.threshold[node]):
-            return self.dialect.is_missing(value, not left)
-        limit, is_inclusive = float(tree.threshold[node]), True
-        if len(terms) > 1 or self.fitted.cohort.features[terms[0][0]].coding.kind == "numeric":
-            limit, is_inclusive = float32_limit(limit)
-        sign = ("<=" if is_inclusive else "<") if left else (">" if is_inclusive else ">=")
-        return self.dialect.test(value, sign, limit, bool(tree.missing_go_to_left[node]) == left)
+        (decision,) = self.fitted.cohort.outcome.decisions(tree.value[node]).tolist()
+        literal = (
+            self.dialect.string(decision) if isinstance(decision, str) else self.dialect.number(decision)
+        )
+        return self.dialect.choose(cases, literal)
 
     def value(self, column: int) -> str:
         feature = self.fitted.cohort.features[column]

@@ -8,12 +8,27 @@ import graphviz
 
 from ..analysis.comparison import Comparison
 from ..analysis.fitted import FittedTree
-from ..drawing import colours
-from ..drawing.trees import differences_in
-from .pictures import BOTH
+from ..models import PAIR
+from ..present import colours
+from ..present.trees import differences_in
 
 
-def dot(comparison: Comparison, keys: Sequence[str] = BOTH) -> graphviz.Digraph:
+def dot(comparison: Comparison, keys: Sequence[str] = PAIR) -> graphviz.Digraph:
+    """The trees for Graphviz.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        From `Workspace.compare`.
+    keys : sequence of {"lexico", "sklearn"}, default=both
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> dot(workspace.compare(study)).source.split()[0]
+    'digraph'
+    """
     graph = graphviz.Digraph(
         graph_attr={"ordering": "out", "fontname": "Helvetica"},
         node_attr={"shape": "box", "style": "rounded,filled", "fontname": "Helvetica", "fillcolor": "white"},

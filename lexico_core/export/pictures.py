@@ -7,27 +7,58 @@ from typing import Any
 
 from .. import text
 from ..analysis.comparison import Comparison
-from ..drawing.markup import Content, Markup, label, tag, text_width
-from ..drawing.trees import FONT, Emphasis, differences_in, draw_tree, legend_entries
 from ..errors import InputError
+from ..models import LEXICO, PAIR
+from ..present.markup import Content, Markup, label, tag, text_width
+from ..present.trees import FONT, Emphasis, differences_in, draw_tree, legend_entries
 
-BOTH = ("lexico", "sklearn")
 MOST_NODES = 2047
 _MOST_PIXELS = 16_000
 _MARGIN = 16
 
 
-def svg(comparison: Comparison, keys: Sequence[str] = BOTH, most_nodes: int = MOST_NODES) -> Markup:
-    """The pair has its differences marked. A tree beyond `most_nodes` has its deepest levels folded."""
+def svg(comparison: Comparison, keys: Sequence[str] = PAIR, most_nodes: int = MOST_NODES) -> Markup:
+    """Draw the trees as SVG. The pair has its differences marked.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        From `Workspace.compare`.
+    keys : sequence of {"lexico", "sklearn"}, default=both
+    most_nodes : int, default=2047
+        A larger tree has its deepest levels folded.
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> svg(workspace.compare(study)).startswith("<svg")
+    True
+    """
     return _sheet(comparison, keys, most_nodes)[0]
 
 
-def png(comparison: Comparison, keys: Sequence[str] = BOTH) -> bytes:
+def png(comparison: Comparison, keys: Sequence[str] = PAIR) -> bytes:
+    """The picture of `svg` as a PNG file. It needs vl-convert-python.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        From `Workspace.compare`.
+    keys : sequence of {"lexico", "sklearn"}, default=both
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> png(workspace.compare(study), ["lexico"])[1:4]
+    b'PNG'
+    """
     picture, width = _sheet(comparison, keys, MOST_NODES)
     return _renderer().svg_to_png(picture, scale=min(2.0, _MOST_PIXELS / width))
 
 
-def pdf(comparison: Comparison, keys: Sequence[str] = BOTH) -> bytes:
+def pdf(comparison: Comparison, keys: Sequence[str] = PAIR) -> bytes:
     return _renderer().svg_to_pdf(svg(comparison, keys))
 
 
@@ -48,7 +79,7 @@ def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tupl
             fitted, differences_in(comparison, key) if len(keys) > 1 else Emphasis(), None, most_nodes
         )
         title = fitted.title + (
-            f" (threshold_gain {comparison.settings.threshold_gain:g})" if key == "lexico" else ""
+            f" (threshold_gain {comparison.settings.threshold_gain:g})" if key == LEXICO.key else ""
         )
         room = max(drawing.width, text_width(title, 18))
         parts.append(label(width + room / 2, 28, title, size=17, font_weight=700))

@@ -11,13 +11,15 @@ from .. import text
 from ..analysis.comparison import CAUSES, Comparison
 from ..analysis.evaluation import Evaluation
 from ..analysis.explanation import explain
-from ..data.codes import is_usual_code
-from ..drawing import overview
-from ..drawing.comparison import headline
-from ..drawing.evaluation import evaluation_figures
-from ..drawing.markup import STYLE, Content, Markup, row, table, tag
-from ..drawing.timeline import timeline_figure
-from ..notes import kept_in_doubt, why_late
+from ..cohort.codes import is_usual_code
+from ..models.styles import style_of
+from ..present import overview
+from ..present.comparison import headline
+from ..present.evaluation import evaluation_figures
+from ..present.markup import STYLE, Content, Markup, row, table, tag
+from ..present.notes import kept_in_doubt, why_ignored, why_late
+from ..present.timeline import timeline_figure
+from ..rules import FixedBand
 from ..study import Study, Timing
 from .pictures import svg
 
@@ -45,7 +47,23 @@ h2 { margin-top: 32px; } .trees svg { width: 100%; height: auto; max-height: 90v
 def report(
     study: Study, comparison: Comparison, evaluation: Evaluation | None = None, notes: tuple[str, ...] = ()
 ) -> str:
-    """`notes` are what reshaping a long file had to say."""
+    """One HTML page that stands alone, with the methods, the trees and the scores.
+
+    Parameters
+    ----------
+    study : Study
+    comparison : Comparison
+    evaluation : Evaluation, default=None
+    notes : tuple of str, default=()
+        What reshaping a long file had to say.
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> "<svg" in report(study, workspace.compare(study))
+    True
+    """
     comparison = comparison.for_sharing
     cohort, smallest = comparison.cohort, comparison.lexico.smallest_count
     settings = [
@@ -155,7 +173,7 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
         "Outside the grid": static,
         "Not known at the moment of prediction": _with_reasons(timeline.held),
         "Used, though in doubt": _with_reasons(kept_in_doubt(study, timeline)),
-        "Ignored": [f"{name} ({why})" for name, why in mapping.ignored],
+        "Ignored": [f"{name} ({why})" for name, why in why_ignored(mapping).items()],
         "Missing codes": codes,
     }
     return [
@@ -170,11 +188,7 @@ def _with_reasons(timings: list[Timing]) -> list[str]:
 
 def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
     cohort, settings = comparison.cohort, comparison.settings
-    score = {"entropy": "information gain in bits", "gini": "Gini gain", "gain_ratio": "gain ratio"}[
-        settings.criterion
-    ]
-    if cohort.is_regression:
-        score = "the fall in squared error as a fraction of the node's"
+    score = cohort.outcome.score_name(settings.criterion)[0]
     sentences = [
         "We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with scikit-learn's "
         f"(Pedregosa et al., 2011) on {text.people(len(cohort.y))}.",
@@ -187,14 +201,9 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
             for why, count in cohort.flow[1:]
             if count
         ),
-        f"At each node every candidate was scored by {score}. Unless a static column had the top score, the "
-        "lexicographic tree split on the newest wave among the candidates within "
-        f"{settings.threshold_gain:g} of it.",
-        {
-            "single": "",
-            "random": "Its candidates were sparse random sums of standardised columns.",
-            "change": "Its candidates included each numeric attribute's changes between waves.",
-        }[settings.splits],
+        f"At each node every candidate was scored by {score}.",
+        FixedBand(settings.threshold_gain).in_methods,
+        style_of(settings).in_methods,
         f"Both trees had a depth of at most {settings.max_depth} and at least "
         f"{text.people(settings.min_samples_leaf)} "
         "in each leaf. Missing values were not imputed; each split sent them to its better side.",
@@ -202,13 +211,9 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         f"{len(comparison.lexico.test):,}.",
     ]
     if evaluation is not None:
-        subject = (
-            f"Forests of {evaluation.plan.n_trees} full-depth trees"
-            if evaluation.plan.forests
-            else "The trees"
-        )
+        models = evaluation.family.in_methods.format(evaluation.plan.n_trees)
         sentences.append(
-            f"{subject} were evaluated by {evaluation.method}, with the same folds for every model. Paired "
+            f"{models} were evaluated by {evaluation.method}, with the same folds for every model. Paired "
             "differences were tested with the corrected resampled t-test (Nadeau and Bengio, 2003), "
             "without adjustment for the number of metrics."
         )

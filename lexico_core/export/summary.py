@@ -8,6 +8,7 @@ from typing import Any
 
 from ..analysis.comparison import Comparison
 from ..analysis.evaluation import Evaluation
+from ..models import LEXICO, SKLEARN
 from ..study import Study
 
 
@@ -32,12 +33,12 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
         result[key] = {"auc": None} | _defined(fitted.scores) | {"leaves": fitted.tree.n_leaves}
     if evaluation is not None:
         result["evaluation"] = {
-            "models": "forests" if evaluation.plan.forests else "trees",
+            "models": f"{evaluation.family.noun}s",
             "method": evaluation.method,
             "verdict": evaluation.verdict,
             "lexico_minus_sklearn": {
-                name: _defined(asdict(evaluation.difference("sklearn", name)))
-                for name in evaluation.scores["lexico"]
+                name: _defined(asdict(evaluation.difference(SKLEARN.key, name)))
+                for name in evaluation.scores[LEXICO.key]
             },
         }
         for key, scores in evaluation.scores.items():

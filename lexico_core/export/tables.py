@@ -11,11 +11,11 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from .. import text
 from ..analysis.disclosure import HIDDEN, HiddenNodes
 from ..analysis.fitted import FittedTree
-from ..analysis.models import with_true_risks
-from ..data.new_people import new_people
+from ..cohort.new_people import new_people
 from ..data.reading import Table
 from ..engine.tree import Floats, Mask
-from ..estimators.forest import mean_prediction
+from ..models.families import family_of
+from ..models.fitting import predictions
 from ..study import Study
 from ..workspace import Workspace
 
@@ -36,7 +36,20 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 
 def rule_table(fitted: FittedTree) -> pd.DataFrame:
-    """One row for each leaf. Small counts are hidden, with any that would give them back."""
+    """One row for each leaf. Small counts are hidden, with any that would give them back.
+
+    Parameters
+    ----------
+    fitted : FittedTree
+        `comparison.lexico` or `comparison.sklearn`.
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> list(rule_table(workspace.compare(study).lexico))[:3]
+    ['rule', 'prediction', 'training: people']
+    """
     fitted = fitted.for_sharing
     leaves = np.flatnonzero(~fitted.tree.is_split).tolist()
     columns: dict[str, object] = {
@@ -56,29 +69,41 @@ def rule_table(fitted: FittedTree) -> pd.DataFrame:
 
 
 def score_table(workspace: Workspace, study: Study, table: Table) -> pd.DataFrame:
-    """Both models' predictions for each person in a new file, which needs only the columns that they use.
+    """Both models' predictions for each person in a new file. They are forests if the study compares forests.
 
-    The models are forests if the study compares forests. `attrs["notes"]` says what was left out or cleaned.
+    Parameters
+    ----------
+    workspace : Workspace
+    study : Study
+    table : Table
+        From `load_table`. It needs only the columns that the models use.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `attrs["notes"]` says what was left out or cleaned.
+
+    Examples
+    --------
+    >>> from lexico_core import open_example
+    >>> workspace, study = open_example("liver")
+    >>> "lexico prediction" in score_table(workspace, study, workspace.table)
+    True
     """
     study = workspace.drafter.adopt(study)
     comparison, cohort = workspace.compare(study), workspace.cohort(study)
-    are_forests = study.plan.forests and not cohort.is_regression
-    models = workspace.forests(study) if are_forests else {k: [f.tree] for k, f in comparison.trees.items()}
+    models = workspace.fitter.predictors(study)
     used = np.unique(np.concatenate([tree.uses()[1] for trees in models.values() for tree in trees]))
     people = new_people(table, study, workspace.people(study), cohort, used.tolist())
 
     columns: dict[str, object] = {"values missing": people.n_missing.astype(int)}
     for key, trees in models.items():
-        votes = mean_prediction(trees, people.X)
-        if cohort.is_regression:
-            columns[f"{key} prediction"] = votes[:, 0]
-            continue
-        columns[f"{key} prediction"] = np.array(cohort.classes)[votes.argmax(axis=1)]
-        risks = votes
-        if comparison.lexico.is_balanced:
-            risks = mean_prediction(with_true_risks(trees, cohort, comparison.lexico.train), people.X)
+        risks, votes = predictions(
+            trees, people.X, cohort, comparison.lexico.train, comparison.lexico.is_balanced
+        )
+        columns[f"{key} prediction"] = cohort.outcome.decisions(votes)
         columns |= {f"{key} probability of {name}": risks[:, k] for k, name in enumerate(cohort.classes)}
     result = pd.concat([people.ids, pd.DataFrame(columns)], axis=1)
-    result["model"], result["remark"] = "forest" if are_forests else "tree", people.remarks
+    result["model"], result["remark"] = family_of(study.plan).noun, people.remarks
     result.attrs["notes"] = people.notes
     return result

@@ -7,11 +7,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..analysis import metrics
-from ..analysis.models import lexico_problem, sklearn_tree
 from ..analysis.resampling import Estimate, mean_with_interval
 from ..data.simulation import OUTCOME, simulate_cohort
 from ..engine.tree import Floats
+from ..models import LEXICO, PAIR, SKLEARN
+from ..models.fitting import lexico_problem, sklearn_tree
+from ..outcomes.measures import auc
 from ..study import Settings
 from .tables import cohort_of, everyone
 
@@ -23,7 +24,7 @@ _ATTRIBUTES = ("blood_pressure", "cholesterol", "glucose")
 
 @dataclass(frozen=True)
 class Experiment:
-    """By tree, "lexico" and "sklearn", with a row for each draw."""
+    """By model, with a row for each draw."""
 
     root_waves: dict[str, Floats]  # 1 at the wave of the root
     aucs: dict[str, Floats]  # on people whom no tree has seen
@@ -35,7 +36,7 @@ class Experiment:
     @property
     def advantage(self) -> Estimate:
         """Our AUC minus scikit-learn's. The draws are independent, so a plain t-test holds."""
-        gaps = self.aucs["lexico"] - self.aucs["sklearn"]
+        gaps = self.aucs[LEXICO.key] - self.aucs[SKLEARN.key]
         return mean_with_interval(
             float(gaps.mean()), float(gaps.std(ddof=1) / np.sqrt(len(gaps))), len(gaps) - 1
         )
@@ -53,12 +54,12 @@ def run_experiment(
     )
     columns, settings = range(len(cohort.features)), Settings(threshold_gain)
     fresh = cohort.subset(columns, slice(-_N_FRESH, None))
-    roots = {key: np.zeros((N_DRAWS, N_WAVES)) for key in ("lexico", "sklearn")}
+    roots = {key: np.zeros((N_DRAWS, N_WAVES)) for key in PAIR}
     aucs = {key: np.zeros(N_DRAWS) for key in roots}
     for draw in range(N_DRAWS):
         drawn = cohort.subset(columns, slice(draw * n_people, (draw + 1) * n_people))
         ours = lexico_problem(drawn, settings, everyone(drawn)).tree(threshold_gain)
-        for key, tree in (("lexico", ours), ("sklearn", sklearn_tree(drawn, settings, everyone(drawn)))):
+        for key, tree in ((LEXICO.key, ours), (SKLEARN.key, sklearn_tree(drawn, settings, everyone(drawn)))):
             roots[key][draw, cohort.feature_waves[tree.feature[0]]] = tree.node_count > 1
-            aucs[key][draw] = metrics.auc(tree.value[:, 0], tree.tally(tree.apply(fresh.X), fresh.y))
+            aucs[key][draw] = auc(tree.value[:, 0], tree.tally(tree.apply(fresh.X), fresh.y))
     return Experiment(roots, aucs)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..analysis.comparison import hold_out
 from ..analysis.fitted import FittedTree
-from ..data.cohort import Cohort
+from ..cohort.cohort import Cohort
 from ..study import Settings
 
 # On the stroke table these limits give a leaf for each reason that there is to stop.

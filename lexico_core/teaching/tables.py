@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..analysis.models import lexico_problem
-from ..data.cohort import Cohort
+from ..cohort.cohort import Cohort
 from ..data.reading import Table, read_table
+from ..models.fitting import lexico_problem
 from ..study import Settings
 from ..workspace import Workspace
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lexico_core.data.cohort import Cohort
+from lexico_core.cohort.cohort import Cohort
 from lexico_core.teaching import tables
 
 from . import basics, recency, size

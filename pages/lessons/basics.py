@@ -11,14 +11,15 @@ from lexico_core import text
 from lexico_core.analysis.explanation import explain
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.analysis.person import Person
-from lexico_core.analysis.words import name_of
-from lexico_core.data.cohort import Cohort
-from lexico_core.drawing import inspector, teaching
-from lexico_core.drawing.markup import figure, row, tag
-from lexico_core.drawing.oblique import projection_matrix
-from lexico_core.drawing.trees import Emphasis
+from lexico_core.cohort.cohort import Cohort
 from lexico_core.errors import InputError
+from lexico_core.present import inspector
+from lexico_core.present.markup import figure, row, tag
+from lexico_core.present.oblique import projection_matrix
+from lexico_core.present.trees import Emphasis
+from lexico_core.splits import name_of
 from lexico_core.study import Settings
+from lexico_core.teaching import figures as lesson_figures
 from lexico_core.teaching.growth import GROWING, after_steps
 from lexico_core.teaching.tables import everyone, stroke, strongest
 from lexico_core.teaching.worked import WorkedCut
@@ -45,7 +46,7 @@ def anatomy(cohort: Cohort) -> None:
         picture(
             "anatomy",
             figure("This person", tag("ul", (tag("li", fact) for fact in facts))),
-            figure("The same tree as code", teaching.nested_ifs(fitted, path)),
+            figure("The same tree as code", lesson_figures.nested_ifs(fitted, path)),
             tag(
                 "p",
                 f"The tree predicts {fitted.prediction(path[-1])}; in truth {cohort.outcome_name} is "
@@ -128,7 +129,8 @@ def growing(cohort: Cohort) -> None:
         picture(
             "growing",
             figure(
-                "Each leaf is a region", teaching.regions(plane, everyone(plane), [fitted.tree], 360).svg()
+                "Each leaf is a region",
+                lesson_figures.regions(plane, everyone(plane), [fitted.tree], 360).svg(),
             ),
         )
 
@@ -144,7 +146,7 @@ def oblique(cohort: Cohort) -> None:
         accuracy = fitted.is_right(rows).mean()
         kind = "ordinary cut" if fitted is stairs else "oblique cut"
         title = f"{text.counted(fitted.tree.n_leaves - 1, kind)}: {accuracy:.0%} right"
-        figures.append(figure(title, teaching.regions(fitted.cohort, rows, [fitted.tree], 400).svg()))
+        figures.append(figure(title, lesson_figures.regions(fitted.cohort, rows, [fitted.tree], 400).svg()))
     matrix = projection_matrix(explain(one_cut, 0, leaning), 420)
     picture(
         "oblique", row(figures, matrix), tag("p", f"The oblique question: {one_cut.question(0).phrase()}?")

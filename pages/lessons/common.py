@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from lexico_core.data.cohort import Cohort
+from lexico_core.cohort.cohort import Cohort
 from lexico_core.errors import InputError
 from lexico_core.study import Settings
 from lexico_core.teaching.tables import stroke, strongest
@@ -27,7 +27,7 @@ def choice(
     **more: Any,
 ) -> Value:
     """A lesson's control. It goes back to `usual` when its value is no longer on offer."""
-    values = session.scratch().setdefault("lesson values", {})
+    values = session.visitor().lesson_values
     value = values[label] if label in values and values[label] in options else usual
     if len(options) > 1:
         control(
@@ -43,7 +43,7 @@ def choice(
 
 
 def remembered(step: str, key: Hashable, compute: Callable[[], Value]) -> Value:
-    return session.workspace().keep(f"lesson {step}", key, compute)
+    return session.workspace().memo.keep(f"lesson {step}", key, compute)
 
 
 def on_two_columns(cohort: Cohort) -> Cohort:

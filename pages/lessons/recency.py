@@ -8,10 +8,11 @@ import streamlit as st
 
 from lexico_core.analysis.explanation import explain
 from lexico_core.analysis.fitted import FittedTree
-from lexico_core.data.cohort import Cohort
-from lexico_core.drawing import inspector, teaching
-from lexico_core.drawing.markup import tag
-from lexico_core.drawing.trees import Emphasis
+from lexico_core.cohort.cohort import Cohort
+from lexico_core.present import inspector
+from lexico_core.present.markup import tag
+from lexico_core.present.trees import Emphasis
+from lexico_core.teaching import figures as lesson_figures
 from lexico_core.teaching.experiment import N_WAVES, run_experiment
 from lexico_core.teaching.tables import everyone
 from pages.shared.tree_view import tree_view
@@ -66,5 +67,7 @@ def when(cohort: Cohort) -> None:
         f"the cohorts, and scikit-learn's in {experiment.found('sklearn', true_wave):.0%}. Recency {effect} "
         f"the AUC: {gap.mean:+.3f} (95% interval {gap.low:+.3f} to {gap.high:+.3f})."
     )
-    picture("when", tag("p", sentence, class_="lead"), teaching.experiment_figures(experiment, true_wave))
+    picture(
+        "when", tag("p", sentence, class_="lead"), lesson_figures.experiment_figures(experiment, true_wave)
+    )
     st.caption("Move the cause to wave 1 to see recency hurt.")

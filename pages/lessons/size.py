@@ -9,10 +9,10 @@ import streamlit as st
 from lexico_core import text
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.analysis.stability import bootstrap_rows
-from lexico_core.data.cohort import Cohort
-from lexico_core.drawing import teaching
-from lexico_core.drawing.markup import figure
-from lexico_core.drawing.trees import Emphasis
+from lexico_core.cohort.cohort import Cohort
+from lexico_core.present.markup import figure
+from lexico_core.present.trees import Emphasis
+from lexico_core.teaching import figures as lesson_figures
 from lexico_core.teaching.growth import stages
 from lexico_core.teaching.tables import everyone
 from pages.shared.tree_view import tree_view
@@ -58,7 +58,7 @@ def overfitting(cohort: Cohort) -> None:
             height=TREE_HEIGHT,
         )
     with right:
-        picture("overfitting", teaching.accuracy_curves(steps, title, chosen))
+        picture("overfitting", lesson_figures.accuracy_curves(steps, title, chosen))
 
 
 def instability(cohort: Cohort) -> None:
@@ -79,9 +79,11 @@ def instability(cohort: Cohort) -> None:
     with tree:
         tree_view("instability", {fitted: Emphasis()}, height=TREE_HEIGHT - 40)
     with alone:
-        picture("alone", figure("This tree alone", teaching.regions(plane, rows, [fitted.tree], 400).svg()))
+        picture(
+            "alone", figure("This tree alone", lesson_figures.regions(plane, rows, [fitted.tree], 400).svg())
+        )
     with forest:
-        votes = teaching.regions(plane, rows, [sample.tree for sample in samples[:number]], 400)
+        votes = lesson_figures.regions(plane, rows, [sample.tree for sample in samples[:number]], 400)
         picture(
             "forest", figure(f"The forest so far: the mean of {text.counted(number, 'tree')}", votes.svg())
         )

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import streamlit as st
 
-from lexico_core import notes, text
+from lexico_core import text
 from lexico_core.data.editing import with_code
+from lexico_core.present import notes
 
 from . import session
 from .widgets import action, note
@@ -22,7 +23,7 @@ _WORDS = {
 def catches() -> list[notes.Catch]:
     workspace, study, people = session.workspace(), session.study(), session.people()
     key = people, study.mapping.treatments, study.mapping.missing_codes
-    return workspace.keep("catches", key, lambda: notes.catches(workspace.table, people, study))
+    return workspace.memo.keep("catches", key, lambda: notes.catches(workspace.table, people, study))
 
 
 def code_list(found: list[notes.Catch]) -> None:

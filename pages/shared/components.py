@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from lexico_core.drawing.markup import STYLE
+from lexico_core.present.markup import STYLE
 
 from . import session
 
@@ -29,9 +29,9 @@ def component(name: str, css: str, script: str) -> Callable[[str, Any, Callable[
 
     def show(key: str, content: Any, on_event: Callable[[Any], None]) -> None:
         key = f"{name}-{key}"
-        data = session.scratch().get(key)
+        data = session.visitor().drawn.get(key)
         if data is None or data["content"] != content:
-            data = session.scratch()[key] = {"content": content, "madeAt": time.time()}
+            data = session.visitor().drawn[key] = {"content": content, "madeAt": time.time()}
         mount(
             key=key,
             data=data,

@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from lexico_core.analysis.comparison import step
-from lexico_core.analysis.fitted import SHORT_TITLES
+from lexico_core.models import MODELS, PAIR
+from lexico_core.models.styles import STYLES, style_of
+from lexico_core.rules import FixedBand
 from lexico_core.study import MAX_CANDIDATES, MAX_DEPTH
 
 from . import session
@@ -18,7 +19,7 @@ THRESHOLDS = [
     0.0,
     *(round(m * 10.0**e, 6) for e in range(-4, 0) for m in _MANTISSAS if m * 10.0**e <= 0.2001),
 ]
-VIEWS = {"both": "Both trees"} | SHORT_TITLES
+VIEWS = {"both": "Both trees"} | {key: MODELS[key].label for key in PAIR}
 
 
 def _one_of(**names: str) -> dict[str, Any]:
@@ -45,7 +46,7 @@ _SETTINGS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "splits": (
         "The lexicographic tree splits on",
         "Oblique splits mix columns, and need an outcome with classes. scikit-learn's tree splits on one.",
-        _one_of(single="One column", change="A column or its change", random="A random sum of columns"),
+        _one_of(**{key: style.label for key, style in STYLES.items()}),
     ),
     "max_features": (
         "Candidates at a node",
@@ -104,7 +105,7 @@ _SETTINGS: dict[str, tuple[str, str, dict[str, Any]]] = {
 def tree_controls() -> str:
     """Returns which trees to show."""
     settings, set_threshold = session.study().settings, session.setter("settings", "threshold_gain")
-    view = session.scratch().get("view", "both")
+    view = session.visitor().view
     with st.container(key="controls", horizontal=True, vertical_alignment="bottom", gap="small"):
         control(
             st.select_slider,
@@ -144,7 +145,7 @@ def tree_controls() -> str:
             st.selectbox,
             "Show",
             view,
-            lambda value: session.scratch().update(view=value),
+            session.visitor_setter("view"),
             list(VIEWS),
             format_func=VIEWS.get,
             width=150,
@@ -159,7 +160,9 @@ def tree_controls() -> str:
 
 def _step(forward: bool) -> None:
     study = session.study()
-    threshold = step(session.workspace().problem(study), study.settings.threshold_gain, forward)
+    threshold = FixedBand(study.settings.threshold_gain).step(
+        session.workspace().fitter.problem(study), forward
+    )
     if threshold is None:
         st.toast(f"No {'higher' if forward else 'lower'} threshold gives another tree.")
     else:
@@ -168,8 +171,8 @@ def _step(forward: bool) -> None:
 
 def _more_settings() -> None:
     settings, cohort = session.study().settings, session.cohort()
-    disabled = {"criterion", "splits", "class_weight"} if cohort.is_regression else set()
-    disabled |= set() if settings.splits == "random" else {"feature_combinations"}
+    of_a_style = {name for style in STYLES.values() for name in style.own_settings}
+    disabled = {*cohort.outcome.fixed_settings, *of_a_style.difference(style_of(settings).own_settings)}
     places = st.columns(3, width=720)
     for index, (name, (label, explanation, options)) in enumerate(_SETTINGS.items()):
         widget: Any = st.selectbox if "options" in options else st.number_input

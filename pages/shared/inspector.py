@@ -9,9 +9,10 @@ import streamlit as st
 from lexico_core import text
 from lexico_core.analysis.comparison import CAUSES, Comparison
 from lexico_core.analysis.fitted import FittedTree
-from lexico_core.drawing.inspector import candidate_figures, node_figures
-from lexico_core.drawing.markup import tag
-from lexico_core.drawing.trees import Emphasis
+from lexico_core.models import LEXICO
+from lexico_core.present.inspector import candidate_figures, node_figures
+from lexico_core.present.markup import tag
+from lexico_core.present.trees import Emphasis
 
 from . import session
 from .widgets import control, picture
@@ -20,13 +21,14 @@ _MOST_LISTED = 300
 
 
 def select(key: str, address: str) -> None:
-    session.scratch().update(selected=(key, address), candidate=None, panel="split")
+    visitor = session.visitor()
+    visitor.selected, visitor.candidate, visitor.panel = (key, address), None, "split"
 
 
 def selection(trees: dict[str, FittedTree], comparison: Comparison | None, view: str) -> tuple[str, int]:
     """The node that was clicked; before any click, the first place where the trees part."""
-    key, address = session.scratch().get("selected", ("lexico", None))
-    key = view if view in trees else key if key in trees else "lexico"
+    key, address = session.visitor().selected
+    key = view if view in trees else key if key in trees else LEXICO.key
     if address is not None:
         return key, trees[key].node_at(address)
     return key, getattr(comparison.differences[0], key) if comparison and comparison.differences else 0
@@ -57,8 +59,8 @@ def inspector(key: str, node: int, emphasis: Emphasis) -> None:
         return
     candidates = {candidate.number: candidate for candidate in explanation.candidates}
     usual = (explanation.winner or explanation.candidates[0]).number
-    number = session.scratch().get("candidate")
-    number = number if number in candidates else usual
+    picked = session.visitor().candidate
+    number = picked if picked is not None and picked in candidates else usual
     listed = list(dict.fromkeys([usual, *list(candidates)[:_MOST_LISTED], number]))
     control(
         st.selectbox,
@@ -78,4 +80,4 @@ def inspector(key: str, node: int, emphasis: Emphasis) -> None:
 
 
 def _pick(number: int) -> None:
-    session.scratch()["candidate"] = number
+    session.visitor().candidate = number

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import threading
 import warnings
 import weakref
 from collections.abc import Callable, Hashable
-from concurrent.futures import CancelledError, Future, wait
-from typing import Any, TypeVar
+from concurrent.futures import wait
+from typing import TypeVar
 
 import streamlit as st
 
 from lexico_core.analysis.resampling import Progress
+from lexico_core.background import Job
 
 from . import session
 from .widgets import action
@@ -23,32 +23,11 @@ _SMALL_CELLS = 1_000_000
 warnings.filterwarnings("ignore", ".*tasks.*(cancelled|not used)", module="joblib")
 
 
-class Job:
-    def __init__(self, key: Hashable, work: Callable[[Progress], Any]) -> None:
-        self.key, self.done, self.stop = key, 0.0, threading.Event()
-        self.future: Future[Any] = Future()
-        threading.Thread(target=self._run, args=[work], daemon=True).start()
-
-    def cancel(self) -> None:
-        self.stop.set()
-
-    def _run(self, work: Callable[[Progress], Any]) -> None:
-        try:
-            self.future.set_result(work(self._report))
-        except Exception as error:
-            self.future.set_exception(error)
-
-    def _report(self, done: float) -> None:
-        if self.stop.is_set():
-            raise CancelledError
-        self.done = done
-
-
 def run_job(
     name: str, label: str, key: Hashable, work: Callable[[Progress], Result], is_heavy: bool = False
 ) -> Result | None:
     """The result for this key if it is ready. Otherwise None, and a progress bar or a button is drawn."""
-    jobs: dict[str, Job] = session.scratch().setdefault("jobs", {})
+    jobs = session.visitor().jobs
 
     def start() -> None:
         jobs[name] = Job(key, work)

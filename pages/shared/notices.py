@@ -6,10 +6,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from lexico_core import notes, text
+from lexico_core import text
 from lexico_core.analysis.overview import giveaways
-from lexico_core.data.editing import BY_CHOICE, with_ignored
+from lexico_core.data.editing import with_ignored
 from lexico_core.data.examples import EXAMPLES
+from lexico_core.present import notes
+from lexico_core.reasons import BY_CHOICE
 
 from . import session
 from .codes import catches
@@ -31,19 +33,19 @@ def provenance() -> None:
 
 def giveaway_notice() -> None:
     cohort = session.cohort()
-    found = session.workspace().keep("giveaways", cohort, lambda: giveaways(cohort))
+    found = session.workspace().memo.keep("giveaways", cohort, lambda: giveaways(cohort))
     names = list(dict.fromkeys(giveaway.variable for giveaway in found))
-    if not names or names == session.scratch().get("accepted giveaways"):
+    if not names or names == session.visitor().accepted_giveaways:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         note(notes.on_giveaways(names), "caution")
         action("Exclude", session.edit, lambda mapping: with_ignored(mapping, names, BY_CHOICE))
-        action("Keep", lambda: session.scratch().update({"accepted giveaways": names}))
+        action("Keep", session.visitor_setter("accepted_giveaways"), names)
 
 
 def version_notice() -> None:
     workspace, study = session.workspace(), session.study()
-    said = workspace.keep(
+    said = workspace.memo.keep(
         "version notice",
         (session.cohort(), study.notices),
         lambda: notes.on_version_1(workspace.drafter, study, session.cohort().timeline),
@@ -57,7 +59,7 @@ def version_notice() -> None:
 
 def setup_notices() -> None:
     outcome, cohort = session.study().outcome, session.cohort()
-    if outcome and outcome.column == session.scratch().get("guessed"):
+    if outcome and outcome.column == session.visitor().guessed_outcome:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(f"The outcome, {cohort.outcome_name}, is only a guess so far.", "caution")
             link("outcome", "Choose the outcome")

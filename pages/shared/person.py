@@ -11,8 +11,8 @@ import streamlit as st
 from lexico_core.analysis.comparison import Comparison
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.analysis.person import Person
-from lexico_core.drawing.markup import figure, row, tag
 from lexico_core.errors import InputError
+from lexico_core.present.markup import figure, row, tag
 
 from . import session
 from .widgets import action, control, note, picture
@@ -21,10 +21,10 @@ _MOST_VALUES = 18
 
 
 def current_person(comparison: Comparison | None) -> Person:
-    cohort, person = session.cohort(), session.scratch().get("person")
+    cohort, person = session.cohort(), session.visitor().person
     if person is None or person.cohort is not cohort:
         index = comparison.disagreements[0] if comparison and len(comparison.disagreements) else 0
-        person = session.scratch()["person"] = Person(cohort, int(index))
+        person = session.visitor().person = Person(cohort, int(index))
     return person
 
 
@@ -109,7 +109,7 @@ def person_panel(person: Person, trees: Iterable[FittedTree], comparison: Compar
 
 
 def _show(person: Person) -> None:
-    session.scratch()["person"] = person
+    session.visitor().person = person
 
 
 def _edit(person: Person, column: str, value: float | None) -> None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from lexico_core import notes, text
+from lexico_core import text
+from lexico_core.cohort.timeline import Timeline
 from lexico_core.data import editing
-from lexico_core.data.outcome_choice import sound_ahead
-from lexico_core.data.timeline import Timeline
+from lexico_core.drafting.outcome_choice import sound_ahead
+from lexico_core.present import notes
 from lexico_core.study import Outcome, Timing
 
 from . import session
@@ -25,7 +26,7 @@ def moment_notice(outcome: Outcome, timeline: Timeline) -> None:
         note(said)
         return
     key = people, mapping, outcome
-    ahead = session.workspace().keep("sound ahead", key, lambda: sound_ahead(people, mapping, outcome))
+    ahead = session.workspace().memo.keep("sound ahead", key, lambda: sound_ahead(people, mapping, outcome))
     wave = timeline.moment - (ahead - outcome.ahead)
     if ahead != outcome.ahead and wave >= 0:
         with st.container(horizontal=True, vertical_alignment="center"):

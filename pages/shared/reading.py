@@ -10,20 +10,21 @@ import streamlit as st
 from pandas.api.types import is_numeric_dtype
 
 from lexico_core import text
+from lexico_core.cohort.long import with_plain_keys
 from lexico_core.data.editing import with_ids
-from lexico_core.data.layouts import suggest_layout
-from lexico_core.data.long import with_plain_keys
 from lexico_core.data.reading.serials import holds_serials
-from lexico_core.data.windows import suggest_windows, visit_times
-from lexico_core.drawing.markup import table, tag
-from lexico_core.drawing.timeline import visit_histogram
+from lexico_core.drafting.layouts import suggest_layout
+from lexico_core.drafting.windows import suggest_windows, visit_times
 from lexico_core.engine.tree import Floats
 from lexico_core.errors import InputError
+from lexico_core.present.markup import table, tag
+from lexico_core.present.timeline import visit_histogram
 from lexico_core.study import LongLayout
 
 from . import session
 from .typed import window_ends
-from .uploads import Upload, take_data
+from .uploads import take_data
+from .visitor import Upload
 from .widgets import action, control, note, picture
 
 _CHOICES = {
@@ -57,7 +58,7 @@ _REPEATS = {
 
 
 def reading_options(upload: Upload) -> None:
-    is_loaded = upload is session.scratch().get("upload")
+    is_loaded = upload is session.visitor().upload
     read = session.workspace().table if is_loaded else None
     used = read.options if read else upload.options
 
@@ -110,7 +111,7 @@ def reading_options(upload: Upload) -> None:
 def layout_controls() -> None:
     """A layout that cannot be used stays in the controls with its reason, until it is mended."""
     frame = session.workspace().table.frame
-    wanted, problem = session.scratch().get("layout", (session.study().long, None))
+    wanted, problem = session.visitor().refused_layout or (session.study().long, None)
     columns = list(frame.columns)
 
     def start_long(is_long: bool) -> None:
@@ -209,7 +210,7 @@ def _windows_picture(long: LongLayout) -> None:
     if not long.ids or long.time in long.ids:
         return
     try:
-        times, proposed = workspace.keep(
+        times, proposed = workspace.memo.keep(
             "visit times", (long.ids, long.time, mapping.codes_of(long.time)), look
         )
     except InputError:  # reshaping says what is wrong with the times
@@ -230,7 +231,7 @@ def _try_layout(long: LongLayout | None) -> None:
     try:
         study = session.workspace().drafter.with_layout(session.study(), long)
     except InputError as error:
-        session.scratch()["layout"] = long, str(error)
+        session.visitor().refused_layout = long, str(error)
         return
-    session.scratch().pop("layout", None)
+    session.visitor().refused_layout = None
     session.take(study)

@@ -1,4 +1,8 @@
-"""Work for the whole server: load the libraries early, and forget visitors who have left."""
+"""Work for the whole server: load the libraries early, and forget visitors who have left.
+
+Streamlit has no public way to drop an upload or a session. This module alone uses `streamlit.runtime`,
+which is why Streamlit's version is pinned.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +22,11 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state import SessionState
+
+from lexico_core.background import Job
 
 _ROUND_SECONDS = 5
+_SHUTDOWN_SECONDS = 3
 _last_connected: dict[AppSession, float] = {}
 
 
@@ -30,6 +36,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     sweeping = asyncio.create_task(_forget_those_who_left())
     yield
     sweeping.cancel()
+    await asyncio.to_thread(Job.end_all, _SHUTDOWN_SECONDS)
 
 
 def note_visitor() -> None:
@@ -70,8 +77,7 @@ async def _forget_those_who_left() -> None:
         for visitor in gone:
             runtime.close_session(visitor.id)
             del _last_connected[visitor]
-            # Streamlit's loop still holds the last session, and `clear` would keep the widgets' callbacks.
-            SessionState.__init__(visitor.session_state)
+            visitor.session_state.clear()  # Streamlit's loop still holds the last session
         if gone:
             release_memory_soon()
 

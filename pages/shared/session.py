@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections import deque
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
 from functools import partial
@@ -11,39 +10,38 @@ from typing import Any
 
 import streamlit as st
 
-from lexico_core.data.cohort import Cohort
+from lexico_core.cohort.cohort import Cohort
+from lexico_core.cohort.people import People
 from lexico_core.data.examples import EXAMPLES
-from lexico_core.data.people import People
 from lexico_core.errors import OUT_OF_MEMORY, InputError
-from lexico_core.study import Mapping, Settings, Study, checked_settings
+from lexico_core.study import ColumnMapping, Settings, Study, checked_settings
 from lexico_core.workspace import Workspace, open_example
 
-_MOST_UNDONE = 50
+from .visitor import Visitor
 
 
 def load(workspace: Workspace, study: Study) -> None:
     """Start on another table, with nothing left of the last one."""
-    for job in scratch().get("jobs", {}).values():
-        job.cancel()
-    for key in ("workspace", "scratch"):  # or Streamlit would hold them until the next interaction
-        st.session_state.pop(key, None)
-    st.session_state.update(workspace=workspace, study=workspace.drafter.adopt(study), scratch={})
+    loaded = Visitor(workspace, workspace.drafter.adopt(study))
+    # Popped, or Streamlit would hold it until the next interaction.
+    if last := st.session_state.pop("visitor", None):
+        for job in last.jobs.values():
+            job.cancel()
+    st.session_state["visitor"] = loaded
 
 
-def scratch() -> dict[str, Any]:
-    """State that belongs to the loaded table: selections, folds, jobs."""
-    return st.session_state.setdefault("scratch", {})
+def visitor() -> Visitor:
+    if "visitor" not in st.session_state:
+        _start_from_link()
+    return st.session_state["visitor"]
 
 
 def workspace() -> Workspace:
-    if "workspace" not in st.session_state:
-        _start_from_link()
-    return st.session_state["workspace"]
+    return visitor().workspace
 
 
 def study() -> Study:
-    workspace()
-    return st.session_state["study"]
+    return visitor().study
 
 
 def people() -> People:
@@ -55,10 +53,10 @@ def cohort() -> Cohort:
 
 
 def change(**parts: Any) -> None:
-    st.session_state["study"] = replace(study(), **parts)
+    visitor().study = replace(study(), **parts)
 
 
-def edit(revise: Callable[[Mapping], Mapping]) -> None:
+def edit(revise: Callable[[ColumnMapping], ColumnMapping]) -> None:
     """Revise the mapping as it is now, which after a double click is not the one that the page shows."""
     take(workspace().with_mapping(study(), revise(study().mapping)))
 
@@ -66,30 +64,34 @@ def edit(revise: Callable[[Mapping], Mapping]) -> None:
 def take(revised: Study) -> None:
     """Go on with a study whose layout or mapping has changed, in a way that can be undone."""
     if revised != study():
-        history = scratch().setdefault("history", deque(maxlen=_MOST_UNDONE))
-        history.append((study(), revised.outcome))
-        st.session_state["study"] = revised
+        visitor().history.append((study(), revised.outcome))
+        visitor().study = revised
 
 
 def can_undo() -> bool:
-    return bool(scratch().get("history"))
+    return bool(visitor().history)
 
 
 def undo() -> None:
     """Settings stay, and so does an outcome that was chosen since."""
     if not can_undo():
         return
-    before, outcome_after = scratch()["history"].pop()
+    before, outcome_after = visitor().history.pop()
     outcome = study().outcome
     if outcome == outcome_after or (outcome and outcome.column not in workspace().people(before).table.frame):
         outcome = before.outcome
-    scratch().pop("layout", None)
+    visitor().refused_layout = None
     change(long=before.long, mapping=before.mapping, outcome=outcome, notices=before.notices)
 
 
 def setter(part: str, name: str) -> Callable[[Any], None]:
     """A function that sets one field of the study's settings, plan or outcome."""
     return lambda value: change(**{part: replace(getattr(study(), part), **{name: value})})
+
+
+def visitor_setter(name: str) -> Callable[[Any], None]:
+    """A function that sets one field of the visitor."""
+    return lambda value: setattr(visitor(), name, value)
 
 
 def tell(words: str, kind: str = "info", place: str = "messages") -> None:
@@ -111,12 +113,12 @@ def attempt(action: Callable[..., object], *arguments: Any, place: str = "messag
 
 def callback(key: str, action: Callable[..., object], *arguments: Any) -> Callable[[], None]:
     """Streamlit never lets go of a widget's callback, so it gets one that holds a key and no data."""
-    scratch().setdefault("callbacks", {})[key] = partial(action, *arguments)
+    visitor().callbacks[key] = partial(action, *arguments)
     return partial(_call_back, key)
 
 
 def _call_back(key: str) -> None:
-    if action := scratch().get("callbacks", {}).get(key):
+    if action := visitor().callbacks.get(key):
         attempt(action)
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from lexico_core.analysis.fitted import FittedTree
-from lexico_core.drawing.comparison import tree_legend
-from lexico_core.drawing.trees import Emphasis, draw_tree
+from lexico_core.models import SKLEARN
+from lexico_core.present.comparison import tree_legend
+from lexico_core.present.trees import Emphasis, draw_tree
 
 from . import session
 from .components import component
@@ -30,21 +31,21 @@ def tree_view(
     height: int = 440,
 ) -> None:
     """`on_select` gets a tree's key and a node's address. `waiting_for` titles an empty second pane."""
-    folds: dict[str, dict[str, bool]] = session.scratch().setdefault(f"folds-{key}", {})
+    folds = session.visitor().folds
     panes = []
     for fitted, emphasis in trees.items():
         most_nodes = _MOST_WHOLE if fitted.tree.node_count <= _MOST_WHOLE else _FOLDED_TO
-        drawing = draw_tree(fitted, emphasis, folds.setdefault(fitted.key, {}), most_nodes)
+        drawing = draw_tree(fitted, emphasis, folds.setdefault((key, fitted.key), {}), most_nodes)
         box = [drawing.left, 0, drawing.width, drawing.height]
         panes.append({"key": fitted.key, "title": fitted.title, "body": str(drawing.body), "box": box})
     if waiting_for:
-        panes.append({"key": "sklearn", "title": waiting_for, "body": "", "box": [0, 0, 1, 1]})
+        panes.append({"key": SKLEARN.key, "title": waiting_for, "body": "", "box": [0, 0, 1, 1]})
 
     def act(event: dict[str, Any]) -> None:
         if event["open"] is None:
             on_select(event["tree"], event["address"])
         else:
-            folds[event["tree"]][event["address"]] = event["open"]
+            folds[key, event["tree"]][event["address"]] = event["open"]
 
     cohort = next(iter(trees)).cohort
     _view(key, {"panes": panes, "legend": str(tree_legend(cohort)), "height": height}, act)

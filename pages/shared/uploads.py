@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import streamlit as st
 
-from lexico_core.data.reading import ReadOptions, load_table
+from lexico_core.data.reading import load_table
 from lexico_core.data.reading.formats import identify
 from lexico_core.errors import InputError
 from lexico_core.study import Study
@@ -15,14 +15,8 @@ from lexico_core.workspace import Workspace, open_example
 
 from . import session
 from .server import forget_upload
+from .visitor import Upload
 from .widgets import messages
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    content: bytes
-    options: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
 
 
 def uploader(label: str, key: str, types: Sequence[str] | None, take: Callable[[Upload], None]) -> None:
@@ -43,25 +37,28 @@ def uploader(label: str, key: str, types: Sequence[str] | None, take: Callable[[
 
 def forget_refused() -> None:
     """A refused file is kept only while its reading can be corrected."""
-    if session.scratch().pop("refused", None):
-        session.scratch().pop("callbacks", None)  # the controls that would correct it
+    visitor = session.visitor()
+    if visitor.refused:
+        visitor.refused = None
+        visitor.callbacks.clear()  # the controls that would correct it
         st.session_state["has garbage"] = True
 
 
 def last_upload() -> Upload | None:
     """What the reading options apply to: a refused file until it is corrected, else the loaded one."""
-    return session.scratch().get("refused") or session.scratch().get("upload")
+    return session.visitor().refused or session.visitor().upload
 
 
 def take_data(upload: Upload) -> None:
-    waiting: Study | None = session.scratch().pop("waiting study", None)
+    waiting = session.visitor().waiting_study
+    session.visitor().waiting_study = None
     if waiting is not None:
         _restore(waiting, upload)
         return
     forget_refused()
     try:
         if identify(upload.content).reader != "parquet":  # it has no options, nor has what is no table
-            session.scratch()["refused"] = upload
+            session.visitor().refused = upload
         workspace = Workspace(load_table(upload.content, upload.options, upload.name))
     except InputError as error:
         raise InputError(f"{upload.name} was not loaded. {error}") from error
@@ -73,17 +70,18 @@ def take_data(upload: Upload) -> None:
             f"This file seems to have a row for each visit, but it could not be reshaped. {error}", "caution"
         )
     session.load(workspace, study)
-    session.scratch().update(upload=upload, guessed=study.outcome and study.outcome.column)
+    session.visitor().upload = upload
+    session.visitor().guessed_outcome = study.outcome.column if study.outcome else None
 
 
 def take_study(upload: Upload) -> None:
     study = Study.from_json(upload.content)
-    loaded: Upload | None = session.scratch().get("upload")
+    loaded = session.visitor().upload
     if study.source.example:
         session.load(open_example(study.source.example)[0], study)
         session.tell("The study is restored.")
     elif loaded is None:
-        session.scratch()["waiting study"] = study
+        session.visitor().waiting_study = study
     else:
         _restore(study, loaded)
 
@@ -97,7 +95,7 @@ def _restore(study: Study, upload: Upload) -> None:
         if study.outcome and not workspace.has_data_of(study):
             workspace.cohort(study)
     except InputError as error:
-        session.scratch()["waiting study"] = study
+        session.visitor().waiting_study = study
         raise InputError(f"{upload.name} is not the data that the study was saved with. {error}") from error
     if workspace.has_data_of(study):
         session.tell("The study is restored.")
@@ -111,4 +109,4 @@ def _restore(study: Study, upload: Upload) -> None:
         workspace,
         replace(study, source=replace(study.source, name=upload.name, digest=workspace.table.digest)),
     )
-    session.scratch()["upload"] = upload
+    session.visitor().upload = upload

@@ -15,7 +15,7 @@ from urllib.parse import urlencode, urljoin
 import pandas as pd
 import streamlit as st
 
-from lexico_core.drawing.markup import Content, tag
+from lexico_core.present.markup import Content, tag
 
 from . import session
 from .components import component

@@ -8,10 +8,10 @@ from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
 from lexico_core import LexicoDecisionTreeClassifier, open_example, simulate_cohort
-from lexico_core.analysis.comparison import step
 from lexico_core.analysis.person import Person
-from lexico_core.analysis.words import short_threshold
-from lexico_core.drawing.layout import lay_out
+from lexico_core.present.layout import lay_out
+from lexico_core.rules import FixedBand
+from lexico_core.splits.base import short_threshold
 from tests import brute_force
 from tests.studies import awkward_frame, changed, open_frame
 
@@ -86,13 +86,13 @@ def test_a_tie_between_waves_is_not_credited_to_recency():
 def test_stepping_visits_every_tree_and_identical_trees_say_where_they_first_differ():
     workspace, study = open_example("ageing")
     study = changed(study, "settings", threshold_gain=0.0)
-    problem = workspace.problem(study)
+    problem = workspace.fitter.problem(study)
     path = problem.changes(0, 1)
     stops = [0.0]
-    while (following := step(problem, stops[-1], True)) is not None:
+    while (following := FixedBand(stops[-1]).step(problem, True)) is not None:
         stops.append(following)
     assert list(np.searchsorted(path, np.array(stops) + 1e-12)) == list(range(len(path) + 1))
-    assert [step(problem, stop, False) for stop in stops] == [None, *stops[:-1]]
+    assert [FixedBand(stop).step(problem, False) for stop in stops] == [None, *stops[:-1]]
     summary = workspace.compare(study).summary
     assert summary.startswith("The trees are identical")
     assert float(re.search(r"threshold of ([\d.]+)\.", summary)[1]) == pytest.approx(path[0], rel=0.01)
@@ -129,7 +129,7 @@ def test_the_sentence_for_a_worked_case():
 
 def holds(question, row):
     """Read a question as a person would, on the file's own values."""
-    value = row[f"{question.subject}_w{question.when[-1]}" if question.when else question.subject]
+    value = row[f"{question.topic}_w{question.when[-1]}" if question.when else question.topic]
     if question.yes == "is missing":
         return pd.isna(value)
     if pd.isna(value):
@@ -177,7 +177,7 @@ def test_a_change_reads_as_a_rise_or_a_fall():
     change = (frame["chol_w4"] - frame["chol_w2"]).round(1)
     for outcome, words in ((change > 0.8, "rose by more than 0.8"), (change <= -0.5, "fell by 0.5 or more")):
         workspace, study = open_frame(frame.assign(outcome=outcome), splits="change")
-        assert workspace.lexico(study).question(0).phrase() == f"chol {words} from wave 2 to wave 4"
+        assert workspace.fitter.lexico(study).question(0).phrase() == f"chol {words} from wave 2 to wave 4"
 
 
 def test_a_standardised_sum_is_shown_in_the_original_units():
@@ -185,9 +185,9 @@ def test_a_standardised_sum_is_shown_in_the_original_units():
     frame = pd.DataFrame({"a": rng.normal(0, 100, 300), "b": rng.normal(0, 1, 300)})
     frame["outcome"] = frame["a"] + 100 * frame["b"] > 20
     workspace, study = open_frame(frame, splits="random", max_features=30, max_depth=1)
-    fitted = workspace.lexico(study)
+    fitted = workspace.fitter.lexico(study)
     question = fitted.question(0)
-    says_yes = frame.eval(question.subject.replace("×", "*").replace("−", "-")) <= float(question.yes[2:])
+    says_yes = frame.eval(question.topic.replace("×", "*").replace("−", "-")) <= float(question.yes[2:])
     assert len(fitted.tree.terms(0)) == 2
     assert list(says_yes) == list(fitted.leaves == fitted.children(0)[0])
 
@@ -195,7 +195,7 @@ def test_a_standardised_sum_is_shown_in_the_original_units():
 def test_editing_a_person_moves_the_path_and_sharpens_the_words():
     frame = pd.DataFrame({"x": [1, 2, 3, 4] * 5, "job": list("abca") * 5, "y": [0, 0, 1, 1] * 5})
     workspace, study = open_frame(frame, "y")
-    fitted, person = workspace.lexico(study), Person(workspace.cohort(study), 0)
+    fitted, person = workspace.fitter.lexico(study), Person(workspace.cohort(study), 0)
     assert fitted.prediction(person.edited("x", 9).leaf(fitted.tree)) == "1"
     assert (fitted.question(0).yes, person.edited("x", 2.3).seen_by(fitted).question(0).yes) == (
         "≤ 2",
@@ -206,7 +206,7 @@ def test_editing_a_person_moves_the_path_and_sharpens_the_words():
 
 def test_a_large_tree_opens_folded_and_no_nodes_overlap():
     workspace, study = open_frame(simulate_cohort(3000, noise=9).frame, max_depth=50, min_samples_leaf=1)
-    fitted = workspace.lexico(study)
+    fitted = workspace.fitter.lexico(study)
     assert len(lay_out(fitted, 130, {})) <= 130 < fitted.tree.node_count
     assert len(lay_out(fitted, 130, {"r": False})) == 1
     places = lay_out(fitted, 10**6, {})

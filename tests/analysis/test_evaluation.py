@@ -11,12 +11,12 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
 from lexico_core import InputError, LexicoDecisionTreeClassifier, open_example, simulate_cohort
-from lexico_core.analysis import metrics
 from lexico_core.analysis.evaluation import evaluate
-from lexico_core.analysis.models import lexico_estimator
+from lexico_core.analysis.recency import recency
 from lexico_core.analysis.resampling import estimate, make_folds
 from lexico_core.analysis.stability import stability
 from lexico_core.analysis.sweep import Sweep, sweep
+from lexico_core.models.fitting import lexico_estimator
 from lexico_core.study import Plan, Settings
 from tests.studies import open_frame
 
@@ -34,9 +34,10 @@ def test_classification_metrics_match_scikit_learn(target):
     shares /= shares.sum(axis=1, keepdims=True)
     called, scores = shares.argmax(axis=1), shares[:, 1] if k == 2 else shares
     sensitivity, specificity = (
-        truth.recall_score(y == cohort.positive, called == cohort.positive, pos_label=p) for p in (1, 0)
+        truth.recall_score(y == cohort.outcome.positive, called == cohort.outcome.positive, pos_label=p)
+        for p in (1, 0)
     )
-    assert metrics.performance(cohort, y, shares) == pytest.approx(
+    assert cohort.outcome.performance(y, shares) == pytest.approx(
         {
             "auc": truth.roc_auc_score(y, scores, multi_class="ovr"),
             "balanced_accuracy": truth.balanced_accuracy_score(y, called),
@@ -57,7 +58,7 @@ def test_regression_metrics_match_scikit_learn():
         score(cohort.y, guess)
         for score in (truth.r2_score, truth.root_mean_squared_error, truth.mean_absolute_error)
     ]
-    assert list(metrics.performance(cohort, cohort.y, guess[:, None]).values()) == pytest.approx(expected)
+    assert list(cohort.outcome.performance(cohort.y, guess[:, None]).values()) == pytest.approx(expected)
 
 
 def test_every_model_scores_as_in_scikit_learns_cross_validation():
@@ -123,18 +124,18 @@ def test_the_sweep_equals_separate_fits(target, limits):
     for i, j in np.ndindex(3, 3):
         model = lexico_estimator(cohort, replace(settings, threshold_gain=thresholds[i], max_depth=depths[j]))
         tree = model.fit(cohort.X[train], cohort.y[train]).tree_
-        score = metrics.performance(cohort, cohort.y[test], tree.predict(cohort.X[test]))[found.metric]
-        expected = score, metrics.recency(cohort, [tree])["newest_wave_share"]
+        score = cohort.outcome.performance(cohort.y[test], tree.predict(cohort.X[test]))[found.metric]
+        expected = score, recency(cohort, [tree])["newest_wave_share"]
         np.testing.assert_allclose((found.scores[1, i, j], found.recency[1, i, j]), expected, atol=1e-12)
 
 
 def test_the_choice_is_the_most_recent_within_one_standard_error():
     noise = np.array([-0.02, -0.01, 0, 0.01, 0.02])[:, None, None]  # a corrected standard error of 0.0106
-    scores, recency = (
+    scores, shares = (
         np.array([[0.80], [0.791], [0.785]]) + noise,
         np.array([[0.2], [0.6], [1.0]]) + 0 * noise,
     )
-    assert Sweep("auc", (0, 0.01, 0.1), (3,), scores, recency, 5).best_recent() == (0.01, 3)
+    assert Sweep("auc", "AUC", (0, 0.01, 0.1), (3,), scores, shares, 5).best_recent() == (0.01, 3)
 
 
 def test_a_shuffled_outcome_scores_at_chance_when_tuning_is_nested():

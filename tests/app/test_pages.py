@@ -1,6 +1,7 @@
 """Drive every page with awkward studies. Each must give a result or a sentence, never a fault."""
 
 import gc
+import json
 import re
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from lexico_core import open_example, simulate_cohort
+from pages.shared.visitor import Visitor
 from tests.cohorts import wide
 from tests.studies import awkward_frame, changed, open_frame
 
@@ -67,13 +69,29 @@ STUDIES = {
 }
 
 
+NEED_TREES = "trees outcome overview export evaluate learn"
+REFUSALS = {
+    "one class": (NEED_TREES, "Everyone has the same value of heart_disease"),
+    "one row": (NEED_TREES, "Choose the outcome"),
+    "five rows": ("evaluate", "too few to cross-validate"),
+    "one column": (NEED_TREES, "No column is left"),
+    "all-missing outcome": (NEED_TREES, "lab is known for 0 people"),
+    "no waves": ("learn", "needs two variables"),
+    "an id as the outcome": ("learn", "need an outcome with classes"),
+    "text as the outcome": (NEED_TREES, "80 different values"),
+    "a class of one": ("evaluate", "too few to cross-validate"),
+    "regression": ("learn", "need an outcome with classes"),
+}
+
+
 def with_everything(frame):
     workspace, study = open_frame(frame, "heart_disease")
     return workspace, changed(study, "mapping", ignored=())
 
 
 @pytest.fixture
-def app(tmp_path):
+def app(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
     # Components register with the runtime on import, and each AppTest has its own.
     for name in [name for name in sys.modules if name.startswith("pages")]:
         del sys.modules[name]
@@ -89,12 +107,19 @@ def notes(app, kind):
     ]
 
 
-def visit(app, **state):
+def visitor(app):
+    return app.session_state["visitor"]
+
+
+def visit(app, workspace=None, study=None, **state):
+    if workspace:
+        state["visitor"] = Visitor(workspace, study)
     for key, value in state.items():
         app.session_state[key] = value
     app.run()
-    if "scratch" in app.session_state and app.get("progress"):
-        for job in app.session_state["scratch"]["jobs"].values():
+    state.pop("visitor", None)
+    if app.get("progress"):
+        for job in visitor(app).jobs.values():
             job.future.exception()
         return visit(app, **state)
     assert not app.exception
@@ -104,13 +129,18 @@ def visit(app, **state):
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_every_page_gives_a_result_or_a_sentence(app, name):
-    workspace, study = STUDIES[name]()
-    scratch = {}
+    app.session_state["visitor"], refusals = Visitor(*STUDIES[name]()), {}
     for state, choices in VISITS:
-        scratch.update(choices)
-        visit(app, workspace=workspace, study=study, scratch=scratch, **state)
-        if state["page"] not in ("data", "waves", "columns", "export"):
-            assert app.get("bidi_component") or notes(app, "problem"), state
+        for field, value in choices.items():
+            setattr(visitor(app), field, value)
+        problems = notes(visit(app, **state), "problem")
+        if problems:
+            refusals[state["page"]] = problems[0]
+        elif state["page"] not in ("data", "waves", "columns", "export"):
+            assert app.get("bidi_component"), state
+    pages, cause = REFUSALS.get(name, ("", ""))
+    assert set(refusals) == set(pages.split())
+    assert all(cause in refusal for refusal in refusals.values())
 
 
 @pytest.mark.parametrize("lesson", [*LESSONS, "when", "oblique"])
@@ -121,7 +151,7 @@ def test_every_lesson_works_at_both_ends_of_its_sliders(app, lesson):
     for index in range(len(app.select_slider)):
         for end in (0, -1):
             slider = app.select_slider[index]
-            app.session_state["scratch"]["lesson values"][slider.label] = parsed(slider.options[end])
+            visitor(app).lesson_values[slider.label] = parsed(slider.options[end])
             seen.append([component.proto.json for component in visit(app).get("bidi_component")])
             assert not notes(app, "problem")
     assert any(pictures != before for pictures in seen)
@@ -134,14 +164,23 @@ def parsed(option):
 
 def test_a_refused_file_leaves_the_study_and_a_new_one_leaves_nothing_stale(app):
     visit(app, page="data")
-    app.session_state["scratch"]["selected"] = ("lexico", "ry")
+    visitor(app).selected = ("lexico", "ry")
     app.file_uploader[0].upload("twice.csv", b"a,a\n1,2\n3,4\n")
     assert "twice.csv was not loaded" in notes(visit(app), "problem")[0]
-    assert app.session_state["study"].source.example == "ageing"
+    assert visitor(app).study.source.example == "ageing"
     app.file_uploader[0].upload("mine.csv", BASE.to_csv(index=False).encode())
     visit(app)
-    assert app.session_state["study"].source.name == "mine.csv"
-    assert not {"selected", "refused"} & set(app.session_state["scratch"])
+    assert visitor(app).study.source.name == "mine.csv"
+    assert (visitor(app).selected, visitor(app).refused) == (("lexico", None), None)
+
+
+def test_forests_of_a_numeric_outcome_are_compared_swept_and_drawn(app):
+    workspace, study = open_frame(BASE, "cholesterol_w4")
+    visit(app, workspace, changed(study, "plan", forests=True, n_trees=5, repeats=1), page="evaluate")
+    assert "R²" in json.loads(press(app, "Cross-validate").get("bidi_component")[0].proto.json)["content"]
+    visit(app, section="Trade-off").button[0].click()
+    assert visit(app, section="Trade-off").button[0].label == "Choose for me"
+    assert "Tree 1 of 5" in visit(app, section="One tree of the forest").get("bidi_component")[0].proto.json
 
 
 def test_replaced_and_refused_uploads_are_freed(app):
@@ -156,7 +195,7 @@ def test_replaced_and_refused_uploads_are_freed(app):
             visit(app, page=page)
     assert uploads() == {"secret 1"}
     visit(app, page="data").file_uploader[0].upload("other.csv", BASE.to_csv(index=False).encode())
-    assert (visit(visit(app)).session_state["study"].source.name, uploads()) == ("other.csv", set())
+    assert (visitor(visit(visit(app))).study.source.name, uploads()) == ("other.csv", set())
 
 
 def test_a_saved_study_waits_for_its_data_and_says_when_that_differs(app):
@@ -164,11 +203,11 @@ def test_a_saved_study_waits_for_its_data_and_says_when_that_differs(app):
     visit(app, page="data").file_uploader[1].upload("study.json", saved.to_json().encode())
     assert "Upload study.csv" in notes(visit(app), "caution")[0]
     app.file_uploader[0].upload("study.csv", BASE.to_csv(index=False).encode())
-    assert visit(app).session_state["study"] == saved
+    assert visitor(visit(app)).study == saved
     app.file_uploader[0].upload("other.csv", BASE.head(70).to_csv(index=False).encode())
     visit(app).file_uploader[1].upload("study.json", saved.to_json().encode())
     assert "differs from the data" in notes(visit(app), "caution")[0]
-    assert app.session_state["study"].outcome == saved.outcome
+    assert visitor(app).study.outcome == saved.outcome
 
 
 def press(app, label):
@@ -177,15 +216,15 @@ def press(app, label):
 
 
 def predictors(app):
-    return app.session_state["workspace"].cohort(app.session_state["study"]).predictors
+    return visitor(app).workspace.cohort(visitor(app).study).predictors
 
 
 def test_a_found_code_is_listed_and_undone_in_one_click(app):
     workspace, study = open_frame(BASE.assign(age=[-9, -9, *BASE["age"][2:]]), "heart_disease")
     visit(app, page="columns", workspace=workspace, study=study)
     assert notes(app, "plain") == ["“-9” is read as missing in 2 cells of age."]
-    assert press(app, "Keep as a value").session_state["study"].mapping.codes_of("age") == ()
-    assert press(app, "Undo").session_state["study"] == study
+    assert visitor(press(app, "Keep as a value")).study.mapping.codes_of("age") == ()
+    assert visitor(press(app, "Undo")).study == study
     app.text_input[0].set_value("-9 999")
     assert "“999”, which you declared, catches no cell." in notes(visit(app), "caution")
 
@@ -195,7 +234,7 @@ def test_a_doubtful_column_waits_on_the_outcome_page_for_one_click(app):
     visit(app, page="outcome", workspace=workspace, study=study)
     app.number_input(key="Waves ahead").set_value(1)
     visit(app).selectbox(key="Predict").select("G3")
-    assert (predictors(visit(app)), app.session_state["study"].outcome.ahead) == (["age", "G1", "G2"], 1)
+    assert (predictors(visit(app)), visitor(app).study.outcome.ahead) == (["age", "G1", "G2"], 1)
     assert notes(app, "info") == ["Not used: “G4”, because it may have been measured at wave 4."]
     assert "G4" in predictors(press(app, "Use it"))
     assert "G4" not in predictors(press(app, "Leave it out"))
@@ -207,15 +246,14 @@ def test_every_wave_can_be_removed_once_and_new_ones_go_last(app):
     for place, wave in enumerate(study.mapping.waves, 1):
         app.selectbox(key="wave").select(wave)
         assert (
-            press(press(app, "Remove"), "Remove").session_state["study"].mapping.waves
-            == study.mapping.waves[place:]
+            visitor(press(press(app, "Remove"), "Remove")).study.mapping.waves == study.mapping.waves[place:]
         )
     for _ in range(3):
         press(app, "Add")
-    assert app.session_state["study"].mapping.waves == ("wave 1", "wave 2", "wave 3")
+    assert visitor(app).study.mapping.waves == ("wave 1", "wave 2", "wave 3")
     for _ in range(7):
         press(app, "Undo")
-    assert app.session_state["study"] == study
+    assert visitor(app).study == study
 
 
 def test_a_giveaway_is_excluded_in_one_click(app):
@@ -228,4 +266,4 @@ def test_a_giveaway_is_excluded_in_one_click(app):
     )
     next(button for button in app.button if button.label == "Exclude").click()
     assert not notes(visit(app), "caution")
-    assert "bill" in dict(app.session_state["study"].mapping.ignored)
+    assert "bill" in dict(visitor(app).study.mapping.ignored)

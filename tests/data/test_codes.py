@@ -8,11 +8,11 @@ import pyreadstat
 import pytest
 
 from lexico_core import Workspace, load_table
+from lexico_core.cohort.codes import find_codes
 from lexico_core.data import editing
 from lexico_core.data.amounts import amounts_of
-from lexico_core.data.codes import find_codes
 from lexico_core.data.reading import Table
-from lexico_core.notes import catches
+from lexico_core.present.notes import catches
 from lexico_core.study import Outcome
 from pages.shared.typed import codes_in
 from tests.cohorts import cohort_of, result, wide

@@ -6,11 +6,13 @@ import pytest
 
 from lexico_core import InputError, Workspace, open_example, simulate_cohort
 from lexico_core.analysis.overview import course, giveaways, missingness
+from lexico_core.cohort.coding import detect_coding
 from lexico_core.data import editing
-from lexico_core.data.coding import detect_coding
 from lexico_core.data.reading import Table
 from lexico_core.data.waves import group_by_pattern
-from lexico_core.study import Mapping, Variable
+from lexico_core.present.notes import why_ignored
+from lexico_core.reasons import Why
+from lexico_core.study import ColumnMapping, Variable
 from tests.studies import changed, open_frame
 
 
@@ -62,7 +64,7 @@ def test_what_starts_ignored_and_why():
         "same": 1,
         "blank": np.nan,
     }
-    assert dict(open_frame(panel(**more), "age")[1].mapping.ignored) == {
+    assert why_ignored(open_frame(panel(**more), "age")[1].mapping) == {
         "patient_id": "identifies a person",
         "seq": "an id or a row number",
         "comment": "free text, or too many categories",
@@ -74,7 +76,7 @@ def test_what_starts_ignored_and_why():
 def coded(columns, labels=None, **treatment):
     frame = pd.DataFrame(columns)
     variable = Variable("v", tuple(frame))
-    mapping = editing.with_treatment(Mapping(), "v", **treatment)
+    mapping = editing.with_treatment(ColumnMapping(), "v", **treatment)
     coding = detect_coding(Table(frame, value_labels=labels or {}), variable, mapping)
     return (
         coding.kind,
@@ -111,7 +113,7 @@ def test_an_encoded_category_keeps_its_wave_and_its_gaps():
     jobs = {f"job_w{wave}": np.roll(np.tile(["a", "b", "c", None], 15), wave) for wave in (1, 3)}
     workspace, study = open_frame(panel(**jobs), "age")
     cohort = workspace.cohort(study)
-    group = next(g for g in cohort.groups() if cohort.features[max(g)].subject == "job: b")
+    group = next(g for g in cohort.groups() if cohort.features[max(g)].label == "job: b")
     assert [None if index < 0 else cohort.features[index].column for index in group] == [
         "job_w1",
         None,
@@ -135,7 +137,7 @@ def test_a_column_that_gives_the_outcome_away_is_found():
 
 def test_the_grid_can_be_edited():
     columns = ["r1bmi", "r2bmi", "r10bmi", "r2cesd", "r10cesd", "bmi"]
-    mapping = editing.with_grouping(Mapping(), group_by_pattern("r{wave}{name}", columns), columns)
+    mapping = editing.with_grouping(ColumnMapping(), group_by_pattern("r{wave}{name}", columns), columns)
     assert mapping.attributes == (
         Variable("bmi (2)", ("r1bmi", "r2bmi", "r10bmi")),
         Variable("cesd", (None, "r2cesd", "r10cesd")),
@@ -149,7 +151,7 @@ def test_the_grid_can_be_edited():
     renamed = editing.with_attributes(
         ignoring, [mapping.attributes[0], replace(mapping.attributes[1], name="mood")], columns
     )
-    assert renamed.ignored == (("mood", "no"),)
+    assert renamed.ignored == (("mood", Why("chosen", "no")),)
     assert list(dict(editing.without_wave(mapping, mapping.waves[-1]).ignored)) == ["r10bmi", "r10cesd"]
     with pytest.raises(InputError, match="name of its own"):
         editing.with_wave_renamed(mapping, mapping.waves[0], mapping.waves[1])
@@ -159,7 +161,7 @@ def test_the_simulation_is_seeded_and_its_truth_shows():
     simulation = simulate_cohort(4000, true_wave=2, correlation=0.3, dropout=0)
     assert simulation.frame.equals(simulate_cohort(4000, true_wave=2, correlation=0.3, dropout=0).frame)
     workspace = Workspace(Table(simulation.frame))
-    fitted = workspace.lexico(changed(workspace.draft(), "settings", threshold_gain=0))
+    fitted = workspace.fitter.lexico(changed(workspace.draft(), "settings", threshold_gain=0))
     assert {fitted.cohort.features[column].column for column in fitted.tree.uses()[1]} <= set(
         simulation.causes
     )

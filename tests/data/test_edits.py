@@ -9,8 +9,9 @@ import pytest
 
 from lexico_core import InputError, Study
 from lexico_core.data import editing
-from lexico_core.data.outcome_choice import outcome_for
 from lexico_core.data.waves import group_by_pattern
+from lexico_core.drafting.outcome_choice import outcome_for
+from lexico_core.reasons import BY_CHOICE
 from lexico_core.study import LongLayout, Variable
 from tests.cohorts import long, wide
 from tests.studies import changed, open_frame
@@ -60,7 +61,7 @@ def random_edit(rng, workspace, study, said):
         )
         mapping = editing.with_grouping(mapping, group_by_pattern(pattern, columns), columns)
     elif kind == "ignore":
-        mapping = editing.with_ignored(mapping, [variable.name], editing.BY_CHOICE)
+        mapping = editing.with_ignored(mapping, [variable.name], BY_CHOICE)
         said["unused"] |= set(variable.measured)
     elif kind == "code":
         mapping = editing.with_treatment(mapping, variable.name, missing_codes=("-77",))
@@ -104,7 +105,7 @@ def test_no_sequence_of_edits_lets_later_data_in_or_loses_a_choice(shape, seed):
 def test_accept_keeps_codes_types_and_exclusions():
     workspace, study = open_frame(wide(names=("G",), n_waves=3, mark="{}"), "ill")
     mapping = editing.with_treatment(study.mapping, "G1", missing_codes=("27",), kind="numeric")
-    study = replace(study, mapping=editing.with_ignored(mapping, ["G2", "age"], editing.BY_CHOICE))
+    study = replace(study, mapping=editing.with_ignored(mapping, ["G2", "age"], BY_CHOICE))
     columns = workspace.table.frame.columns
     mapping = editing.with_grouping(study.mapping, workspace.drafter.suggestions(study)[0], columns)
     assert (mapping.codes_of("G"), mapping.treatment("G").kind) == (("27",), "numeric")
@@ -164,7 +165,7 @@ def test_other_windows_keep_the_exclusions_and_names():
     ]
     mapping = editing.with_attributes(study.mapping, rows, workspace.people(study).table.frame.columns)
     mapping = editing.with_treatment(
-        editing.with_ignored(mapping, ["crp", "sex"], editing.BY_CHOICE), "weight", missing_codes=("27",)
+        editing.with_ignored(mapping, ["crp", "sex"], BY_CHOICE), "weight", missing_codes=("27",)
     )
     study = workspace.with_mapping(study, mapping)
     study = workspace.drafter.with_layout(study, replace(study.long, windows=(2.0, 4.0)))

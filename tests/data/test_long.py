@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from lexico_core import InputError, Workspace
-from lexico_core.data.layouts import suggest_layout
-from lexico_core.data.long import reshape
+from lexico_core.cohort.long import reshape
 from lexico_core.data.reading import Table
-from lexico_core.data.windows import suggest_windows
-from lexico_core.study import LongLayout, Mapping
+from lexico_core.drafting.layouts import suggest_layout
+from lexico_core.drafting.windows import suggest_windows
+from lexico_core.study import ColumnMapping, LongLayout
 from tests.cohorts import cohort_of
 from tests.studies import changed, open_frame
 
@@ -70,7 +70,7 @@ def test_rows_in_one_window_need_a_choice_which_skips_missing_codes(repeats, kep
     layout = replace(LAYOUT, windows=(90.0, 200.0))
     with pytest.raises(InputError, match="2 rows have the same person and wave"):
         reshape(Table(frame), layout)
-    people = reshape(Table(frame), replace(layout, repeats=repeats), Mapping(missing_codes=("-9",)))
+    people = reshape(Table(frame), replace(layout, repeats=repeats), ColumnMapping(missing_codes=("-9",)))
     assert people.table.frame.iloc[0].to_dict() == {"id": 7, "x_90": kept, "x_200": 8}
     assert people.waves == ("time 10–90", "time 90–200")
     assert "not used: 1 row" in people.notes[0]

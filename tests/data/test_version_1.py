@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from lexico_core import Study, open_study
-from lexico_core.notes import on_version_1
+from lexico_core.present.notes import on_version_1
 
 FOLDER = Path(__file__).with_name("version_1")
 THEN = json.loads((FOLDER / "trees.json").read_text("utf-8"))
@@ -32,7 +32,7 @@ def test_it_opens_with_the_trees_that_it_had_and_shows_the_doubts(name, doubts):
         Study.from_json(opened.to_json()),
         Study.from_json((FOLDER / f"{name}.json").read_bytes()),
     ):
-        fitted = workspace.lexico(study)
+        fitted = workspace.fitter.lexico(study)
         rules = [" and ".join(fitted.rule(leaf)) for leaf in np.flatnonzero(~fitted.tree.is_split)]
         assert {"people": len(fitted.cohort.y), "rules": rules} == THEN[name]
     assert [doubt for doubt in doubts if doubt not in said(workspace, opened)] == []

@@ -10,6 +10,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lexico_core import InputError
 from lexico_core.data import editing
+from lexico_core.present.notes import why_ignored
+from lexico_core.reasons import BY_CHOICE
 from lexico_core.study import Outcome
 from tests.cohorts import cohort_of, each_person, long, result, wide
 from tests.studies import changed, open_frame
@@ -133,7 +135,7 @@ def test_a_code_declared_later_reshapes_again():
     frame = long()
     frame["ill"] = frame["ill"].mask((np.arange(len(frame)) % 7 == 0) & (frame["visit"] > 1), 55)
     workspace, study = open_frame(frame, "ill_4")
-    study = replace(study, mapping=editing.with_ignored(study.mapping, ["crp"], editing.BY_CHOICE))
+    study = replace(study, mapping=editing.with_ignored(study.mapping, ["crp"], BY_CHOICE))
     study = workspace.with_mapping(study, replace(study.mapping, missing_codes=("55",)))
     assert study.outcome.column == "ill"
     assert workspace.cohort(study).predictors == ["bmi_1", "bmi_2", "bmi_3", "bmi_4", "sex", "school"]
@@ -181,4 +183,4 @@ def test_a_groups_number_is_no_persons_id(name, size, kind, person):
         frame = frame.assign(pid=np.arange(300) % size + 1).drop(columns="interview_month")
     workspace, study = open_frame(frame, "ill")
     assert (study.long, len(workspace.cohort(study).y)) == (None, 300)
-    assert kind in dict(study.mapping.ignored)[name]
+    assert kind in why_ignored(study.mapping)[name]

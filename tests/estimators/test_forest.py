@@ -1,17 +1,21 @@
 import numpy as np
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from benchmarks.cohorts import sample
-from lexico_core import LexicoDecisionTreeClassifier, LexicoRandomForestClassifier
+from lexico_core import (
+    LexicoDecisionTreeClassifier,
+    LexicoRandomForestClassifier,
+    LexicoRandomForestRegressor,
+)
 from tests import brute_force
 from tests.random_cases import case
 
 
 @parametrize_with_checks(
-    [LexicoRandomForestClassifier(n_estimators=10)],
+    [LexicoRandomForestClassifier(n_estimators=10), LexicoRandomForestRegressor(n_estimators=10)],
     # scikit-learn's own forest is excused from this too.
     expected_failed_checks=lambda forest: {
         "check_sample_weight_equivalence_on_dense_data": "weights are chances of being drawn"
@@ -21,7 +25,8 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
-def test_each_tree_follows_the_rule_on_its_own_sample(monkeypatch):
+@pytest.mark.parametrize("kind", [LexicoRandomForestClassifier, LexicoRandomForestRegressor])
+def test_each_tree_follows_the_rule_on_its_own_sample(monkeypatch, kind):
     X, y, groups = case(2, 90, n_classes=3)
     samples = []
     bincount = np.bincount
@@ -32,12 +37,13 @@ def test_each_tree_follows_the_rule_on_its_own_sample(monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(np, "bincount", watch_draws)
-        forest = LexicoRandomForestClassifier(4, 0.03, groups, max_features=None, random_state=0).fit(X, y)
+        forest = kind(4, 0.03, groups, max_features=None, random_state=0).fit(X, y)
     for tree, counts in zip(forest.estimators_, samples, strict=True):
         assert counts.sum() == len(y)
         brute_force.assert_follows_rule(tree, X, y, counts)
-    mean = np.mean([tree.predict_proba(X) for tree in forest.estimators_], axis=0)
-    np.testing.assert_allclose(forest.predict_proba(X), mean)
+    method = "predict_proba" if hasattr(forest, "classes_") else "predict"
+    mean = np.mean([getattr(tree, method)(X) for tree in forest.estimators_], axis=0)
+    np.testing.assert_allclose(getattr(forest, method)(X), mean)
 
 
 def test_threads_and_row_order_do_not_change_the_forest():
@@ -68,6 +74,19 @@ def test_at_threshold_zero_it_scores_as_scikit_learns_forest():
     ]
     assert aucs[0] == pytest.approx(aucs[1], abs=0.01)
     assert ours.oob_score_ == pytest.approx(theirs.oob_score_, abs=0.02)
+
+
+def test_the_regressor_scores_as_scikit_learns_and_finds_nothing_in_noise():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1200, 6))
+    y = X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=1200)
+    ours = LexicoRandomForestRegressor(60, 0, oob_score=True, random_state=0).fit(X, y)
+    theirs = RandomForestRegressor(60, oob_score=True, random_state=0).fit(X, y)
+    assert ours.oob_score_ == pytest.approx(theirs.oob_score_, abs=0.02)
+    assert np.corrcoef(ours.oob_prediction_, theirs.oob_prediction_)[0, 1] > 0.9
+    turned = LexicoRandomForestRegressor(60, 0, n_jobs=2, random_state=0).fit(X[::-1], y[::-1])
+    assert np.array_equal(turned.predict(X), ours.predict(X))
+    assert ours.fit(X, rng.permutation(y)).oob_score_ < 0.01
 
 
 def test_sample_size_and_class_weights_reach_the_trees():

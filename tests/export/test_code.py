@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from lexico_core import Workspace, load_table
-from lexico_core.data.cohort import encode
+from lexico_core.cohort.cohort import encode
 from lexico_core.export.code import predict_code
 from lexico_core.export.tables import score_table, to_csv
 from lexico_core.study import Outcome
@@ -77,7 +77,7 @@ def test_a_deep_tree_and_a_name_that_tries_to_end_its_line(run):
     name = 'x"]) {0} */ -- \u2028; DROP TABLE people; quit()'
     frame = pd.DataFrame({name: np.arange(50) * 0.5, "outcome": ["a'; --", 'b"\\'] * 25})
     workspace, study = open_frame(frame, "outcome", max_depth=50, min_samples_leaf=1, test_share=0.0)
-    fitted = workspace.lexico(study)
+    fitted = workspace.fitter.lexico(study)
     assert fitted.tree.max_depth == 49
     assert run(fitted, workspace.table.frame) == list(frame["outcome"])
 
@@ -128,7 +128,7 @@ def test_on_a_messy_file_the_code_gives_the_apps_predictions(run, seed):
         max_depth=7,
         min_samples_leaf=2,
     )
-    fitted = workspace.lexico(study)
+    fitted = workspace.fitter.lexico(study)
     assert {fitted.cohort.features[c].column for c in fitted.tree.uses()[1]} >= set(frame.columns[1:-1])
     assert run(fitted, frame, separator) == predictions(fitted)
     assert list(score_table(workspace, study, workspace.table)["lexico prediction"]) == predictions(fitted)
@@ -137,7 +137,7 @@ def test_on_a_messy_file_the_code_gives_the_apps_predictions(run, seed):
 def test_the_code_reads_our_own_reshaped_table(run):
     frame = long(100, 2).assign(sign=lambda f: np.where(f["ill"] ^ (f["bmi"] > 31), "+", "-ve;=1"))
     workspace, study = open_frame(frame, "ill")
-    fitted = workspace.lexico(study)
+    fitted = workspace.fitter.lexico(study)
     assert run(fitted, to_csv(workspace.people(study).table.frame)) == predictions(fitted)
 
 
@@ -150,4 +150,4 @@ def test_a_value_that_cannot_be_read_stops_the_code(run, column, value):
     frame = frame.astype(str)
     frame.loc[70, column] = value
     with pytest.raises(STOPS):
-        run(workspace.lexico(study), frame)
+        run(workspace.fitter.lexico(study), frame)

@@ -21,6 +21,8 @@ from lexico_core.export.dot import dot
 from lexico_core.export.report import report
 from lexico_core.export.summary import script
 from lexico_core.export.tables import rule_table, score_table, to_csv
+from lexico_core.present.notes import why_ignored
+from lexico_core.reasons import Why
 from lexico_core.study import VERSION
 from tests.studies import AWKWARD_NAMES, awkward_frame, open_frame
 
@@ -108,7 +110,7 @@ def test_a_long_file_scores_alike_for_one_person_or_all(key):
     workspace, study = open_example(key)
     frame = workspace.table.frame
     everyone = score_table(workspace, study, workspace.table)
-    ours = workspace.lexico(study)
+    ours = workspace.fitter.lexico(study)
     assert list(everyone["lexico prediction"][ours.cohort.rows]) == [
         ours.prediction(leaf) for leaf in ours.leaves
     ]
@@ -165,9 +167,31 @@ def test_a_study_saved_by_an_earlier_version_opens_whole(path):
         else:
             assert saved == now
 
-    assert_kept(json.loads(path.read_text("utf-8"))["study"], json.loads(study.to_json())["study"])
+    saved = json.loads(path.read_text("utf-8"))
+    if saved["version"] == 1:  # its sentences have become codes
+        assert dict(saved["study"]["mapping"].pop("ignored")) == why_ignored(study.mapping)
+    assert_kept(saved["study"], json.loads(study.to_json())["study"])
     assert workspace.has_data_of(study)
     assert workspace.compare(study).lexico.tree.node_count > 1
+
+
+@pytest.mark.parametrize(
+    ("sentence", "why"),
+    [
+        ("an id", Why("id")),
+        ("your choice", Why("chosen")),
+        ("the same for everyone", Why("constant")),
+        ("was in wave {1}, which you removed", Why("removed_wave", "wave {1}")),
+        ("numbers mixed with text such as “<5”; declare that as a missing code", Why("text_among_numbers")),
+        ("gives the outcome away", Why("chosen", "gives the outcome away")),
+    ],
+)
+def test_the_sentences_of_version_1_become_codes(sentence, why):
+    saved = json.loads((SAVED_STUDIES / "version-1.json").read_text("utf-8"))
+    saved["study"]["mapping"]["ignored"] = [["x", sentence]]
+    study = Study.from_json(json.dumps(saved))
+    assert study.mapping.ignored == Study.from_json(study.to_json()).mapping.ignored == (("x", why),)
+    assert sentence.startswith(why_ignored(study.mapping)["x"][:5])
 
 
 def test_a_newer_or_foreign_file_is_named():

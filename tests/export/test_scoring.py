@@ -88,7 +88,7 @@ def test_a_new_file_is_read_with_the_studys_encoding_and_decimal_mark():
 def test_a_study_of_forests_predicts_by_forests(frame):
     workspace, study = open_frame(frame, "ill")
     study = replace(study, plan=replace(study.plan, forests=True, n_trees=20))
-    cohort, train = workspace.cohort(study), workspace.hold_out(study)[0]
+    cohort, train = workspace.cohort(study), workspace.fitter.hold_out(study)[0]
     forest = RandomForestClassifier(20, criterion="entropy", min_samples_leaf=10, random_state=0)
     expected = forest.fit(cohort.X[train], cohort.y[train]).predict_proba(cohort.X)[:, 1]
     result = scored((workspace, study), frame)
@@ -109,7 +109,7 @@ def test_balanced_classes_change_the_decision_but_risks_stay_risks(forests):
         assert evaluation.predictions[key][:, 1].mean() == pytest.approx(prevalence, rel=0.15)
         assert evaluation.score(key, "brier").mean < prevalence * (1 - prevalence)
         assert evaluation.score(key, "sensitivity").mean > 0.5
-    assert workspace.lexico(study).scores["brier"] < prevalence * (1 - prevalence)
+    assert workspace.fitter.lexico(study).scores["brier"] < prevalence * (1 - prevalence)
 
 
 def test_a_billion_leaves_are_no_burden(frame):

@@ -83,5 +83,5 @@ def test_what_is_made_for_sharing_has_no_small_count_and_no_rare_word(opened):
 
 def test_the_setting_shows_every_count(opened):
     workspace, study = opened
-    rules = rule_table(workspace.lexico(replace(study, smallest_count=1)))
+    rules = rule_table(workspace.fitter.lexico(replace(study, smallest_count=1)))
     assert rules["training: people"].sum() + rules["held out: people"].sum() == 198

@@ -12,9 +12,10 @@ from lexico_core.data.reading.layout import TOP_ROWS, Layout, find_layout, is_fo
 from lexico_core.data.reading.limits import EMPTY_FILE, check_shape
 from lexico_core.data.reading.numerals import is_number
 from lexico_core.data.reading.records import Records, first_lines, read_records, widths_of, without_padding
-from lexico_core.data.reading.table import ReadOptions, Table
+from lexico_core.data.reading.table import Table
 from lexico_core.data.reading.text import GAPS, as_utf8
 from lexico_core.errors import InputError
+from lexico_core.study import ReadOptions
 from lexico_core.text import counted
 
 _SEPARATORS = "\t;,|"  # in a tie the earlier wins: decimal commas can line up as well as separators do

@@ -18,9 +18,10 @@ from lexico_core.data.reading.numerals import (
     read_among_words,
     read_numbers,
 )
-from lexico_core.data.reading.table import ReadOptions, Table
+from lexico_core.data.reading.table import Table
 from lexico_core.data.reading.text import tidy, without_gaps
 from lexico_core.errors import InputError
+from lexico_core.study import ReadOptions
 from lexico_core.text import counted, quote, quoted
 
 MOST_FOOTER_ROWS = 20

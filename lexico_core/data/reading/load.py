@@ -13,8 +13,9 @@ import pandas as pd
 
 from lexico_core.data.reading.formats import identify
 from lexico_core.data.reading.limits import MAX_BYTES, check_size
-from lexico_core.data.reading.table import ReadOptions, Table
+from lexico_core.data.reading.table import Table
 from lexico_core.errors import OUT_OF_MEMORY, InputError
+from lexico_core.study import ReadOptions
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
@@ -30,12 +31,48 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, Excel, SPSS, Stata, SAS, Parquet or ARFF file. Options left out are worked out."""
+    """Read a CSV, Excel, SPSS, Stata, SAS, Parquet or ARFF file. Options left out are worked out.
+
+    Parameters
+    ----------
+    path_or_file : path, bytes or open file
+    sheet : str, default=None
+    header_row : int, default=None
+        Counted from 1.
+    separator, decimal, encoding : str, default=None
+
+    Returns
+    -------
+    pandas.DataFrame
+
+    Examples
+    --------
+    >>> read_table(b"age;weight\\n61;70,5\\n58;82,0\\n")["weight"].tolist()
+    [70.5, 82.0]
+    """
     return load_table(path_or_file, ReadOptions(sheet, header_row, separator, decimal, encoding)).frame
 
 
 def load_table(source: Source, options: ReadOptions = _AUTOMATIC, name: str | None = None) -> Table:
-    """Read a path, bytes or an open file, and say how it was read. Raises `InputError` if it cannot be."""
+    """Read a path, bytes or an open file, and say how it was read. Raises `InputError` if it cannot be.
+
+    Parameters
+    ----------
+    source : path, bytes or open file
+    options : ReadOptions, default=all worked out
+    name : str, default=None
+        What messages call the file.
+
+    Returns
+    -------
+    Table
+        The `frame`, the `options` that were used, and `notes` on what was cleaned.
+
+    Examples
+    --------
+    >>> load_table(b"age;weight\\n61;70,5\\n58;82,0\\n").options.decimal
+    ','
+    """
     return load_like(source, options, name, _AUTOMATIC)
 
 

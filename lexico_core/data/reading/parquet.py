@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 
 from lexico_core.data.reading.frames import Column, build_frame, tidy_categories
 from lexico_core.data.reading.limits import check_shape, check_unpacked_size, damaged
-from lexico_core.data.reading.table import ReadOptions, Table
+from lexico_core.data.reading.table import Table
+from lexico_core.study import ReadOptions
 from lexico_core.text import quoted
 
 _ROW_NUMBERS = "__index_level_0__"  # what pandas calls an index without a name

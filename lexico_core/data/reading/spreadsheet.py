@@ -26,8 +26,9 @@ from lexico_core.data.reading.limits import check_shape, damaged
 from lexico_core.data.reading.numerals import is_number
 from lexico_core.data.reading.packages import Extras, check_extent, excel_extras, opendocument_extras
 from lexico_core.data.reading.serials import SERIALS, date_of_serial
-from lexico_core.data.reading.table import ReadOptions, Table
+from lexico_core.data.reading.table import Table
 from lexico_core.errors import InputError
+from lexico_core.study import ReadOptions
 from lexico_core.text import counted, quote, quoted
 
 Cells = list[list[Any]]

@@ -12,9 +12,10 @@ import pyreadstat
 from lexico_core.data.reading.dates import converted, scale_of
 from lexico_core.data.reading.frames import Column, build_frame, tidy_categories
 from lexico_core.data.reading.limits import check_shape, damaged
-from lexico_core.data.reading.table import ReadOptions, Table, ValueLabels
+from lexico_core.data.reading.table import Table, ValueLabels
 from lexico_core.data.reading.text import GAPS
 from lexico_core.errors import InputError
+from lexico_core.study import ReadOptions
 from lexico_core.text import quote, quoted
 
 _READERS: dict[str, Any] = {

@@ -5,19 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from lexico_core.study import ReadOptions
+
 ValueLabels = dict[str, dict[float | str, str]]
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read a file. `None` means "work it out"; an option that the format has no use for is ignored."""
-
-    sheet: str | None = None
-    header_row: int | None = None  # counted from 1, as in `Table.first_rows`
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    as_stored: bool = False  # leave percentages, durations and unusual dates as version 1 did
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +18,7 @@ class Table:
     name: str = ""
     digest: str = ""  # SHA-256 of the file's bytes
     format: str = ""
-    options: ReadOptions = ReadOptions()  # those that were used
+    options: ReadOptions = field(default_factory=ReadOptions)  # those that were used
     sheets: tuple[str, ...] = ()
     first_rows: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()

@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from lexico_core.data.reading.frames import Column, build_frame
 from lexico_core.data.reading.limits import check_shape
-from lexico_core.data.reading.table import ReadOptions, Table
+from lexico_core.data.reading.table import Table
 from lexico_core.data.reading.text import as_utf8
 from lexico_core.errors import InputError
+from lexico_core.study import ReadOptions
 from lexico_core.text import counted
 
 _ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('[^'\n]*'|"[^"\n]*"|[^\s{]+)[ \t]*(.*)""")

@@ -38,7 +38,22 @@ class WaveDetection:
 
 
 def detect_waves(column_names: Iterable[Any]) -> WaveDetection:
-    """Group the columns that hold one attribute at several times, from their names alone."""
+    """Group the columns that hold one attribute at several times, from their names alone.
+
+    Parameters
+    ----------
+    column_names : iterable of str
+
+    Returns
+    -------
+    WaveDetection
+        Its `groups` can be passed as `features_group`.
+
+    Examples
+    --------
+    >>> detect_waves(["id", "bmi_w2", "bmi_w1"]).groups
+    {'bmi': ['bmi_w1', 'bmi_w2']}
+    """
     header = Header(column_names)
     # Working in sorted order makes every tie fall the same way, whatever the order of the file.
     proposals = _propose(sorted(text for text in header.given if len(text) <= _LONGEST_NAME))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import inspect
 
-from ...data import one_cell
-from ...data.cell_reading import CellReading
+from ...cohort import one_cell
+from ...cohort.cell_reading import CellReading
 from .base import Case, Dialect, indented, shared_and_own
 
 _READ = '''

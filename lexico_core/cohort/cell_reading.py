@@ -1,0 +1,117 @@
+"""How a column's cells become the numbers that a tree compares, as data for the app and every language."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from math import isfinite, isnan, nan
+
+from .. import text
+from ..data.amounts import as_number
+from ..data.reading.numerals import GAPS_AMONG_NUMBERS, UNITS, as_limit
+from ..data.reading.text import GAPS
+from .codes import is_usual_code
+from .coding import Coding, ignores_case
+from .cohort import Feature
+
+SIGNS = (*((unit, "") for unit in UNITS), ("−", "-"), ("–", "-"), ("(", "-"), (")", ""))
+GROUPS = " \u00a0\u202f'’"
+# pandas, R and databases turn these columns into their own booleans as they load a file.
+_BOOLEANS: dict[str, tuple[str, ...]] = {
+    "true": ("t", "1"),
+    "false": ("f", "0"),
+    "t": ("true", "1"),
+    "f": ("false", "0"),
+}
+_BOOLEANS |= dict.fromkeys(["yes", "y"], ("true",)) | dict.fromkeys(["no", "n"], ("false",))
+
+
+@dataclass(frozen=True)
+class CellReading:
+    """The fields are tried in this order, on the cell without its surrounding spaces."""
+
+    column: str
+    exact: dict[str, float]
+    any_case: dict[str, float]  # in lower case
+    gaps: tuple[str, ...]
+    # The text as a number: `signs` are replaced, and `groups` part the thousands.
+    signs: tuple[tuple[str, str], ...]
+    groups: str
+    decimal: str
+    has_groups: bool  # with a decimal comma: whether 1.234 is a thousand and more
+    numbers: dict[float, float]
+    is_numeric: bool  # whether any other number is itself
+    otherwise: float | None  # what the values that are too rare to list become; None is an error
+
+
+def cell_reading(feature: Feature, smallest_count: int = 1) -> CellReading:
+    """A value that fewer than `smallest_count` people have is not named, unless the tree asks about it."""
+    coding = feature.coding
+    values = {
+        spelling: value if feature.level is None or isnan(value) else float(value == feature.level)
+        for spelling, value in coding.known.items()
+    }
+    withheld, otherwise = _withheld(coding, values, smallest_count)
+    listed = {spelling: value for spelling, value in values.items() if spelling not in withheld}
+    exact, any_case = _lookups(listed, has_commas=feature.groups_by_points is not None)
+    if coding.levels and all(level.lower() in _BOOLEANS for level in coding.levels):
+        any_case |= {
+            alias: v for s, v in listed.items() for alias in _BOOLEANS.get(s.lower(), ()) if not isnan(v)
+        }
+    amounts = {spelling: amount for spelling in listed if isfinite(amount := as_number(spelling))}
+    uses = Counter(amount for amount, _ in {(amount, repr(listed[s])) for s, amount in amounts.items()})
+    is_numbers = coding.kind == "numeric" or all(isfinite(as_number(level)) for level in coding.levels)
+    return CellReading(
+        feature.column,
+        exact,
+        any_case,
+        (*GAPS, *GAPS_AMONG_NUMBERS, "inf", "-inf", "Inf", "-Inf") if is_numbers else GAPS,
+        SIGNS,
+        GROUPS,
+        "." if feature.groups_by_points is None else ",",
+        bool(feature.groups_by_points),
+        {amount: listed[spelling] for spelling, amount in amounts.items() if uses[amount] == 1},
+        coding.kind == "numeric",
+        otherwise,
+    )
+
+
+def _lookups(listed: dict[str, float], has_commas: bool) -> tuple[dict[str, float], dict[str, float]]:
+    """The exact spellings, with the other forms in which a file may hold them, and those in any case."""
+    exact: dict[str, float] = {}
+    any_case: dict[str, float] = {}
+    for spelling, value in listed.items():
+        forms = {spelling, text.as_cell(spelling)}
+        if has_commas and (limit := as_limit(spelling)) and (limit.before or limit.after):
+            forms.add(spelling.replace(".", ","))
+        if not spelling.isascii():  # not every database knows the case or the forms of other letters
+            forms |= (
+                {spelling.lower(), spelling.upper(), spelling.title()} if ignores_case(spelling) else set()
+            )
+            forms |= {unicodedata.normalize("NFD", form) for form in forms}
+        if ignores_case(spelling):
+            any_case[spelling.lower()] = value
+            forms -= {spelling} if spelling.isascii() else set()
+        exact |= dict.fromkeys(sorted(forms), value)
+    return exact | {spelling: value for spelling, value in listed.items() if spelling in exact}, any_case
+
+
+def _withheld(coding: Coding, values: dict[str, float], smallest: int) -> tuple[set[str], float | None]:
+    """The spellings that could point to a person, and what they all become."""
+    if coding.kind == "unordered":
+        rare = {
+            s
+            for s, place in coding.known.items()
+            if not isnan(place) and coding.is_rare(int(place), smallest)
+        }
+        for otherwise in (0.0, 1.0) if len(coding.levels) == 2 else (0.0,):
+            if withheld := {spelling for spelling in rare if values[spelling] == otherwise}:
+                return withheld, otherwise
+    remarks = {
+        spelling
+        for spelling, value in values.items()
+        if isnan(value) and not is_usual_code(spelling)
+        if 0 < coding.holders.get(spelling, 0) < smallest and spelling not in GAPS_AMONG_NUMBERS
+    }
+    return (remarks, nan) if remarks and coding.kind == "numeric" else (set(), None)

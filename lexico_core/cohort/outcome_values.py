@@ -1,0 +1,56 @@
+"""Read the outcome's column."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.editing import with_treatment
+from ..engine.tree import Floats
+from ..errors import InputError
+from ..outcomes import TYPE_OF_TASK
+from ..study import ColumnMapping, Outcome
+from .coding import detect_coding
+from .people import People
+
+
+def outcome_values(
+    people: People, mapping: ColumnMapping, outcome: Outcome
+) -> tuple[Floats, tuple[str, ...]]:
+    """Each row's number or place among the classes, NaN if it is missing, and the classes."""
+    variable = mapping.locate(outcome.column)[0]
+    if unasked := mapping.open_codes(variable.name):
+        codes = (*mapping.treatment(variable.name).missing_codes, *unasked)
+        mapping = with_treatment(mapping, variable.name, missing_codes=codes)
+    coding = detect_coding(people.table, variable, mapping, [outcome.column])
+    values = coding.numbers(people.table.frame[outcome.column])
+    if (np.abs(values) > 1e38).any():
+        raise InputError(
+            f"“{outcome.column}” holds an infinite or enormous number. Declare it as a missing code."
+        )
+    return TYPE_OF_TASK[outcome.task].read(values, coding.levels, outcome)
+
+
+def class_names(people: People, mapping: ColumnMapping, outcome: Outcome) -> tuple[list[str], str] | None:
+    """The classes that people have, and the positive one; None if the outcome has no usable classes."""
+    try:
+        places, classes = outcome_values(people, mapping, outcome)
+    except InputError:
+        return None
+    places = places[~np.isnan(places)]
+    present = [classes[int(place)] for place in np.unique(places)] if classes else []
+    if len(present) < 2:
+        return None
+    if outcome.positive not in present:
+        outcome = replace(outcome, positive=None)
+    _, kind = TYPE_OF_TASK[outcome.task].settle(places, classes, outcome)
+    return present, kind.classes[kind.positive]
+
+
+def middle_of(people: People, mapping: ColumnMapping, column: str) -> float:
+    """A value at which to cut a number so that both classes have people."""
+    values, _ = outcome_values(people, mapping, Outcome(column, "number"))
+    values = np.sort(values[~np.isnan(values)])
+    above_least = values[values > values[:1].sum()]
+    return float(max(values[len(values) // 2], above_least[0])) if len(above_least) else 0.0

@@ -1,0 +1,135 @@
+"""A study's choices, resolved once into a recipe, and that recipe applied to the people."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import text
+from ..data.reading import Table
+from ..engine.tree import Floats, Mask
+from ..errors import InputError
+from ..outcomes import TYPE_OF_TASK
+from ..study import ColumnMapping, Outcome
+from .coding import detect_coding
+from .cohort import Cohort, Feature, encode
+from .outcome_values import outcome_values
+from .people import MAX_CELLS, People
+from .presence import as_known_then, comes_with_absence, present_at
+from .timeline import Timeline, lay_out
+
+MIN_PEOPLE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """Every choice is made, and every refusal that does not depend on the people left has been raised."""
+
+    timeline: Timeline
+    table: Table  # as it was known at the moment of prediction
+    features: tuple[Feature, ...]
+    outcome: Outcome
+    outcome_name: str
+    values: Floats  # of the outcome, for everyone
+    classes: tuple[str, ...]
+    exclusions: dict[str, Mask]  # by reason, in the order in which they are counted
+
+
+def resolve(people: People, mapping: ColumnMapping, outcome: Outcome | None) -> Recipe:
+    timeline = timeline_of(people, mapping, outcome)
+    assert outcome is not None
+    if people.conflict:
+        raise InputError(people.conflict)
+    variable, wave = mapping.locate(outcome.column)
+    name = variable.name if wave is None else f"{variable.name} at {timeline.waves[wave]}"
+    table = as_known_then(people, mapping, timeline)
+    features = _features(table, mapping, timeline)
+    values, classes = outcome_values(people, mapping, outcome)
+    exclusions = {"No outcome": np.isnan(values)}
+    if outcome.followed_only and classes and comes_with_absence(people, mapping, timeline, values):
+        raise InputError(
+            f"Whether a person has other values at that wave gives {name} away, as it does for death. "
+            "Predict it ahead by 1."
+        )
+    if outcome.followed_only and (wave := timeline.roll_call) is not None:
+        came = present_at(people, mapping, timeline, wave)
+        _check_enough_came(values, came, name, timeline.waves[wave])
+        exclusions[f"Not seen at {timeline.waves[wave]}"] = ~came
+    return Recipe(timeline, table, features, outcome, name, values, classes, exclusions)
+
+
+def cohort_by(recipe: Recipe, n_copies: int) -> Cohort:
+    frame, features, name = recipe.table.frame, recipe.features, recipe.outcome_name
+    flow = [("In the data", len(frame) + n_copies), *([("Copy of a person", n_copies)] if n_copies else [])]
+    kept = np.ones(len(frame), dtype=bool)
+    for reason, is_out in recipe.exclusions.items():
+        flow.append((reason, int((kept & is_out).sum())))
+        kept &= ~is_out
+    rows = np.flatnonzero(kept)
+    if len(rows) < MIN_PEOPLE:
+        raise InputError(
+            f"{name} is known for {text.people(len(rows))} here, and a tree needs at least {MIN_PEOPLE}. "
+            "Choose another outcome, or load more data."
+        )
+    if len(rows) * len(features) > MAX_CELLS:
+        raise InputError(
+            "The categories make too many columns. Ignore the variables with the most categories."
+        )
+    if np.ptp(recipe.values[rows]) == 0:
+        raise InputError(f"Everyone has the same value of {name}. Choose another outcome, or another cut.")
+    y, kind = TYPE_OF_TASK[recipe.outcome.task].settle(recipe.values[rows], recipe.classes, recipe.outcome)
+    waves = recipe.timeline.waves[: max((f.wave + 1 for f in features if f.wave is not None), default=0)]
+    return Cohort(
+        encode(frame, features, rows), y, features, waves, name, kind, rows, tuple(flow), recipe.timeline
+    )
+
+
+def timeline_of(people: People, mapping: ColumnMapping, outcome: Outcome | None) -> Timeline:
+    """Only the outcome and the predictors must be in the data: later columns may be absent."""
+    if outcome is None:
+        raise InputError("Choose the outcome that the trees should predict.")
+    frame = people.table.frame
+    timeline = lay_out(mapping, outcome, frame.columns)
+    needed = [outcome.column, *(column for columns in timeline.used.values() for column in columns)]
+    if absent := [column for column in needed if column not in frame]:
+        raise InputError(f"The study needs {text.quoted(absent)}, which the data does not have.")
+    return timeline
+
+
+def _check_enough_came(values: Floats, came: Mask, name: str, wave: str) -> None:
+    known, y = values[~np.isnan(values)], values[came & ~np.isnan(values)]
+    if len(known) < MIN_PEOPLE or np.ptp(known) == 0:
+        return  # an earlier wave would not help
+    if len(y) < MIN_PEOPLE:
+        finding = f"Only {text.people(len(y))} with a known outcome came to {wave}"
+    elif y.min() == y.max():
+        finding = f"Everyone who came to {wave} has the same value of {name}"
+    else:
+        return
+    raise InputError(f"{finding}. Predict further ahead, from an earlier wave.")
+
+
+def _features(table: Table, mapping: ColumnMapping, timeline: Timeline) -> tuple[Feature, ...]:
+    features = []
+    for variable, columns in timeline.used.items():
+        coding = detect_coding(table, variable, mapping, list(columns))
+        n_levels = len(coding.levels)
+        levels = [None] if coding.kind != "unordered" else [1] if n_levels == 2 else range(n_levels)
+        features += [
+            Feature(
+                variable.name,
+                None if variable.static else wave,
+                column,
+                coding,
+                level,
+                table.decimal_commas.get(column),
+            )
+            for column, wave in columns.items()
+            for level in levels
+        ]
+    if not features:
+        raise InputError(
+            "No column is left to predict from. Use an ignored column, or predict less far ahead."
+        )
+    return tuple(features)

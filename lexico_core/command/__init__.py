@@ -1,0 +1,1 @@
+"""`lexico compare`."""

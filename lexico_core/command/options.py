@@ -1,0 +1,199 @@
+"""Turn the options of `lexico compare` into a study."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from dataclasses import asdict, fields, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from .. import text
+from ..data import editing, examples
+from ..data.amounts import as_number
+from ..data.reading import ReadOptions, load_table
+from ..data.waves import group_by_pattern
+from ..drafting.layouts import suggest_layout
+from ..drafting.outcome_choice import outcome_for, with_proposed_moment
+from ..drafting.windows import suggest_windows
+from ..errors import InputError
+from ..export.saving import check_output
+from ..reasons import BY_CHOICE
+from ..study import ColumnMapping, LongLayout, Settings, Study, checked_settings
+from ..workspace import Workspace, data_beside, open_study, read_study
+
+_ABOUT_THE_FILE = ("id", "no_id", "time", "windows", "repeats", "wide", "sheet", "encoding", "decimal")
+
+
+def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
+    """Also what there is to say about how the options were taken."""
+    said: list[str] = []
+    if options.report:
+        check_output(options.report, _inputs(options))
+    if options.study:
+        if any(getattr(options, name) for name in _ABOUT_THE_FILE):
+            raise InputError("A study file already says how the data is read and reshaped.")
+        workspace, study = open_study(options.study, options.file)
+        if not workspace.has_data_of(study):
+            said.append("The data differs from what the study was saved with.")
+        if options.recheck:
+            study = workspace.drafter.with_todays_checks(study)
+        codes = (*study.mapping.missing_codes, *options.missing)
+        study, n_accepted = workspace.with_mapping(study, replace(study.mapping, missing_codes=codes)), 0
+    else:
+        workspace = Workspace(
+            load_table(
+                options.file, ReadOptions(options.sheet, decimal=options.decimal, encoding=options.encoding)
+            )
+        )
+        study = _draft(workspace, options, said)
+        n_accepted = int(bool(study.long and study.long.windows and not options.windows))
+    study = _with_waves(
+        workspace, _with_real(workspace, study, options), options, options.accept - n_accepted
+    )
+    study = _with_outcome(workspace, _with_columns(workspace, study, options), options)
+    given = {f.name: value for f in fields(Settings) if (value := getattr(options, f.name, None)) is not None}
+    plan = replace(
+        study.plan, forests=options.forests or study.plan.forests, tuned=options.tune or study.plan.tuned
+    )
+    settings = checked_settings(asdict(study.settings) | given)
+    if options.smallest_count is not None:
+        if options.smallest_count < 1:
+            raise InputError("--smallest-count must be at least 1.")
+        study = replace(study, smallest_count=options.smallest_count)
+    return workspace, replace(study, settings=settings, plan=plan), said
+
+
+def _inputs(options: Namespace) -> list[str | Path]:
+    """A study's own data counts even when another file stands in for it."""
+    inputs: list[str | Path] = [path for path in (options.file, options.study) if path]
+    if options.study:
+        inputs.append(data_beside(options.study, read_study(options.study)))
+    return [*inputs, *Path(examples.__file__).parent.glob("*.csv")]
+
+
+def _draft(workspace: Workspace, options: Namespace, said: list[str]) -> Study:
+    frame, given = workspace.table.frame, ColumnMapping(missing_codes=tuple(options.missing))
+    names = [name for given in options.id or () for name in ([given] if given in frame else given.split(","))]
+    ids = tuple(_match(name, list(frame)) for name in names)
+    if bool(ids) != bool(options.time) and not (ids and options.wide):
+        raise InputError("A long file needs both --id and --time, and a wide one takes --id with --wide.")
+    if options.time:
+        long: LongLayout | None = LongLayout(ids, _match(options.time, list(frame)))
+    elif long := (None if options.wide or options.no_id else suggest_layout(frame)):
+        said.append(
+            f"Read as a long file, by {' and '.join(long.ids)} and {long.time}. Use --wide if it is not."
+        )
+    if long is None:
+        study = workspace.drafter.draft(None, given)
+        return replace(study, mapping=editing.with_ids(study.mapping, ids)) if ids or options.no_id else study
+
+    hint = "The options are --id, --time, --windows and --repeats."
+    try:
+        proposed = (
+            () if options.windows or long.time in long.ids else suggest_windows(frame, long.ids, long.time)
+        )
+        ends = ",".join(map(text.number, proposed))
+        if proposed and options.accept:
+            said.append(f"The visits were gathered into windows that end at {ends}.")
+            return workspace.drafter.draft(
+                replace(long, windows=proposed, repeats=options.repeats or "last"), given
+            )
+        if proposed:
+            hint = f"Use --accept for windows that end at {ends}, or give your own with --windows."
+            said.append(f"The visits are irregular. {hint}")
+        # In REDCap's layout by instance, a record's own row joins its first visit.
+        repeats = options.repeats or (long.repeats if "instance" in long.time.casefold() else None)
+        return workspace.drafter.draft(replace(long, windows=options.windows, repeats=repeats), given)
+    except InputError as error:
+        raise InputError(f"{error} ({hint})") from error
+
+
+def _with_real(workspace: Workspace, study: Study, options: Namespace) -> Study:
+    mapping = study.mapping
+    for given in options.real:
+        holders = [
+            (treatment.name, code)
+            for treatment in mapping.treatments
+            for code in (*treatment.found_codes, *treatment.doubtful_codes)
+            if code.casefold() == given.casefold() or as_number(code) == as_number(given)
+        ]
+        if not holders:
+            raise InputError(f"“{given}” was not taken for a missing code, so --real does not apply.")
+        for name, code in holders:
+            mapping = editing.with_code(mapping, [name], code, is_gap=False)
+    return workspace.with_mapping(study, mapping)
+
+
+def _with_waves(workspace: Workspace, study: Study, options: Namespace, n_to_accept: int) -> Study:
+    columns = workspace.people(study).table.frame.columns
+    if options.pattern:
+        grouping = group_by_pattern(options.pattern, columns)
+        study = workspace.with_mapping(study, editing.with_grouping(study.mapping, grouping, columns))
+    for _ in range(n_to_accept):
+        for suggestion in workspace.drafter.suggestions(study):
+            if suggestion.is_likely or not study.mapping.attributes:
+                study = workspace.with_mapping(
+                    study, editing.with_grouping(study.mapping, suggestion, columns)
+                )
+                break
+    if options.accept and not study.mapping.attributes:
+        raise InputError("There is no suggested grouping to accept. Try --pattern.")
+    if options.reverse and not study.mapping.waves:
+        raise InputError("There are no waves to reverse. Add --accept or --pattern.")
+    return workspace.with_mapping(study, editing.reversed_waves(study.mapping)) if options.reverse else study
+
+
+def _with_columns(workspace: Workspace, study: Study, options: Namespace) -> Study:
+    mapping, frame = study.mapping, workspace.people(study).table.frame
+    columns = {column: [column] for column in frame} | {a.name: a.measured for a in mapping.attributes}
+    kept, ignored = (
+        [_match(name, list(columns)) for name in names] for names in (options.keep, options.ignore)
+    )
+    mapping = editing.with_kept(
+        editing.with_ignored(mapping, kept, None), (c for n in kept for c in columns[n])
+    )
+    return replace(study, mapping=editing.with_ignored(mapping, ignored, BY_CHOICE))
+
+
+def _with_outcome(workspace: Workspace, study: Study, options: Namespace) -> Study:
+    people, mapping, outcome = workspace.people(study), study.mapping, study.outcome
+    if options.target:
+        column = _target(mapping, list(people.table.frame), options)
+        outcome = outcome_for(people, mapping, column, outcome)
+    if outcome is None:
+        return study
+    changes: dict[str, Any] = {"followed_only": False} if options.everyone else {}
+    if options.positive is not None:
+        changes |= {"task": "one_class", "positive": options.positive}
+    if options.cut is not None:
+        changes |= {"task": "cut", "cut": options.cut}
+    if changes and options.target:
+        outcome = with_proposed_moment(people, mapping, replace(outcome, **changes))
+    if options.ahead is not None:
+        if options.ahead < 0:
+            raise InputError("--ahead must not be negative.")
+        changes |= {"ahead": options.ahead, "proposed_ahead": 0}
+    return replace(study, outcome=replace(outcome, **changes))
+
+
+def _target(mapping: ColumnMapping, columns: list[str], options: Namespace) -> str:
+    attributes = {attribute.name: attribute for attribute in mapping.attributes if attribute.measured}
+    name = _match(options.target, [*attributes, *columns])
+    if name not in attributes:
+        if options.at:
+            raise InputError(f"“{name}” is not an attribute with waves, so --at does not apply.")
+        return name
+    cells = {wave: cell for wave, cell in zip(mapping.waves, attributes[name].columns, strict=True) if cell}
+    cells |= {wave.split()[-1]: cell for wave, cell in cells.items()}
+    return cells[_match(options.at, list(cells), "wave")] if options.at else attributes[name].measured[-1]
+
+
+def _match(name: str, names: list[str], kind: str = "column") -> str:
+    if name in names:
+        return name
+    alike = [other for other in names if other.casefold() == name.strip().casefold()]
+    if len(set(alike)) == 1:
+        return alike[0]
+    close = get_close_matches(name, names, 1)
+    raise InputError(f"There is no {kind} “{name}”." + (f" Did you mean “{close[0]}”?" if close else ""))

@@ -1,0 +1,1 @@
+"""Weigh the evidence in a table, and write the verdicts into a study."""

@@ -1,0 +1,102 @@
+"""Which variables are no predictors at any moment, and why."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from ..cohort.coding import gap_spellings, stray_words, value_counts
+from ..cohort.names import group_numbered_by, is_named_like_id, is_named_like_row_number
+from ..cohort.people import People
+from ..data.amounts import amounts_of
+from ..data.reading.serials import holds_serials
+from ..engine.tree import Floats
+from ..reasons import AN_ID, Why
+from ..study import ColumnMapping, Variable
+
+_MOST_CATEGORIES = 100
+_FEW_GROUPS = 20
+_SAMPLE_ROWS = 3000
+
+
+def why_ignore(people: People, variable: Variable, mapping: ColumnMapping) -> Why | None:
+    columns = [people.table.frame[name] for name in variable.measured]
+    group = group_numbered_by(variable.name) if variable.static else None
+    if group and (is_named_like_id(variable.name) or group == "households"):
+        n_groups = columns[0].nunique()
+        if _FEW_GROUPS < n_groups < columns[0].count():
+            return Why("group_number", group)
+    if all(map(holds_serials, columns)):
+        return Why("dates")
+    if _numbers_the_rows(people, variable):
+        return Why("row_number")
+    if all(map(is_numeric_dtype, columns)):
+        arrays = [column.to_numpy(float, na_value=np.nan) for column in columns]
+        if not any(np.fmin.reduce(values) < np.fmax.reduce(values) for values in arrays):
+            return Why("empty") if all(np.isnan(values).all() for values in arrays) else Why("constant")
+        if not _is_numeric_id(variable, arrays):
+            return None
+        is_shared = variable.static and columns[0].nunique() < columns[0].count()
+        return Why("shared_number") if is_shared else AN_ID
+    counts = value_counts(columns)
+    if len(counts) <= 1:
+        return Why("constant") if len(counts) else Why("empty")
+    if len(counts) > _FEW_GROUPS and is_named_like_id(variable.name):
+        return AN_ID
+    if any(name in people.table.value_labels for name in variable.measured):
+        return None
+    codes = gap_spellings(mapping.codes_of(variable.name), {})
+    common = (spelling for spelling, _ in counts.most_common(_SAMPLE_ROWS) if spelling not in codes)
+    amounts = amounts_of(common)
+    words = [spelling for spelling, amount in amounts.items() if np.isnan(amount)]
+    if not words or stray_words(counts, amounts):
+        return None
+    if len(counts) > _MOST_CATEGORIES or len(counts) > max(15, counts.total() / 2):
+        is_date = re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d", words[0])
+        return Why("dates") if is_date else Why("free_text")
+    return None
+
+
+def _is_numeric_id(variable: Variable, arrays: list[Floats]) -> bool:
+    values = np.concatenate(arrays) if is_named_like_id(variable.name) else arrays[0]
+    if is_named_like_id(variable.name):
+        values = values[~np.isnan(values)]
+        return bool(
+            (values == np.rint(values)).all() and len(pd.unique(values)) > min(20, len(arrays[0]) / 2)
+        )
+    if not variable.static or len(values) < 10 or len(set(values[:50])) < len(values[:50]):
+        return False
+    if not (values == np.rint(values)).all():
+        return False
+    fills_its_range = np.ptp(values) + 1 == len(values) == len(pd.unique(values))
+    return bool(fills_its_range or (len(values) >= 50 and (np.diff(values) > 0).all()))
+
+
+def _numbers_the_rows(people: People, variable: Variable) -> bool:
+    """In a long file, the step from one person's row number to the next tells how many visits they had."""
+    visits = people.visits
+    if visits is None or variable.static or variable.name not in visits.table.frame:
+        return False
+    column = visits.table.frame[variable.name]
+    if (
+        not is_numeric_dtype(column)
+        or len(column) < 20
+        or not column.head(200).is_unique
+        or not column.is_unique
+    ):
+        return False
+    values = column.to_numpy(float, na_value=np.nan)
+    if not (values == np.rint(values)).all():
+        return False
+    steps = np.diff(values)[np.diff(visits.person) == 0]
+    in_file = np.diff(values[np.argsort(visits.file_row)])
+    return bool(
+        is_named_like_row_number(variable.name)
+        or np.ptp(values) < 1.5 * len(values)
+        or (in_file > 0).all()
+        or (in_file < 0).all()
+        or (len(steps) > 0 and np.median(np.abs(steps)) == 1)
+    )

@@ -1,1 +1,0 @@
-"""Trees and charts as SVG and HTML, for the page and the exports alike."""

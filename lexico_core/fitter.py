@@ -1,0 +1,106 @@
+"""Fit a study's models, redoing only what a change of settings touches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+
+from .analysis.comparison import Comparison, hold_out
+from .analysis.fitted import FittedTree
+from .background import Background
+from .cohort.cohort import Cohort
+from .engine.growing import Problem
+from .engine.tree import Indices, Tree
+from .memo import Memo
+from .models import LEXICO, SKLEARN, fitting
+from .models.families import Training, family_of
+from .models.styles import style_of
+from .rules import FixedBand, TopScore
+from .study import Settings, Study
+
+PLAIN_TITLE = "scikit-learn tree"
+
+
+class Fitter:
+    def __init__(self, cohort_of: Callable[[Study], Cohort]) -> None:
+        self._cohort_of, self._memo, self._background = cohort_of, Memo(), Background()
+
+    def settings(self, study: Study) -> Settings:
+        """The study's settings, with those that its kind of outcome fixes."""
+        return replace(study.settings, **self._cohort_of(study).outcome.fixed_settings)
+
+    def hold_out(self, study: Study) -> tuple[Indices, Indices]:
+        key = self._cohort_of(study), study.settings.test_share, study.settings.seed
+        return self._memo.keep("hold out", key, lambda: hold_out(*key))
+
+    def problem(self, study: Study) -> Problem:
+        key = self._cohort_of(study), replace(self.settings(study), threshold_gain=0)
+        return self._memo.keep("problem", key, lambda: fitting.lexico_problem(*key, self.hold_out(study)[0]))
+
+    def _fitted(self, study: Study) -> Callable[..., FittedTree]:
+        train, test = self.hold_out(study)
+        return partial(
+            FittedTree,
+            cohort=self._cohort_of(study),
+            train=train,
+            test=test,
+            is_balanced=self.settings(study).class_weight is not None,
+            smallest_count=study.smallest_count,
+        )
+
+    def lexico(self, study: Study) -> FittedTree:
+        settings, rule = self.settings(study), FixedBand(study.settings.threshold_gain)
+        return self._memo.keep(
+            "ours",
+            (self._cohort_of(study), settings, study.smallest_count),
+            lambda: self._fitted(study)(
+                LEXICO.key, style_of(settings).title, rule.grow(self.problem(study)), rule
+            ),
+        )
+
+    def sklearn(self, study: Study) -> Future[FittedTree]:
+        """scikit-learn's tree grows in the background, so that it never holds up ours."""
+        cohort, train, fitted = self._cohort_of(study), self.hold_out(study)[0], self._fitted(study)
+        settings = replace(self.settings(study), threshold_gain=0, splits="single", feature_combinations=1)
+
+        def start() -> Future[FittedTree]:
+            if growing := self._memo.last("theirs"):
+                growing.cancel()
+            return self._background.submit(
+                lambda: fitted(
+                    SKLEARN.key, PLAIN_TITLE, fitting.sklearn_tree(cohort, settings, train), TopScore()
+                )
+            )
+
+        return self._memo.keep("theirs", (cohort, settings, study.smallest_count), start)
+
+    def compare(self, study: Study) -> Comparison:
+        pending, ours = self.sklearn(study), self.lexico(study)
+        return self._memo.keep(
+            "comparison",
+            ours,
+            lambda: Comparison(self.settings(study), self.problem(study), ours, pending.result()),
+        )
+
+    def predictors(self, study: Study) -> dict[str, list[Tree]]:
+        """Both models of the study's family, on the training people."""
+        if not family_of(study.plan).is_ensemble:
+            return {key: [fitted.tree] for key, fitted in self.compare(study).trees.items()}
+        key = self._cohort_of(study), self.settings(study), study.plan
+        training = Training(*key, self.hold_out(study)[0])
+        return self._memo.keep("ensembles", key, lambda: {m.key: m.fit(training) for m in (LEXICO, SKLEARN)})
+
+    def forest_member(self, study: Study, index: int) -> FittedTree:
+        """One tree of the lexicographic forest on the training people. Its own people are those it drew."""
+        settings, rule, n_trees = (
+            self.settings(study),
+            FixedBand(study.settings.threshold_gain),
+            study.plan.n_trees,
+        )
+        problem = fitting.lexico_forest(
+            self._cohort_of(study), settings, self.hold_out(study)[0], n_trees
+        ).member(index)
+        title = f"Tree {index + 1} of {n_trees}"
+        return self._fitted(study)(LEXICO.key, title, rule.grow(problem), rule, train=problem.target.rows)

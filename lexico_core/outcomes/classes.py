@@ -1,0 +1,159 @@
+"""An outcome with classes: a column's own, one of them against the rest, or a number cut at a value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.tree import DecisionTreeClassifier
+
+from .. import text
+from ..data.amounts import YES_WORDS
+from ..engine.tree import Floats, Indices, Mask, Tree
+from ..errors import InputError
+from ..estimators.forest import LexicoRandomForestClassifier
+from ..estimators.trees import LexicoDecisionTreeClassifier
+from ..study import Outcome
+from .base import Estimators, Leaf, OutcomeType
+from .measures import auc, confusion, mean, ratio
+from .number import Number
+
+MAX_CLASSES = 30
+_SCORES = {
+    "entropy": ("information gain in bits", "bits"),
+    "gini": ("Gini gain", ""),
+    "gain_ratio": ("gain ratio", ""),
+}
+
+
+@dataclass(frozen=True)
+class Classes(OutcomeType):
+    classes: tuple[str, ...] = ()  # of two, the second is the positive one
+    positive: int = 1
+
+    tasks: ClassVar = {
+        "classes": "Its classes",
+        "one_class": "One class against the rest",
+        "cut": "Whether it reaches a value",
+    }
+    estimators = Estimators(
+        LexicoDecisionTreeClassifier,
+        LexicoRandomForestClassifier,
+        DecisionTreeClassifier,
+        "RandomForestClassifier",
+    )
+    measures: ClassVar = {
+        "auc": "AUC",
+        "balanced_accuracy": "Balanced accuracy",
+        "sensitivity": "Sensitivity",
+        "specificity": "Specificity",
+        "geometric_mean": "Geometric mean",
+        "f1": "F1",
+        "accuracy": "Accuracy",
+        "brier": "Brier score",
+    }
+    headline = "auc", "accuracy"
+    plots = frozenset({"class sizes", "roc", "confusion"})
+    giveaway = "entropy", 0.7
+    has_strata = True
+    disagreement = "They classify {} differently."
+
+    @staticmethod
+    def read(values: Floats, levels: tuple[str, ...], outcome: Outcome) -> tuple[Floats, tuple[str, ...]]:
+        known = ~np.isnan(values)
+        if outcome.task == "cut":
+            amounts, cut = Number.read(values, levels, outcome)[0], text.number(outcome.cut)
+            return np.where(known, amounts >= outcome.cut, np.nan), (f"below {cut}", f"{cut} or more")
+        present = np.unique(values[known])
+        if len(present) > MAX_CLASSES:
+            raise InputError(
+                f"“{outcome.column}” has {len(present):,} different values, and the limit is {MAX_CLASSES} "
+                "classes. Choose another outcome, or predict it as a number."
+            )
+        classes = tuple(levels[int(value)] if levels else text.number(value) for value in present)
+        return np.where(known, np.searchsorted(present, values), np.nan), classes
+
+    @staticmethod
+    def settle(values: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[Indices, Classes]:
+        present, y = np.unique(values.astype(np.intp), return_inverse=True)
+        classes = tuple(classes[place] for place in present)
+        if outcome.positive is not None:
+            places = {name.casefold(): k for k, name in enumerate(classes)} | {
+                n: k for k, n in enumerate(classes)
+            }
+            positive = places.get(outcome.positive, places.get(outcome.positive.casefold(), -1))
+            if positive < 0:
+                raise InputError(
+                    f"Nobody's outcome is “{outcome.positive}”. Its classes are {text.quoted(classes)}."
+                )
+        elif len(classes) == 2 and (outcome.task == "cut" or classes[1].casefold() in YES_WORDS):
+            positive = 1
+        else:
+            positive = int(np.bincount(y).argmin())
+        if len(classes) > 2 and outcome.task != "one_class":
+            return y, Classes(classes, positive)
+        other = classes[1 - positive] if len(classes) == 2 else f"not {classes[positive]}"
+        return (y == positive).astype(np.intp), Classes((other, classes[positive]))
+
+    def score_name(self, criterion: str) -> tuple[str, str]:
+        return _SCORES[criterion]
+
+    def performance(self, y: Indices, predicted: Floats, votes: Floats | None = None) -> dict[str, float]:
+        truth, positive = np.eye(len(self.classes))[y], self.positive
+        table = confusion(y, predicted if votes is None else votes)
+        hits, actual, called = np.diag(table), table.sum(axis=1), table.sum(axis=0)
+        sensitivity = ratio(hits[positive], actual[positive])
+        specificity = 1 - ratio(called[positive] - hits[positive], len(y) - actual[positive])
+        f1 = 2 * hits / np.maximum(actual + called, 1)
+        is_binary = len(table) == 2
+        return {
+            "auc": float(auc(predicted, truth)),
+            "balanced_accuracy": mean(hits[actual > 0] / actual[actual > 0]),
+            "sensitivity": sensitivity,
+            "specificity": specificity,
+            "geometric_mean": (sensitivity * specificity) ** 0.5,
+            "f1": float(f1[positive]) if is_binary else mean(f1[actual + called > 0]),
+            "accuracy": ratio(int(hits.sum()), len(y)),
+            "brier": mean(((predicted - truth) ** 2).sum(axis=1)) / (2 if is_binary else 1),
+        }
+
+    def main_scores(self, tree: Tree, leaves: Indices, y: Indices, is_leaf: Mask) -> Floats:
+        return auc(tree.value[:, 0], tree.tally(leaves, y), is_leaf)
+
+    def observed(self, y: Indices) -> Floats:
+        return (y == self.positive).astype(float)
+
+    def decisions(self, votes: Floats) -> NDArray[np.str_]:
+        return np.array(self.classes)[votes.argmax(axis=1)]
+
+    def differ(self, votes: Floats, others: Floats, y: Indices) -> Mask:
+        return votes.argmax(axis=1) != others.argmax(axis=1)
+
+    def halves(self, y: Indices) -> tuple[Indices, tuple[str, ...]]:
+        return y, self.classes
+
+    def prediction(self, value: Floats) -> str:
+        return self.classes[value.argmax()]
+
+    def headcount(self, value: Floats, counts: Floats) -> str:
+        return ": " + ", ".join(
+            f"{name} ({n:,.0f})" for name, n in zip(self.classes, counts, strict=True) if n
+        )
+
+    def leaf(self, tree: Tree, node: int, counts: Floats, shown: Mask) -> Leaf:
+        chosen, shares = int(tree.value[node, 0].argmax()), counts / counts.sum()
+        return Leaf(f"{shares[chosen]:.0%}", shares, chosen, 0.2)
+
+    @property
+    def shades(self) -> tuple[str, ...]:
+        return self.classes
+
+    def describe(self, y: Indices, name: str) -> dict[str, str]:
+        return {
+            f"{text.shortened(name, 20)}: {label}": f"{np.sum(y == k):,} ({np.mean(y == k):.0%})"
+            if len(y)
+            else "–"
+            for k, label in enumerate(self.classes)
+        }

@@ -1,0 +1,96 @@
+"""An outcome that is a number."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from sklearn.tree import DecisionTreeRegressor
+
+from .. import text
+from ..data.amounts import amounts_of
+from ..engine.tree import Floats, Indices, Mask, Tree
+from ..errors import InputError
+from ..estimators.forest import LexicoRandomForestRegressor
+from ..estimators.trees import LexicoDecisionTreeRegressor
+from ..study import Outcome
+from .base import Estimators, Leaf, OutcomeType
+from .measures import mean, ratio
+
+
+@dataclass(frozen=True)
+class Number(OutcomeType):
+    tasks: ClassVar = {"number": "A number"}
+    estimators = Estimators(
+        LexicoDecisionTreeRegressor,
+        LexicoRandomForestRegressor,
+        DecisionTreeRegressor,
+        "RandomForestRegressor",
+    )
+    fixed_settings: ClassVar = {"splits": "single", "criterion": "entropy", "class_weight": None}
+    fixed_parameters: ClassVar = {"criterion": "squared_error"}
+    measures: ClassVar = {"r2": "R²", "rmse": "RMSE", "mae": "MAE"}
+    headline = "r2", "rmse"
+    plots = frozenset({"histogram"})
+    giveaway = "squared_error", 0.85
+    gain_is_relative = tells_by_totals = True
+    disagreement = "They give different predictions for {}."
+    shades = None, "higher mean"
+
+    @staticmethod
+    def read(values: Floats, levels: tuple[str, ...], outcome: Outcome) -> tuple[Floats, tuple[str, ...]]:
+        if not levels:
+            return values, ()
+        amounts, known = np.array(list(amounts_of(levels).values())), ~np.isnan(values)
+        if np.isnan(amounts).any():
+            raise InputError(
+                f"“{outcome.column}” holds categories, not numbers. Predict its classes instead."
+            )
+        return np.where(known, amounts[np.where(known, values, 0).astype(int)], np.nan), ()
+
+    @staticmethod
+    def settle(values: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[Floats, Number]:
+        return values, Number()
+
+    def score_name(self, criterion: str) -> tuple[str, str]:
+        return "the fall in squared error as a fraction of the node's", ""
+
+    def performance(self, y: Floats, predicted: Floats, votes: Floats | None = None) -> dict[str, float]:
+        errors = predicted[:, 0] - y
+        squared, spread = mean(errors**2), mean((y - mean(y)) ** 2)
+        return {"r2": 1 - ratio(squared, spread), "rmse": squared**0.5, "mae": mean(np.abs(errors))}
+
+    def main_scores(self, tree: Tree, leaves: Indices, y: Floats, is_leaf: Mask) -> Floats:
+        centred, predicted = y - y.mean(), tree.value[:, 0, 0] - y.mean()
+        sizes, sums = tree.tally(leaves)[:, 0], tree.tally(leaves, None, centred)[:, 0]
+        return is_leaf @ (predicted * (2 * sums - sizes * predicted)) / (centred @ centred or np.nan)
+
+    def observed(self, y: Floats) -> Floats:
+        return y
+
+    def decisions(self, votes: Floats) -> Floats:
+        return votes[:, 0]
+
+    def differ(self, votes: Floats, others: Floats, y: Floats) -> Mask:
+        return np.abs(votes - others)[:, 0] > 1e-6 * y.std()
+
+    def halves(self, y: Floats) -> tuple[Indices, tuple[str, ...]]:
+        middle = np.median(y)
+        is_high = y > middle if middle < y.max() else y >= middle
+        return is_high.astype(np.intp), ("lower half", "upper half")
+
+    def prediction(self, value: Floats) -> str:
+        return text.rounded(value[0], 4)
+
+    def headcount(self, value: Floats, counts: Floats) -> str:
+        return f", mean {self.prediction(value)}"
+
+    def leaf(self, tree: Tree, node: int, counts: Floats, shown: Mask) -> Leaf:
+        means = tree.value[:, 0, 0]
+        place = float((means[node] - means[shown].min()) / (np.ptp(means[shown]) or 1))
+        detail = f"SD {text.rounded(tree.impurity[node] ** 0.5, 2)}"
+        return Leaf(detail, np.array([1 - place, place]), 1, 0.3 * place)
+
+    def describe(self, y: Floats, name: str) -> dict[str, str]:
+        return {"Mean": text.rounded(mean(y), 4)}

@@ -1,0 +1,1 @@
+"""Words, tables and SVG, for the pages and the report alike."""

@@ -1,0 +1,160 @@
+"""The rules that choose a node's split among its candidates, each with its own explanation.
+
+The choice itself and the floor that lets the scan skip columns are compiled, in `engine/rule`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import text
+from .engine.growing import Problem, just_below
+from .engine.tree import Indices, Terms, Tree
+
+TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A column, or a sum of columns, with its best cut at a node."""
+
+    name: str
+    terms: Terms
+    wave: float  # -1 if it is static
+    gain: float
+    score: float  # NaN if it does not compete
+    threshold: float
+    missing_left: bool
+    number: int  # by which the engine knows it
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A node at which a rule has chosen."""
+
+    candidates: list[Candidate]  # from the top score down
+    winner: Candidate
+    top: Candidate
+    rival: str  # the top candidate, as it is called beside the winner
+    newest_wave: float
+    amount: Callable[[float], str]  # a score with its unit
+
+    @property
+    def tied(self) -> list[str]:
+        return [
+            c.name
+            for c in self.candidates
+            if c.name != self.winner.name and c.score >= self.winner.score - TIE
+        ]
+
+    @property
+    def lead(self) -> str:
+        lead = f"{self.winner.name} has the top score, {self.amount(self.winner.score)}"
+        return f"{lead}, tied with {text.listed(self.tied, 2)}" if self.tied else lead
+
+
+class Rule(ABC):
+    @abstractmethod
+    def survey(self, problem: Problem, tree: Tree, node: int, rows: Indices) -> tuple[list[Any], int]:
+        """Each candidate's best cut at a node, and the place among them of the one that the tree took."""
+
+    @abstractmethod
+    def explain(self, contest: Contest) -> str: ...
+
+    def band(self, top: Candidate) -> float | None:
+        """The lowest score with which a newer wave wins; None if none can."""
+        return None
+
+
+@dataclass(frozen=True)
+class TopScore(Rule):
+    """scikit-learn's: the top score wins, and a tie is settled at random."""
+
+    def survey(self, problem: Problem, tree: Tree, node: int, rows: Indices) -> tuple[list[Any], int]:
+        cuts, _ = problem.splitter().survey(rows, int(tree.seed[node]), 0)
+        chosen = next((i for i, cut in enumerate(cuts) if cut["column"] == tree.feature[node]), -1)
+        if chosen >= 0:  # among equal cuts of a column, scikit-learn may take another
+            cuts[chosen] |= {
+                "threshold": tree.threshold[node],
+                "missing_left": bool(tree.missing_go_to_left[node]),
+            }
+        return cuts, chosen
+
+    def explain(self, contest: Contest) -> str:
+        winner, top = contest.winner, contest.top
+        if winner is not top:
+            gap = contest.amount(top.score - winner.score)
+            return f"scikit-learn took {winner.name}, {gap} below {top.name}, which it did not see."
+        habit = "settles a tie at random" if contest.tied else "always takes the top"
+        return f"{contest.lead}; scikit-learn {habit}."
+
+
+@dataclass(frozen=True)
+class FixedBand(Rule):
+    """The newest wave wins among the candidates within `threshold_gain` of the top score."""
+
+    threshold_gain: float
+
+    def grow(self, problem: Problem) -> Tree:
+        return problem.tree(self.threshold_gain)
+
+    def survey(self, problem: Problem, tree: Tree, node: int, rows: Indices) -> tuple[list[Any], int]:
+        cuts, chosen = problem.splitter().survey(rows, int(tree.seed[node]), self.threshold_gain)
+        return cuts, chosen if tree.is_split[node] else -1
+
+    def band(self, top: Candidate) -> float | None:
+        return max(0.0, top.score - self.threshold_gain) if top.wave >= 0 else None
+
+    def explain(self, contest: Contest) -> str:
+        winner, allowance = contest.winner, f"the {self.threshold_gain:.3g} allowed"
+        if winner is not contest.top:
+            given_up = contest.amount(contest.top.score - winner.score)
+            return f"{winner.name} was chosen over {contest.rival}, giving up {given_up} of {allowance}."
+        if winner.wave < 0:
+            return f"{contest.lead}. It is static, and a static leader always wins."
+        if winner.wave == contest.newest_wave:
+            return f"{contest.lead}, and it is from the newest wave."
+        newer = next((c for c in contest.candidates if c.wave > winner.wave and c.score > 0), None)
+        if newer is None:
+            return f"{contest.lead}, and nothing newer competes."
+        gap = contest.amount(winner.score - newer.score)
+        return f"{contest.lead}. The best newer one, {newer.name}, is {gap} behind: more than {allowance}."
+
+    @property
+    def in_methods(self) -> str:
+        return (
+            "Unless a static column had the top score, the lexicographic tree split on the newest wave among "
+            f"the candidates within {self.threshold_gain:g} of it."
+        )
+
+    def outlook(self, problem: Problem) -> str:
+        """Where a wider band would first give another tree."""
+        change = problem.next_change(self.threshold_gain) if problem.waves.max() > 0 else None
+        if change is None:
+            return "no larger threshold changes that"
+        return f"the lexicographic tree first changes at a threshold of {_rounded_up(change)}"
+
+    def step(self, problem: Problem, forward: bool) -> float | None:
+        """A short threshold_gain that gives the next tree, or the previous one; None if there is none."""
+        if forward:
+            start = problem.next_change(self.threshold_gain, 1.0)
+        else:
+            end = problem.last_change(self.threshold_gain)
+            start = None if end is None else problem.last_change(just_below(end)) or 0.0
+        if not start:
+            return start
+        short = float(_rounded_up(start))
+        return short if problem.next_change(start, short) is None else start
+
+
+def _rounded_up(threshold_gain: float) -> str:
+    """So that typing it in gives the tree after the change."""
+    short = float(f"{threshold_gain:.3g}")
+    if short < threshold_gain - TIE:
+        short += 10 ** (np.floor(np.log10(threshold_gain)) - 2)
+    return np.format_float_positional(short, 3, fractional=False, trim="-")

@@ -1,0 +1,53 @@
+"""All that the app holds for one visitor. Loading another table replaces it whole."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lexico_core.analysis.person import Person
+from lexico_core.background import Job
+from lexico_core.data.reading import Table
+from lexico_core.models import LEXICO
+from lexico_core.study import LongLayout, Outcome, ReadOptions, Study
+from lexico_core.workspace import Workspace
+
+_MOST_UNDONE = 50
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+    options: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
+
+
+@dataclass
+class Visitor:
+    workspace: Workspace
+    study: Study
+    # Each study before an edit, with the outcome after it.
+    history: deque[tuple[Study, Outcome | None]] = field(default_factory=lambda: deque(maxlen=_MOST_UNDONE))
+    jobs: dict[str, Job] = field(default_factory=dict)
+
+    upload: Upload | None = None
+    refused: Upload | None = None  # while its reading can be corrected
+    refused_layout: tuple[LongLayout | None, str] | None = None  # with the cause
+    waiting_study: Study | None = None  # until its data arrives
+    to_score: Table | None = None
+    guessed_outcome: str | None = None  # until the Outcome page is seen
+    accepted_giveaways: list[str] = field(default_factory=list)
+
+    view: str = "both"
+    panel: str = "split"
+    selected: tuple[str, str | None] = LEXICO.key, None  # a tree and a node's address
+    candidate: int | None = None
+    person: Person | None = None
+    folds: dict[tuple[str, str], dict[str, bool]] = field(default_factory=dict)  # by view and tree
+    lesson_values: dict[str, Any] = field(default_factory=dict)
+    leave_for: str | None = None
+
+    callbacks: dict[str, Callable[[], object]] = field(default_factory=dict)
+    drawn: dict[str, dict[str, Any]] = field(default_factory=dict)  # what each component was last sent

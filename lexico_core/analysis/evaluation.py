@@ -16,7 +16,7 @@ from ..models.families import Family, Training, family_of
 from ..models.fitting import predictions
 from ..outcomes.measures import confusion, roc
 from ..study import Plan, Settings
-from .disclosure import hidden_parts
+from .disclosure import HIDDEN, hidden_parts
 from .recency import measure_name, recency, wave_usage
 from .resampling import Estimate, Progress, estimate, make_folds, run_all
 from .sweep import sweep
@@ -55,9 +55,8 @@ class Evaluation:
         predicted, observed = (
             np.bincount(groups, values) for values in (scores, outcome.observed(self.cohort.y))
         )
-        return predicted[sizes >= fewest] / sizes[sizes >= fewest], observed[sizes >= fewest] / sizes[
-            sizes >= fewest
-        ]
+        shown = sizes >= fewest
+        return predicted[shown] / sizes[shown], observed[shown] / sizes[shown]
 
     def roc(self, model: str) -> tuple[Floats, Floats]:
         """The false and true positive rates, at up to 200 points."""
@@ -108,26 +107,25 @@ class Evaluation:
     @cached_property
     def table(self) -> list[list[str]]:
         """A heading, then a row for each metric: every model's mean, and the paired difference."""
-        rows = [
-            [
-                "",
-                *(MODELS[key].label for key in self.scores),
-                "Lexicographic − scikit-learn (95% interval)",
-                "p",
-            ]
-        ]
+        return self.table_for_sharing(1)
+
+    def table_for_sharing(self, smallest: int) -> list[list[str]]:
+        """Without the scores that would give back a count below `smallest`."""
+        outcome, labels = self.cohort.outcome, [MODELS[key].label for key in self.scores]
+        hidden = {
+            key: outcome.telling_measures(self.cohort.y, self.votes[key], smallest) for key in self.scores
+        }
+        rows = [["", *labels, "Lexicographic − scikit-learn (95% interval)", "p"]]
         for metric in self.scores[LEXICO.key]:
             gap = self.difference(SKLEARN.key, metric)
-            means = [text.fixed(self.score(key, metric).mean) for key in self.scores]
+            means = [
+                HIDDEN if metric in hidden[key] else text.fixed(self.score(key, metric).mean)
+                for key in self.scores
+            ]
             interval = f"{text.fixed(gap.mean)} ({text.fixed(gap.low)} to {text.fixed(gap.high)})"
-            rows.append(
-                [
-                    measure_name(self.cohort, metric),
-                    *means,
-                    interval,
-                    "< 0.001" if gap.p_value < 0.001 else text.fixed(gap.p_value),
-                ]
-            )
+            interval = HIDDEN if any(metric in hidden[key] for key in PAIR) else interval
+            p_value = "< 0.001" if gap.p_value < 0.001 else text.fixed(gap.p_value)
+            rows.append([measure_name(self.cohort, metric), *means, interval, p_value])
         return rows
 
 

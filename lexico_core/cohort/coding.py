@@ -59,6 +59,7 @@ class Coding:
     # Values as the file spells them, and what they become. Missing codes become NaN.
     known: dict[str, float] = field(default_factory=dict)
     holders: dict[str, int] = field(default_factory=dict)  # the most people with each spelling at one wave
+    codes: dict[str, float] = field(default_factory=dict)  # what the codes behind labels become
 
     def is_rare(self, level: int, smallest: int) -> bool:
         """Whether naming this category could point to a person. Answers on a scale do not."""
@@ -219,9 +220,9 @@ def detect_coding(
     levels = [*chosen.values(), *(level for level in levels if _fold(level) not in chosen)]
     place = {_fold(level): float(index) for index, level in enumerate(levels)}
     known |= {spelling: place[_fold(meaning[spelling])] for spelling in spellings}
-    known = {code: place[_fold(label)] for code, label in labels.items() if _fold(label) in place} | known
+    codes = {code: place[_fold(label)] for code, label in labels.items() if _fold(label) in place}
     kind = treatment.kind or ("ordered" if has_order and len(levels) > 2 else "unordered")
-    return Coding(kind, tuple(levels), known, holders)
+    return Coding(kind, tuple(levels), codes | known, holders, codes)
 
 
 def numbers_of(table: Table, variable: Variable, mapping: ColumnMapping) -> Floats | None:

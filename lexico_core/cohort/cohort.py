@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .. import text
+from ..data.reading.table import Storage
 from ..engine.columns import PreparedColumns
 from ..engine.predictor import has_infinity
 from ..engine.tree import Floats, Indices
@@ -30,7 +31,7 @@ class Feature:
     column: str  # of the table
     coding: Coding
     level: int | None = None  # for an unordered variable: the column is 1 at this level, else 0
-    groups_by_points: bool | None = None  # None unless the file writes this column with a decimal comma
+    storage: Storage = field(default_factory=Storage)
 
     @property
     def label(self) -> str:

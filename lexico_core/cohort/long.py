@@ -97,7 +97,7 @@ def reshape(
     last_rows = np.cumsum(np.bincount(person)) - 1
     timed = [] if layout.as_version_1 else [name for name in static if name not in layout.ids]
     return People(
-        replace(table, frame=pd.DataFrame(columns, copy=False), value_labels=labels, decimal_commas={}),
+        replace(table, frame=pd.DataFrame(columns, copy=False), value_labels=labels, storage={}),
         tuple(notes),
         waves=waves,
         attributes=tuple(Variable(name, tuple(row)) for name, row in cells.items() if any(row)),

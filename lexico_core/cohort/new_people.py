@@ -9,10 +9,11 @@ from math import nan
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from scipy.special import bdtr
 
 from .. import text
 from ..data.amounts import amounts_of, as_number, spell
-from ..data.reading import Table
+from ..data.reading.table import Storage, Table
 from ..engine.tree import Floats, Mask
 from ..errors import InputError
 from ..reasons import AN_ID, IDENTIFIES
@@ -29,6 +30,7 @@ from .presence import as_known_then, present_at
 _MOST_UNKNOWN = 0.5  # the share of a column's values that may be categories which the study never saw
 _BY_CHANCE = 0.002
 _ENOUGH = 10
+_FEW_VALUES = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +65,10 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
         X[:, index], is_unknown = _values(table, feature, known.table.frame[feature.column], notes)
         if feature.column not in is_missing:
             is_missing[feature.column] = np.isnan(X[:, index])
-            for row in np.flatnonzero(is_unknown):
-                remarks[row].append(f"{feature.column} has a category that the study never saw")
+            doubts = _doubts(feature, X[:, index], known.table.frame[feature.column])
+            for doubt, holds in (doubts | {"has a category that the study never saw": is_unknown}).items():
+                for row in np.flatnonzero(holds):
+                    remarks[row].append(f"{feature.column} {doubt}")
     check_finite(X, cohort.features)
     _check_nothing_is_lacking(is_missing, known, cohort)
     if study.outcome and study.outcome.followed_only and (wave := cohort.timeline.roll_call) is not None:
@@ -73,7 +77,7 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
             c in table.frame for row in cohort.timeline.visits.values() for w, c in row.items() if w == wave
         )
         for row in np.flatnonzero(~came) if is_whole or people.visits else ():
-            remarks[row].append(f"not seen at {cohort.timeline.waves[wave]}, unlike everyone in the study")
+            remarks[row].insert(0, f"not seen at {cohort.timeline.waves[wave]}, unlike everyone in the study")
     ids = _identifiers(table.frame, study)
     return NewPeople(
         pd.concat([ids, unplaced[[name for name in ids if name in unplaced]]], ignore_index=True)
@@ -118,7 +122,7 @@ def _values(table: Table, feature: Feature, own: pd.Series, notes: list[str]) ->
     """Each person's value, and whether it is a category that the study never saw."""
     cells, coding = table.frame[feature.column], feature.coding
     # The reader has already settled the decimal mark.
-    how = vars(cell_reading(replace(feature, groups_by_points=None)))
+    how = vars(cell_reading(replace(feature, storage=Storage())))
     codes = find_codes(table, feature.variable, [feature.column]).gaps
     if codes:
         seen = set(map(spell, own.dropna().unique())) | coding.known.keys()
@@ -150,6 +154,20 @@ def _values(table: Table, feature: Feature, own: pd.Series, notes: list[str]) ->
     return np.array([*found, nan])[places], is_unknown
 
 
+def _doubts(feature: Feature, values: Floats, own_cells: pd.Series) -> dict[str, Mask]:
+    """The people for whom the study has no precedent."""
+    own = feature.coding.numbers(own_cells)
+    doubts = {} if np.isnan(own).any() else {"is missing, as it never was in the study": np.isnan(values)}
+    seen = np.unique(own[~np.isnan(own)])
+    if feature.coding.kind != "numeric" or not len(seen):
+        return doubts
+    if len(seen) <= _FEW_VALUES:
+        return doubts | {"has a value that the study never saw": ~np.isnan(values) & ~np.isin(values, seen)}
+    low, high = seen[0], seen[-1]
+    is_far = (values > 2 * high - low) | (values < 2 * low - high) | ((values < low / 3) & (low > 0))
+    return doubts | {"is far outside the study's range, so check its unit": is_far}
+
+
 def _check_scale(feature: Feature, values: Floats, own: Floats) -> None:
     values, low, high = values[~np.isnan(values)], np.fmin.reduce(own), np.fmax.reduce(own)
     if len(values) >= _ENOUGH and ((values < low) | (values > high)).mean() >= 0.9:
@@ -160,18 +178,18 @@ def _check_scale(feature: Feature, values: Floats, own: Floats) -> None:
 
 
 def _check_nothing_is_lacking(is_missing: dict[str, Mask], known: People, cohort: Cohort) -> None:
-    """A column that is empty for everyone, though the study's own gaps make that implausible."""
-    own = known.table.frame
-    lacking = [
-        column
-        for column, gaps in is_missing.items()
-        if gaps.all() and ((own[column].isna().sum() + 1) / (len(own) + 2)) ** len(gaps) < _BY_CHANCE
-    ]
+    """A column that next to nobody has, though the study's own gaps make that implausible."""
+    own, lacking = known.table.frame, []
+    for column, gaps in is_missing.items():
+        usual, n_present = (own[column].count() + 1) / (len(own) + 2), int((~gaps).sum())
+        if n_present <= usual * len(gaps) / 10 and bdtr(n_present, len(gaps), usual) < _BY_CHANCE:
+            lacking.append(column)
     if lacking:
         waves = sorted({f.wave for f in cohort.features if f.column in lacking and f.wave is not None})
+        who = "nobody" if all(is_missing[column].all() for column in lacking) else "next to nobody"
         when = f" Is {text.listed([cohort.waves[wave] for wave in waves])} missing?" if waves else ""
         raise InputError(
-            f"The predictions need {text.quoted(lacking)}, and nobody in this file has a value there.{when}"
+            f"The predictions need {text.quoted(lacking)}, and {who} in this file has a value there.{when}"
         )
 
 

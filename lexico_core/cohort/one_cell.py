@@ -21,8 +21,14 @@ def read_cell(cell: object, how: Mapping[str, Any]) -> float:
     if number in how["numbers"]:
         return how["numbers"][number]
     if number is not None and how["is_numeric"]:
-        return nan if isinf(number) else number
-    if how["otherwise"] is None:
+        is_fraction = how["largest_fraction"] and "%" not in text
+        if isinf(number):
+            return nan
+        if is_fraction and abs(number) <= how["largest_fraction"]:
+            return number * 100
+        if not is_fraction and (number.is_integer() or not how["is_whole"]):
+            return number
+    if how["otherwise"] is None or (how["is_numeric"] and re.match("[+-]?[0-9]", text)):
         raise ValueError(f"{text!r} in column {how['column']!r} is unknown to the study.")
     return how["otherwise"]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import text
-from ..data.reading import Table
+from ..data.reading.table import Storage, Table
 from ..engine.tree import Floats, Mask
 from ..errors import InputError
 from ..outcomes import TYPE_OF_TASK
@@ -123,7 +123,7 @@ def _features(table: Table, mapping: ColumnMapping, timeline: Timeline) -> tuple
                 column,
                 coding,
                 level,
-                table.decimal_commas.get(column),
+                table.storage.get(column, Storage()),
             )
             for column, wave in columns.items()
             for level in levels

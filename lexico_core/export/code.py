@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+
+import numpy as np
 
 from ..analysis.fitted import FittedTree
 from ..cohort.cell_reading import CellReading, cell_reading
+from ..splits.columns import Missing
 from .dialects.base import Dialect
 from .dialects.python import Python
 from .dialects.r import R
@@ -44,6 +48,8 @@ class _Writer:
     def __init__(self, fitted: FittedTree, dialect: Dialect) -> None:
         self.fitted, self.dialect = fitted, dialect
         self.values: dict[str, CellReading] = {}
+        splits = map(fitted.split, np.flatnonzero(fitted.tree.is_split).tolist())
+        self.compared = {column for s in splits if not isinstance(s, Missing) for column, _ in s.terms}
 
     def branch(self, node: int) -> list[str]:
         """Only the smaller side of a split is nested, so no tree is too deep for a language's parser."""
@@ -66,6 +72,8 @@ class _Writer:
         feature = self.fitted.cohort.features[column]
         name = f"x{column}_{re.sub(r'[^a-z0-9]+', '_', feature.column.lower()).strip('_')[:24]}"
         if name not in self.values:
+            if column not in self.compared and feature.level is not None:
+                feature = replace(feature, level=-1)  # only its gaps matter, so no category need be named
             self.values[name] = cell_reading(feature, self.fitted.smallest_count)
         return name
 

@@ -69,6 +69,10 @@ class OutcomeType(ABC):
         """The groups that a sample keeps in proportion, and by which a node's people are counted."""
         return y if self.has_strata else None
 
+    def telling_measures(self, y: Values, votes: Floats, smallest: int) -> set[str]:
+        """Those from which a count of people below `smallest` could be worked out."""
+        return set()
+
     @abstractmethod
     def score_name(self, criterion: str) -> tuple[str, str]:
         """What a split is scored by, and its unit."""

@@ -119,6 +119,10 @@ class Classes(OutcomeType):
             "brier": mean(((predicted - truth) ** 2).sum(axis=1)) / (2 if is_binary else 1),
         }
 
+    def telling_measures(self, y: Indices, votes: Floats, smallest: int) -> set[str]:
+        counts = np.bincount(2 * (y == self.positive) + (votes.argmax(axis=1) == self.positive))
+        return set(self.measures) - {"auc", "brier"} if counts[counts > 0].min() < smallest else set()
+
     def main_scores(self, tree: Tree, leaves: Indices, y: Indices, is_leaf: Mask) -> Floats:
         return auc(tree.value[:, 0], tree.tally(leaves, y), is_leaf)
 

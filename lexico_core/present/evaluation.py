@@ -45,7 +45,7 @@ def evaluation_figures(evaluation: Evaluation, smallest: int = 1) -> Markup:
             [confusion(evaluation, key, smallest) for key in PAIR if "confusion" in cohort.outcome.plots],
             tag("div", usage, legend(legend_entries(cohort)[0])) if cohort.waves else None,
         ),
-        table(evaluation.table),
+        table(evaluation.table_for_sharing(smallest)),
     )
 
 

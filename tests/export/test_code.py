@@ -1,9 +1,13 @@
 """Run the exported code, and compare it with the model on every row."""
 
+import io
+import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 from lexico_core import Workspace, load_table
@@ -151,3 +155,68 @@ def test_a_value_that_cannot_be_read_stops_the_code(run, column, value):
     frame.loc[70, column] = value
     with pytest.raises(STOPS):
         run(workspace.fitter.lexico(study), frame)
+
+
+def grown(content):
+    workspace = Workspace(load_table(content))
+    return workspace.fitter.lexico(replace(workspace.draft(), outcome=Outcome("ill")))
+
+
+def ill_above(values, limit):
+    return pd.DataFrame({"x": values, "ill": np.where(np.asarray(values) > limit, "ill", "well")})
+
+
+def test_a_workbooks_percentages_are_read_as_it_stores_or_shows_them(run):
+    frame, file = ill_above(np.arange(200) % 100 / 100, 0.57), io.BytesIO()
+    with pd.ExcelWriter(file) as writer:
+        frame.to_excel(writer, index=False)
+        for cell in writer.sheets["Sheet1"]["A"][1:150]:  # the rest have lost their format
+            cell.number_format = "0%"
+    fitted = grown(file.getvalue())
+    assert fitted.question(0).phrase() in ("x is at most 57", "x is at most 57.5")
+    assert (
+        run(fitted, frame)
+        == run(fitted, frame.assign(x=frame["x"].map("{:.0%}".format)))
+        == list(frame["ill"])
+    )
+    with pytest.raises(STOPS):
+        run(fitted, frame.assign(x=frame["x"] * 100))
+
+
+def test_thousands_that_a_loader_took_for_decimals_are_never_read_as_such(run):
+    frame = ill_above(np.arange(200) * 7 % 200 * 13 + 300, 1500).assign(mass=["1,5", "2,25"] * 100)
+    frame["x"] = [f"{x:,}".replace(",", ".") for x in frame["x"]]
+    fitted = grown(frame.to_csv(sep=";", index=False).encode())
+    with suppress(*STOPS):
+        assert run(fitted, frame, ";") == predictions(fitted)
+
+
+def test_codes_whose_labels_are_other_numbers_are_read_as_codes(run, tmp_path):
+    frame = ill_above(np.arange(200) % 4 + 1.0, 2)
+    labels = {"x": {1: "0", 2: "1", 3: "2", 4: "3 or more"}}
+    pyreadstat.write_sav(frame, tmp_path / "study.sav", variable_value_labels=labels)
+    fitted = grown(tmp_path / "study.sav")
+    assert run(fitted, frame) == run(fitted, frame.astype({"x": int})) == list(frame["ill"])
+    with pytest.raises(STOPS):
+        run(fitted, frame.assign(x=frame["x"].map(labels["x"])))
+
+
+def test_a_withheld_remark_does_not_let_garbled_numbers_pass(run):
+    frame = ill_above(np.arange(200) / 2, 70).astype(str)
+    frame.loc[20:21, "x"] = "scale broken", "12 kg"
+    fitted = grown(frame.to_csv(index=False).encode())
+    assert run(fitted, frame) == predictions(fitted)
+    with pytest.raises(STOPS):
+        run(fitted, frame.replace("80.5", "80,5"))
+
+
+@pytest.mark.parametrize("language", ["python", "r", "sql"])
+def test_a_split_on_gaps_names_no_rare_category(language):
+    jobs = ["astronaut", "zookeeper", "mayor", *["cook", "clerk", None] * 60]
+    fitted = grown(
+        pd.DataFrame({"job": jobs, "ill": pd.isna(jobs) ^ (np.arange(183) % 10 == 9)})
+        .to_csv(index=False)
+        .encode()
+    )
+    assert fitted.question(0).phrase() == "job is missing"
+    assert not re.search("astronaut|zookeeper|mayor", predict_code(fitted, language))

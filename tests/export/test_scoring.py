@@ -31,6 +31,7 @@ def frame():
     ("change", "cause"),
     [
         ({"bmi_w4": np.nan}, "nobody in this file has a value there. Is wave 4 missing"),
+        ({"bmi_w4": [25] + [np.nan] * 599}, "next to nobody"),
         ({"smoker": ["no", "yes"] * 300}, "“smoker” holds “no” and “yes”, where the study had “0” and “1”"),
         ({"smoker": [1, 2] * 300}, "“smoker” holds “2”"),
         ({"job": [1, 2, 3] * 200}, "“job” holds “1”"),
@@ -51,6 +52,19 @@ def test_codes_limits_and_a_rare_new_category_are_read_and_people_keep_their_id(
     pd.testing.assert_frame_equal(result.drop(1), scored(opened, plain).drop(1))
     assert list(result["Nummer"]) == list(frame["Nummer"])
     assert "job has a category that the study never saw" in result["remark"][1]
+
+
+def test_a_person_without_precedent_gets_a_remark_even_alone(frame):
+    frame = frame.assign(job=frame["job"].map({"cook": 1, "clerk": 2, "nurse": 3}))
+    opened = open_frame(frame, "ill")
+    assert set(scored(opened, frame)["remark"]) == {""}
+    for change, remark in (
+        ({"bmi_w4": 2700}, "check its unit"),
+        ({"bmi_w4": 0.27}, "check its unit"),
+        ({"job": 0}, "job has a value that the study never saw"),
+    ):
+        assert remark in scored(opened, frame.head(1).assign(**change))["remark"][0]
+    assert "bmi_w4 is missing" in scored(opened, frame.head(2).assign(bmi_w4=[None, 25]))["remark"][0]
 
 
 def test_a_long_file_that_lacks_a_wave_is_refused_and_nobody_vanishes():

@@ -85,3 +85,16 @@ def test_the_setting_shows_every_count(opened):
     workspace, study = opened
     rules = rule_table(workspace.fitter.lexico(replace(study, smallest_count=1)))
     assert rules["training: people"].sum() + rules["held out: people"].sum() == 198
+
+
+def test_scores_that_would_give_back_a_hidden_count_are_hidden():
+    x = np.arange(200) / 2
+    ill = (x > 50) ^ np.isin(np.arange(200), [20, 30, 40])
+    workspace, study = open_frame(pd.DataFrame({"x": x, "ill": ill}), "ill", max_depth=1)
+    evaluation = evaluate(workspace.cohort(study), study.settings, study.plan)
+    assert evaluation.confusion("lexico", 1)[1, 0] in (3, 4)
+    shared = {row[0]: row[1] for row in evaluation.table_for_sharing(5)}
+    assert (shared["Sensitivity"], shared["Accuracy"]) == ("hidden", "hidden")
+    assert float(shared["AUC"]) > 0.9
+    sensitivity = next(row[1] for row in evaluation.table if row[0] == "Sensitivity")
+    assert f">{sensitivity}<" not in report(study, workspace.compare(study), evaluation)

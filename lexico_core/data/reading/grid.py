@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,7 +19,7 @@ from lexico_core.data.reading.numerals import (
     read_among_words,
     read_numbers,
 )
-from lexico_core.data.reading.table import Table
+from lexico_core.data.reading.table import Storage, Table
 from lexico_core.data.reading.text import tidy, without_gaps
 from lexico_core.errors import InputError
 from lexico_core.study import ReadOptions
@@ -41,6 +42,7 @@ def grid_to_table(
     usual_decimal: str | None,
     separator: str | None = None,
     stored_numbers: Collection[int] = (),
+    percentages: Collection[int] = (),
 ) -> Table:
     """Of the options, only the decimal mark is set. In the `stored_numbers` columns a point is decimal."""
     names = names + [""] * (len(columns) - len(names))
@@ -73,12 +75,24 @@ def grid_to_table(
     ]:
         notes.append(f"Percent or currency signs were dropped from the numbers in {quoted(signed)}.")
     frame = build_frame(names, typed, notes)
-    commas = {
-        name: bool("," in reading and pc.any(pc.match_substring(cells, ".")).as_py())
-        for name, cells, reading in zip(frame, columns, readings, strict=True)
-        if decimal == "," and reading.keys() != {"."}
-    }
-    return Table(frame, options=ReadOptions(decimal=decimal), notes=tuple(notes), decimal_commas=commas)
+    storage = {}
+    for position, name, cells, reading in zip(kept, frame, columns, readings, strict=True):
+        if position in percentages:
+            storage[name] = Storage(largest_fraction=_largest_fraction(frame[name]))
+        elif decimal == "," and reading.keys() != {"."}:
+            has_groups = "," in reading and _has(cells, ".")
+            storage[name] = Storage(",", has_groups, has_groups and not _has(cells, ","))
+    return Table(frame, options=ReadOptions(decimal=decimal), notes=tuple(notes), storage=storage)
+
+
+def _has(cells: pa.Array, mark: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, mark)).as_py())
+
+
+def _largest_fraction(percentages: pd.Series) -> float:
+    """Ten times beyond the column, and a power of ten, so that it tells nobody's value."""
+    largest = np.fmax.reduce(pd.to_numeric(percentages, errors="coerce").abs().to_numpy(float), initial=1)
+    return float(10 ** np.ceil(np.log10(largest)) / 10)
 
 
 def _data_rows(names: list[str], columns: list[pa.Array], notes: list[str]) -> list[pa.Array]:

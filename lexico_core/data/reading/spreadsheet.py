@@ -38,6 +38,10 @@ _PROTECTED = "The workbook is protected by a password. Save a copy without one."
 _FAR_OFF = 20  # empty rows or columns, beyond which a lone cell is not part of the table
 
 
+class _Percentage(float):
+    """A hundred times what the cell holds."""
+
+
 def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOptions) -> Table:
     if _ENCRYPTED_STREAM in content:
         raise InputError(_PROTECTED)
@@ -67,7 +71,10 @@ def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOpti
         if any(isinstance(cell, float) and not cell.is_integer() for cell in column)
     }
     texts = to_columns([list(map(_as_text, column)) for column in columns], len(layout.names))
-    table = grid_to_table(layout.names, texts, notes, options.decimal, usual.decimal, None, stored_numbers)
+    percentages = {position for position, column in enumerate(columns) if _Percentage in map(type, column)}
+    table = grid_to_table(
+        layout.names, texts, notes, options.decimal, usual.decimal, None, stored_numbers, percentages
+    )
     return replace(
         table,
         options=ReadOptions(sheet=sheet.name, header_row=layout.header_row, decimal=table.options.decimal),
@@ -158,11 +165,11 @@ def _is_amount(cell: object) -> bool:
 
 
 def _as_percentage(cell: Any) -> Any:
-    return float(Decimal(repr(cell)) * 100) if _is_amount(cell) else cell
+    return _Percentage(Decimal(repr(cell)) * 100) if type(cell) in (int, float) else cell
 
 
 def _of_one_kind(column: tuple[Any, ...]) -> tuple[Any, ...]:
-    """A number among dates has lost its format, and so has a fraction among typed percentages."""
+    """A number among dates has lost its format, and so has a fraction among percentages."""
     kinds = set(map(type, column))
     if kinds.isdisjoint((int, float)):
         return column
@@ -174,7 +181,7 @@ def _of_one_kind(column: tuple[Any, ...]) -> tuple[Any, ...]:
     is_typed = str in kinds and any(
         re.fullmatch(r"([2-9]|\d\d+)([.,]\d+)? ?%", c) for c in column if isinstance(c, str)
     )
-    if is_typed and all(abs(cell) < 1 for cell in column if _is_amount(cell)):
+    if (is_typed or _Percentage in kinds) and all(abs(c) < 1 for c in column if type(c) in (int, float)):
         return tuple(map(_as_percentage, column))
     return column
 

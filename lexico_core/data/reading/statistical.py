@@ -12,7 +12,7 @@ import pyreadstat
 from lexico_core.data.reading.dates import converted, scale_of
 from lexico_core.data.reading.frames import Column, build_frame, tidy_categories
 from lexico_core.data.reading.limits import check_shape, damaged
-from lexico_core.data.reading.table import Table, ValueLabels
+from lexico_core.data.reading.table import Storage, Table, ValueLabels
 from lexico_core.data.reading.text import GAPS
 from lexico_core.errors import InputError
 from lexico_core.study import ReadOptions
@@ -78,6 +78,7 @@ def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOpti
         sheets=tuple(members) if chosen else (),
         notes=tuple(notes),
         value_labels=value_labels,
+        storage=dict.fromkeys(value_labels, Storage(holds_codes=True)),
         column_labels={name: label for name, label in zip(frame, header.column_labels, strict=True) if label},
     )
 

@@ -26,8 +26,14 @@ _READ = r"""
         if (text %in% how$gaps) return(NA_real_)
         number <- if (is.numeric(cell)) as.numeric(cell) else as_number(text, how)
         if (!is.na(place <- match(number, how$numbers$keys))) return(how$numbers$values[[place]])
-        if (!is.na(number) && how$is_numeric) return(number)
-        if (is.null(how$otherwise)) stop(text, " in column ", how$column, " is unknown to the study.")
+        if (!is.na(number) && how$is_numeric) {
+            is_fraction <- !is.null(how$largest_fraction) && !grepl("%", text)
+            if (is_fraction && abs(number) <= how$largest_fraction) return(number * 100)
+            if (!is_fraction && (number == round(number) || !how$is_whole)) return(number)
+        }
+        if (is.null(how$otherwise) || (how$is_numeric && grepl("^[+-]?[0-9]", text))) {
+            stop(text, " in column ", how$column, " is unknown to the study.")
+        }
         how$otherwise
     }
     read <- function(how) {

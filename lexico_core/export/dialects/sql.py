@@ -119,12 +119,21 @@ class SQL(Dialect):
             *self._lookups(f"LOWER({text})", how.any_case, self.string),
             f"WHEN {text} IS NULL OR {text} IN ({', '.join(map(self.string, how.gaps))}) THEN NULL",
             *self._lookups(number, how.numbers, self.number),
-            *([f"WHEN {number} IS NOT NULL THEN {number}"] if how.is_numeric else []),
         ]
+        if how.is_numeric and how.largest_fraction:
+            cases.append(f"WHEN {number} IS NOT NULL AND {text} <> REPLACE({text}, '%', '') THEN {number}")
+            cases.append(f"WHEN ABS({number}) <= {self.number(how.largest_fraction)} THEN {number} * 100")
+        elif how.is_numeric:
+            is_readable = f"= ROUND({number})" if how.is_whole else "IS NOT NULL"
+            cases.append(f"WHEN {number} {is_readable} THEN {number}")
+        if how.otherwise is not None:
+            is_word = f"LTRIM(LTRIM({text}, '+-'), {_DIGITS}) = LTRIM({text}, '+-')"
+            when = is_word if how.is_numeric else f"{text} IS NOT NULL"
+            cases.append(f"WHEN {when} THEN {self.number(how.otherwise)}")
         # The others refuse the cast, with these words. SQLite casts to 0, and then overflows.
         complaint = f"{self.string(f'Unknown to the study, in {how.column}: ')} || {text}"
         failure = f"ABS(CAST({complaint} AS INTEGER) - 9223372036854775807 - 1)"
-        cases.append(f"ELSE {failure if how.otherwise is None else self.number(how.otherwise)} END")
+        cases.append(f"ELSE {failure} END")
         return f"\n{INDENT * 3}".join(["CASE", *cases])
 
     def _lookups(self, subject: str, table: Mapping[Key, float], literal: Callable[[Key], str]) -> list[str]:

@@ -1,9 +1,11 @@
 """Seeded matrices shaped like cohort data: four correlated waves, eight static columns, a noisy outcome."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from lexico_core.engine.tree import Floats, Indices, Matrix
 
@@ -20,6 +22,14 @@ class Sample:
     def classes(self, n_classes: int = 2) -> Indices:
         shares = [0.7] if n_classes == 2 else np.arange(1, n_classes) / n_classes
         return np.searchsorted(np.quantile(self.risk, shares), self.risk)
+
+    def follow_up(self, seed: int = 0) -> NDArray[Any]:
+        """Whole days to an event that the risk hastens. About half the people are censored."""
+        rng = np.random.default_rng(seed)
+        event, end = rng.exponential(1500 * np.exp(-0.5 * self.risk)), rng.uniform(0, 3000, len(self.risk))
+        return np.rec.fromarrays(
+            [event <= end, np.ceil(np.minimum(event, end))], [("event", bool), ("time", float)]
+        )
 
     def frame(self) -> pd.DataFrame:
         """With names from which the waves can be detected, and the outcome last."""

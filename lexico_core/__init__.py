@@ -9,6 +9,8 @@ _HOMES = {
     "LexicoDecisionTreeRegressor": "estimators.trees",
     "LexicoRandomForestClassifier": "estimators.forest",
     "LexicoRandomForestRegressor": "estimators.forest",
+    "LexicoSurvivalTree": "estimators.survival",
+    "LexicoSurvivalForest": "estimators.survival",
     "LexicoObliqueTreeClassifier": "estimators.oblique",
     "PreparedColumns": "engine.columns",
     "InputError": "errors",

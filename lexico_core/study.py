@@ -22,7 +22,7 @@ MAX_CANDIDATES = 100_000
 Kind = Literal["numeric", "ordered", "unordered"]
 Repeats = Literal["first", "last", "mean", "any", "lowest", "highest"]
 Notice = Literal["version_1", "guard_mended"]
-Task = Literal["classes", "one_class", "cut", "number"]
+Task = Literal["classes", "one_class", "cut", "number", "time"]
 Splits = Literal["single", "random", "change"]
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
 _Several = Annotated[int, Meta(ge=2, le=10**9)]
@@ -177,6 +177,20 @@ class Outcome:
     keep_history: bool = True  # whether the outcome's own earlier waves are predictors
     followed_only: bool = True  # whether a later outcome is predicted only for people at the last wave used
     proposed_ahead: Annotated[int, Meta(ge=0)] = 0  # `ahead` is the product's proposal while it equals this
+    # For a time to an event. Without a duration, it is the first wave at which the attribute has the event.
+    duration: str | None = None  # the time to the event or to the end of follow-up, or its date
+    start: str | None = None  # the date from which that counts
+    landmark: Annotated[float, Meta(ge=0)] | None = None  # by default the end of the last wave used
+    horizon: Annotated[float, Meta(gt=0)] | None = None  # after the landmark
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.column, self.duration, self.start) if name is not None]
+
+    @property
+    def needs_presence(self) -> bool:
+        """For a time to an event it is enough to be at risk."""
+        return self.followed_only and self.task != "time"
 
 
 @dataclass(frozen=True)

@@ -63,3 +63,8 @@ def as_cell(words: str) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def within_a_sentence(heading: str) -> str:
+    """An abbreviation such as AUC keeps its capitals."""
+    return heading[0].lower() + heading[1:] if heading[1:2].islower() else heading

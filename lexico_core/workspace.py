@@ -10,7 +10,7 @@ from .analysis.explanation import Explanation, explain
 from .cohort.cohort import Cohort
 from .cohort.people import People
 from .cohort.recipe import cohort_by, resolve
-from .data.examples import EXAMPLES, example_table
+from .data.examples import EXAMPLES, example_table, table_for
 from .data.reading import Table, load_table
 from .drafting.drafter import Drafter
 from .drafting.layouts import suggest_layout
@@ -188,7 +188,7 @@ def open_study(path: str | Path, data: str | Path | None = None) -> tuple[Worksp
     """
     study = read_study(path)
     if data is None and study.source.example:
-        workspace = open_example(study.source.example)[0]
+        workspace = Workspace(table_for(study.source))
     else:
         workspace = Workspace(load_table(data or data_beside(path, study), study.source.options))
     return workspace, workspace.drafter.adopt(study)

@@ -8,17 +8,19 @@ import streamlit as st
 from lexico_core.cohort.outcome_values import class_names, middle_of
 from lexico_core.cohort.recipe import timeline_of
 from lexico_core.cohort.timeline import shown_labels
-from lexico_core.drafting.outcome_choice import outcome_for
+from lexico_core.drafting.outcome_choice import outcome_for, with_proposed_moment, without_time
 from lexico_core.outcomes import TYPE_OF_TASK
 from lexico_core.present import overview
 from lexico_core.present.markup import row, tag
+from lexico_core.present.notes import on_missing_times
 from lexico_core.present.timeline import timeline_figure
 from lexico_core.study import Outcome, Task
 from pages.shared import session
 from pages.shared.codes import catches, code_list
+from pages.shared.follow_up import ask_for_time, follow_up_notice, time_controls
 from pages.shared.notices import giveaway_notice, version_notice
 from pages.shared.question import dating_control, doubts, moment_notice
-from pages.shared.widgets import control, link, picture
+from pages.shared.widgets import control, link, note, picture
 
 TASKS = {task: kind.tasks[task] for task, kind in TYPE_OF_TASK.items()}
 
@@ -34,8 +36,14 @@ def choose(column: str) -> None:
 
 
 def set_task(outcome: Outcome, task: Task) -> None:
+    if task == "time":
+        ask_for_time(outcome)
+        return
     cut = middle_of(people, mapping, outcome.column) if task == "cut" else 0.0
-    session.change(outcome=replace(outcome, task=task, cut=cut, positive=None))
+    chosen = without_time(replace(outcome, task=task, cut=cut, positive=None))
+    session.change(
+        outcome=with_proposed_moment(people, mapping, chosen) if outcome.task == "time" else chosen
+    )
 
 
 def set_cut(outcome: Outcome, cut: float) -> None:
@@ -92,12 +100,12 @@ with st.container(horizontal=True):
         if classes := class_names(people, mapping, outcome):
             control(
                 st.selectbox,
-                "Positive class",
+                "The event" if outcome.task == "time" else "Positive class",
                 classes[1],
                 session.setter("outcome", "positive"),
                 classes[0],
                 width=220,
-                help="The class that sensitivity is about.",
+                help="The class that sensitivity, or the time, is about.",
             )
     timeline = timeline_of(people, mapping, outcome)
     assert outcome is not None
@@ -114,6 +122,10 @@ with st.container(horizontal=True):
             "one, if the outcome has no wave), 2 the one before, and so on.",
         )
 
+if outcome.task == "time":
+    time_controls(outcome)
+follow_up_notice()
+
 picture("timeline", timeline_figure(timeline, variable.name if variable else outcome.column))
 with st.container(gap="xsmall"):
     moment_notice(outcome, timeline)
@@ -121,7 +133,7 @@ with st.container(gap="xsmall"):
     if variable:
         code_list([c for c in catches() if c.state == "doubtful" and variable.name in c.cells])
 with st.expander("More choices"):
-    if timeline.waves:
+    if timeline.waves and outcome.task != "time":
         control(
             st.toggle,
             "Only people who were seen at the last wave used",
@@ -141,6 +153,8 @@ with st.expander("More choices"):
 
 cohort = session.cohort()
 version_notice()
+if said := on_missing_times(cohort):
+    note(said, "caution")
 picture(
     "outcome",
     tag("p", cohort.question, class_="lead", data_question=""),

@@ -18,6 +18,9 @@ class Cut:
 
 
 def impurity(y, weights, criterion):
+    if criterion == "poisson":
+        events, expected = y[:, 0], y[:, 1] * (weights @ y[:, 0]) / (weights @ y[:, 1])
+        return -np.sum((weights * np.log2(expected))[events > 0]) / weights.sum()
     if criterion == "squared_error":
         y = y - y[0]
         return np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
@@ -36,6 +39,8 @@ def all_cuts(column, x, y, weights, criterion, min_leaf=1, min_weight=0.0):
     for threshold, missing_left in [*options, (np.inf, False)]:
         left = np.where(missing, missing_left, x.astype(np.float64) <= threshold)
         if any(side.sum() < min_leaf or weights[side].sum() < min_weight - EQUAL for side in (left, ~left)):
+            continue
+        if criterion == "poisson" and not (y[left, 0].any() and y[~left, 0].any()):
             continue
         gain = whole - sum(
             weights[side].sum() / weights.sum() * impurity(y[side], weights[side], criterion)
@@ -110,7 +115,11 @@ def assert_follows_rule(model, X, y, weights=None, candidates=None):
         assert tree.n_node_samples[node] == len(rows)
         np.testing.assert_allclose(tree.weighted_n_node_samples[node], weight.sum())
         np.testing.assert_allclose(tree.impurity[node], node_impurity, atol=1e-12)
-        if criterion == "squared_error":
+        if criterion == "poisson":
+            np.testing.assert_allclose(
+                tree.value[node, 0, 0], (weight @ outcome[:, 0]) / (weight @ outcome[:, 1])
+            )
+        elif criterion == "squared_error":
             np.testing.assert_allclose(
                 tree.value[node, 0, 0], np.average(outcome, weights=weight), atol=1e-12
             )
@@ -120,7 +129,7 @@ def assert_follows_rule(model, X, y, weights=None, candidates=None):
 
         expected = None
         if (
-            len(set(outcome)) > 1
+            (node_impurity > 1e-13 if criterion == "poisson" else len(set(outcome)) > 1)
             and len(rows) >= model.min_samples_split
             and tree.depths[node] < (model.max_depth or np.inf)
         ):

@@ -105,10 +105,22 @@ def test_a_study_file_gives_the_pages_numbers(lexico, tmp_path):
     workspace, study = open_example("liver")
     (tmp_path / "study.json").write_text(study.to_json(), "utf-8")
     result = json.loads(lexico("--study study.json --json --report out.html")[1])
-    assert result["lexico"]["auc"] == workspace.compare(study).lexico.scores["auc"]
+    assert result["lexico"]["c_index"] == workspace.compare(study).lexico.scores["c_index"]
     assert result["evaluation"]["verdict"] in (tmp_path / "out.html").read_text("utf-8").replace(
         "&#x27;", "'"
     )
+
+
+def test_a_duration_asks_for_the_time_to_the_event(lexico):
+    open_example("liver")[0].table.frame.rename(columns={"days followed": "futime"}).to_csv(
+        "liver.csv", index=False
+    )
+    asked = "liver.csv --id patient --time day --windows 0,730 --repeats last --target status --positive died"
+    assert "--duration asks it" in lexico(asked)[2]
+    result = json.loads(lexico(f"{asked} --duration futime --horizon 1000 --json")[1])
+    assert (result["subjects"], result["sklearn"]["c_index"] > 0.7) == (278, True)
+    assert "within 1,000 days" in result["question"].replace("1000", "1,000")
+    assert "need --duration" in lexico(f"{asked} --horizon 5")[2]
 
 
 def test_text_output_numbers_and_forests(lexico):

@@ -41,6 +41,7 @@ RESULTS = {
         and ran.evaluation.verdict in html.unescape(Path("report.html").read_text("utf-8"))
         and Study.from_json(Path("study.json").read_bytes()) == ran.study
     ),
+    "time-to-event.md": lambda ran: 0.75 < ran.forest.oob_score_ < 0.9,
     "rule.md": lambda ran: ran.tree.tree_.gain_given_up[0] == pytest.approx(0.451, abs=0.001),
 }
 
@@ -127,6 +128,7 @@ def test_the_lesson_plans_answers():
         .fit(diagonal.X[:, :2], diagonal.y)
         .get_n_leaves()
         - 1,
+        FittedTree.grown(tables.staggered(10)[0], small, np.arange(800)).question(0).topic,
     ]
     table = [
         line

@@ -148,7 +148,7 @@ class Comparison:
     @cached_property
     def disagreements(self) -> Indices:
         """The people, in training or held out, for whom the trees predict differently."""
-        ours, theirs = (fitted.tree.value[fitted.leaves, 0] for fitted in self.trees.values())
+        ours, theirs = (fitted.values[fitted.leaves] for fitted in self.trees.values())
         return np.flatnonzero(self.cohort.outcome.differ(ours, theirs, self.cohort.y))
 
     @property

@@ -51,17 +51,14 @@ class Evaluation:
         scores = self.predictions[model][:, outcome.positive]
         edges = np.quantile(scores, np.linspace(0, 1, min(10, max(1, len(scores) // 15)) + 1)[1:-1])
         groups = np.searchsorted(edges, scores)
-        sizes = np.bincount(groups)
-        predicted, observed = (
-            np.bincount(groups, values) for values in (scores, outcome.observed(self.cohort.y))
-        )
-        shown = sizes >= fewest
-        return predicted[shown] / sizes[shown], observed[shown] / sizes[shown]
+        shown = [groups == group for group in np.flatnonzero(np.bincount(groups) >= fewest)]
+        observed = [outcome.observed(self.cohort.y[rows]) for rows in shown]
+        return np.array([scores[rows].mean() for rows in shown]), np.array(observed)
 
     def roc(self, model: str) -> tuple[Floats, Floats]:
         """The false and true positive rates, at up to 200 points."""
         outcome = self.cohort.outcome
-        is_positive = outcome.observed(self.cohort.y)
+        is_positive = (self.cohort.y == outcome.positive) * 1.0
         false, true = roc(self.predictions[model][:, outcome.positive], is_positive, 1 - is_positive)
         kept = np.unique(np.linspace(0, len(false) - 1, 200).astype(int))
         return np.r_[0, false[kept] / false[-1]], np.r_[0, true[kept] / true[-1]]
@@ -89,7 +86,10 @@ class Evaluation:
     @property
     def verdict(self) -> str:
         metric = self.cohort.outcome.main_measure
-        name, gap = measure_name(self.cohort, metric), self.difference(SKLEARN.key, metric)
+        name, gap = (
+            text.within_a_sentence(measure_name(self.cohort, metric)),
+            self.difference(SKLEARN.key, metric),
+        )
         model = self.family.noun
         size = f"{gap.mean:+.3f}, 95% interval {gap.low:+.3f} to {gap.high:+.3f}".replace("-", "−")
         if np.isnan(gap.p_value):
@@ -159,7 +159,7 @@ def evaluate(cohort: Cohort, settings: Settings, plan: Plan, progress: Progress 
     >>> from lexico_core import open_example
     >>> workspace, study = open_example("liver")
     >>> evaluation = evaluate(workspace.cohort(study), study.settings, study.plan)
-    >>> "AUC" in evaluation.verdict
+    >>> "concordance" in evaluation.verdict
     True
     """
     folds, n_folds = make_folds(cohort, np.arange(len(cohort.y)), plan.folds, plan.repeats, settings.seed)

@@ -75,8 +75,8 @@ class Explanation:
     @property
     def stop_reason(self) -> str:
         limits, tree = self.problem.limits, self.fitted.tree
-        if np.ptp(self.fitted.cohort.y[self.rows]) == 0:
-            return "everyone here has the same outcome"
+        if why := self.fitted.cohort.outcome.why_unsplittable(self.fitted.cohort.y[self.rows]):
+            return why
         if tree.depths[self.node] >= (limits.max_depth or np.inf):
             return "it is as deep as the tree may grow"
         if len(self.rows) < max(limits.min_samples_split, 2 * limits.min_samples_leaf):

@@ -62,6 +62,11 @@ class FittedTree:
         """The leaf of every person in the cohort."""
         return self.tree.apply(self.cohort.X)
 
+    @cached_property
+    def values(self) -> Floats:
+        """What each node predicts."""
+        return self.cohort.outcome.node_values(self.tree, self.leaves[self.train], self.cohort.y[self.train])
+
     def rows_at(self, node: int, rows: Indices) -> Indices:
         """Those of `rows` that pass through the node."""
         is_below = np.arange(self.tree.node_count) == node
@@ -90,7 +95,7 @@ class FittedTree:
 
     def predicted(self, rows: Indices) -> Floats:
         """The shares that decide the class. Under class weights they are not risks."""
-        return self.tree.value[self.leaves[rows], 0]
+        return self.values[self.leaves[rows]]
 
     def is_right(self, rows: Indices) -> Mask:
         """Whether each of these people gets their own class."""
@@ -159,7 +164,7 @@ class FittedTree:
         total = text.people(self.tree.n_node_samples[node])
         if self.hidden.classes[node]:
             return f"{total}, classes hidden"
-        return total + self.cohort.outcome.headcount(self.tree.value[node, 0], self.train_counts[node])
+        return total + self.cohort.outcome.headcount(self.values[node], self.train_counts[node])
 
     def is_withheld(self, node: int) -> bool:
         """Whether even the node's prediction would tell of too few people."""
@@ -167,7 +172,14 @@ class FittedTree:
         return bool(self.hidden.sizes[node] and (is_small or self.cohort.outcome.tells_by_totals))
 
     def prediction(self, node: int) -> str:
-        return HIDDEN if self.is_withheld(node) else self.cohort.outcome.prediction(self.tree.value[node, 0])
+        if self.is_withheld(node):
+            return HIDDEN
+        outcome = self.cohort.outcome
+        return (outcome.vague_prediction if self.hidden.classes[node] else outcome.prediction)(
+            self.values[node]
+        )
 
     def leaf(self, node: int) -> Leaf:
-        return self.cohort.outcome.leaf(self.tree, node, self.train_counts[node], ~self.hidden.sizes)
+        return self.cohort.outcome.leaf(
+            self.tree, node, self.values, self.train_counts[node], ~self.hidden.sizes
+        )

@@ -66,7 +66,8 @@ def giveaways(cohort: Cohort) -> list[Feature]:
     own_wave = len(timeline.waves) - 1 if timeline.outcome_wave is None else timeline.outcome_wave
     earlier = {c for columns in timeline.used.values() for c, wave in columns.items() if 0 <= wave < own_wave}
     criterion, too_much = cohort.outcome.giveaway
-    target = Target(cohort.y, criterion, cohort.outcome.n_values)
+    labels, n_labels = cohort.outcome.strata(cohort.y), len(cohort.outcome.strata_names)
+    target = Target(cohort.y, criterion) if labels is None else Target(labels, criterion, n_labels)
     limits = Limits(max_depth=4, min_samples_leaf=max(8, len(cohort.y) // 200))
     static = np.full(len(cohort.features), -1.0)
     cuts, _ = Problem(cohort.prepared, target, static, limits).splitter().survey(target.rows, 0, 0)

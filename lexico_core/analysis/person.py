@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import text
 from ..cohort.coding import Coding
 from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Tree
@@ -40,8 +39,7 @@ class Person:
 
     @property
     def outcome(self) -> str:
-        y = self.cohort.y[self.index]
-        return self.cohort.classes[y] if self.cohort.classes else text.rounded(y, 6)
+        return self.cohort.outcome.observation(self.cohort.y[self.index])
 
     def leaf(self, tree: Tree) -> int:
         return int(tree.apply(self.row)[0])

@@ -28,21 +28,23 @@ def make_folds(
     cohort: Cohort, rows: Indices, n_folds: int, n_repeats: int, seed: int
 ) -> tuple[list[Fold], int]:
     """Training and test rows, and the folds in one repeat: fewer than asked if a class is rare."""
-    y = cohort.y[rows]
-    if not cohort.outcome.has_strata:
+    y, names = cohort.outcome.strata(cohort.y[rows]), cohort.outcome.strata_names
+    if y is None:
         n_folds, kind = min(n_folds, len(rows) // 2), RepeatedKFold
         if n_folds < 2:
             raise InputError("Cross-validation needs at least four people.")
     else:
-        sizes = np.bincount(y, minlength=len(cohort.classes))
+        sizes = np.bincount(y, minlength=len(names))
+        if not cohort.classes:  # folds need events, but can do without anybody censored
+            sizes[0] = len(rows)
         n_folds, kind = min(n_folds, int(sizes.min())), RepeatedStratifiedKFold
         if n_folds < 2:
             raise InputError(
-                f"Only {text.people(n_folds)} here with the outcome “{cohort.classes[sizes.argmin()]}”, "
+                f"Only {text.people(n_folds)} here with the outcome “{names[sizes.argmin()]}”, "
                 "too few to cross-validate. Set one class against the rest, or choose another outcome."
             )
     splitter = kind(n_splits=n_folds, n_repeats=n_repeats, random_state=seed)
-    return [(rows[train], rows[test]) for train, test in splitter.split(y, y)], n_folds
+    return [(rows[train], rows[test]) for train, test in splitter.split(rows, y)], n_folds
 
 
 def run_all(

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Indices, Tree
-from ..estimators.bagging import mean_prediction
 from ..models.families import Training, family_of
 from ..models.fitting import lexico_problem
 from ..outcomes.measures import mean_of_known
@@ -113,8 +112,7 @@ def _sweep_fold(
     X, y = cohort.X[test], cohort.y[test]
 
     def judge(trees: list[Tree]) -> list[float]:
-        score = cohort.outcome.performance(y, mean_prediction(trees, X))[cohort.outcome.main_measure]
-        return [score, recency(cohort, trees)["newest_wave_share"]]
+        return [cohort.outcome.main_score(trees, X, y), recency(cohort, trees)["newest_wave_share"]]
 
     if family_of(plan).is_ensemble:
         return np.array(

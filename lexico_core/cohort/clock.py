@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from dataclasses import dataclass
 
@@ -14,8 +15,10 @@ from .. import text
 from ..data.waves import order_times
 from ..engine.tree import Floats, Indices
 from ..errors import InputError
+from .spans import unit_in
 
 MAX_WAVES = 100
+_COUNTS_VISITS = re.compile("(?i)vis|wave|welle|round|event|instance|sweep|cycle|session|point|occasion|exam")
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,22 @@ class Clock:
     def for_windows(self) -> Floats:
         return self.times if self.since_first is None else self.since_first
 
+    @property
+    def measures_time(self) -> bool:
+        """As days do, and the numbers or names of visits do not."""
+        is_named = bool(self.labels) and self.since_first is None
+        return not is_named and (bool(unit_in(self.unit)) or not _COUNTS_VISITS.search(self.unit))
+
     def label(self, time: float) -> str:
         if time in self.labels:
             return self.labels[time]
         is_year = time.is_integer() and 1800 <= time <= 2200
         return text.number(time) if is_year else f"{self.unit} {text.number(time)}"
+
+
+def origin_of(times: Floats) -> float:
+    """Calendar years count from the first of them."""
+    return float(times.min()) if times.min() >= 1800 and times.max() <= 2200 else 0.0
 
 
 def person_numbers(frame: pd.DataFrame, ids: tuple[str, ...]) -> Indices:

@@ -44,7 +44,7 @@ class Feature:
 @dataclass(frozen=True, eq=False)
 class Cohort:
     X: Floats  # people × features; NaN is missing
-    y: NDArray[Any]  # class numbers, or the numeric outcome
+    y: NDArray[Any]  # class numbers, numbers, or events with their times
     features: tuple[Feature, ...]
     waves: tuple[str, ...]  # up to the newest one among the predictors
     outcome_name: str
@@ -65,15 +65,14 @@ class Cohort:
     @cached_property
     def question(self) -> str:
         """What is predicted from what."""
-        name, waves = self.outcome_name, self.waves
-        target = f"whether {name} is {self.classes[1]}" if len(self.classes) == 2 else name
+        target, waves = self.outcome.target(self.outcome_name), self.waves
         n_attributes = len({feature.variable for feature in self.features if feature.wave is not None})
         n_static = len({feature.variable for feature in self.features if feature.wave is None})
         sources = [text.counted(n_static, "static column")] if n_static else []
         if n_attributes:
             span = f"at {waves[0]}" if len(waves) == 1 else f"from {waves[0]} to {waves[-1]}"
             sources.insert(0, f"{text.counted(n_attributes, 'attribute')} measured {span}")
-        return f"Predicts {target}, using {text.listed(sources)}."
+        return f"Predicts {target}, using {text.listed(sources)}. {self.outcome.remark}".strip()
 
     @cached_property
     def prepared(self) -> PreparedColumns:

@@ -17,7 +17,7 @@ from ..data.reading.serials import as_dates, holds_serials
 from ..engine.tree import Indices
 from ..errors import InputError
 from ..study import ColumnMapping, LongLayout, Variable
-from .clock import MAX_WAVES, Clock, person_numbers, read_clock
+from .clock import MAX_WAVES, Clock, origin_of, person_numbers, read_clock
 from .coding import is_coded
 from .people import MAX_CELLS, People, Visits
 from .redcap import without_repeating_forms
@@ -94,6 +94,9 @@ def reshape(
     labels = {
         name: table.value_labels[source] for name, source in sources.items() if source in table.value_labels
     }
+    ends = (
+        np.unique(layout.windows) if layout.windows else pd.Series(visits.time).groupby(wave).max().to_numpy()
+    )
     last_rows = np.cumsum(np.bincount(person)) - 1
     timed = [] if layout.as_version_1 else [name for name in static if name not in layout.ids]
     return People(
@@ -102,6 +105,8 @@ def reshape(
         waves=waves,
         attributes=tuple(Variable(name, tuple(row)) for name, row in cells.items() if any(row)),
         visits=visits,
+        time_unit=clock.unit if clock.measures_time else "",
+        wave_ends=tuple((ends - origin_of(visits.time)).tolist()) if clock.measures_time else (),
         last_time=visits.time[last_rows],
         last_wave=wave[last_rows],
         n_repeats=n_repeats,

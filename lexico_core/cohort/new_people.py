@@ -71,7 +71,7 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
                     remarks[row].append(f"{feature.column} {doubt}")
     check_finite(X, cohort.features)
     _check_nothing_is_lacking(is_missing, known, cohort)
-    if study.outcome and study.outcome.followed_only and (wave := cohort.timeline.roll_call) is not None:
+    if study.outcome and study.outcome.needs_presence and (wave := cohort.timeline.roll_call) is not None:
         came = present_at(people, study.mapping, cohort.timeline, wave)
         is_whole = all(
             c in table.frame for row in cohort.timeline.visits.values() for w, c in row.items() if w == wave

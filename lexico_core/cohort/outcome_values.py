@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,15 +17,19 @@ from .people import People
 
 
 def outcome_values(
-    people: People, mapping: ColumnMapping, outcome: Outcome
+    people: People, mapping: ColumnMapping, outcome: Outcome, columns: Sequence[str] = ()
 ) -> tuple[Floats, tuple[str, ...]]:
-    """Each row's number or place among the classes, NaN if it is missing, and the classes."""
+    """Each row's number or place among the classes, NaN if it is missing, and the classes.
+
+    Several `columns` of the attribute come one after another.
+    """
     variable = mapping.locate(outcome.column)[0]
     if unasked := mapping.open_codes(variable.name):
         codes = (*mapping.treatment(variable.name).missing_codes, *unasked)
         mapping = with_treatment(mapping, variable.name, missing_codes=codes)
-    coding = detect_coding(people.table, variable, mapping, [outcome.column])
-    values = coding.numbers(people.table.frame[outcome.column])
+    columns = columns or [outcome.column]
+    coding = detect_coding(people.table, variable, mapping, columns)
+    values = np.concatenate([coding.numbers(people.table.frame[column]) for column in columns])
     if (np.abs(values) > 1e38).any():
         raise InputError(
             f"“{outcome.column}” holds an infinite or enormous number. Declare it as a missing code."
@@ -45,7 +50,7 @@ def class_names(people: People, mapping: ColumnMapping, outcome: Outcome) -> tup
     if outcome.positive not in present:
         outcome = replace(outcome, positive=None)
     _, kind = TYPE_OF_TASK[outcome.task].settle(places, classes, outcome)
-    return present, kind.classes[kind.positive]
+    return present, kind.positive_name
 
 
 def middle_of(people: People, mapping: ColumnMapping, column: str) -> float:

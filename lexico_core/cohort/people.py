@@ -32,6 +32,8 @@ class People:
     waves: tuple[str, ...] = ()
     attributes: tuple[Variable, ...] = ()
     visits: Visits | None = None
+    time_unit: str = ""
+    wave_ends: tuple[float, ...] = ()  # since the start; none if the visits are only numbered or named
     last_time: Floats | None = None  # of each person's last row
     last_wave: Indices | None = None  # of each person's last row; past the last wave for a later visit
     n_repeats: int = 0  # rows that shared their person and wave with an earlier one

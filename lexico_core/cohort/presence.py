@@ -21,9 +21,7 @@ def as_known_then(people: People, mapping: ColumnMapping, timeline: Timeline) ->
     """The table without the static values that a long file first records after the moment."""
     if not people.recorded:
         return people.table
-    file_wave = {column: wave for a in people.attributes for wave, column in enumerate(a.columns)}
-    known = (c for waves in timeline.visits.values() for wave, c in waves.items() if wave <= timeline.moment)
-    limit = max((file_wave.get(column, 0) for column in known), default=0)
+    limit = file_wave_at_the_moment(people, timeline)
     frame = people.table.frame
     masked = {
         column: frame[column].mask(recorded > limit)
@@ -31,6 +29,13 @@ def as_known_then(people: People, mapping: ColumnMapping, timeline: Timeline) ->
         if column != timeline.outcome_column and not ((timing := mapping.timing(column)) and timing.kept)
     }
     return replace(people.table, frame=frame.assign(**masked))
+
+
+def file_wave_at_the_moment(people: People, timeline: Timeline) -> int:
+    """Among a long file's own waves, which the user's grid may have reordered or thinned."""
+    file_wave = {column: wave for a in people.attributes for wave, column in enumerate(a.columns)}
+    known = (c for waves in timeline.visits.values() for wave, c in waves.items() if wave <= timeline.moment)
+    return max((file_wave.get(column, 0) for column in known), default=0)
 
 
 def present_at(people: People, mapping: ColumnMapping, timeline: Timeline, wave: int) -> Mask:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from .. import text
 from ..data.reading.table import Storage, Table
-from ..engine.tree import Floats, Mask
+from ..engine.tree import Floats, Indices, Mask
 from ..errors import InputError
 from ..outcomes import TYPE_OF_TASK
+from ..outcomes.base import OutcomeType, Values
 from ..study import ColumnMapping, Outcome
+from .at_risk import at_risk
 from .coding import detect_coding
 from .cohort import Cohort, Feature, encode
 from .outcome_values import outcome_values
@@ -29,10 +32,8 @@ class Recipe:
     timeline: Timeline
     table: Table  # as it was known at the moment of prediction
     features: tuple[Feature, ...]
-    outcome: Outcome
     outcome_name: str
-    values: Floats  # of the outcome, for everyone
-    classes: tuple[str, ...]
+    settle: Callable[[Indices], tuple[Values, OutcomeType]]  # the outcome of the people who are left
     exclusions: dict[str, Mask]  # by reason, in the order in which they are counted
 
 
@@ -45,6 +46,9 @@ def resolve(people: People, mapping: ColumnMapping, outcome: Outcome | None) -> 
     name = variable.name if wave is None else f"{variable.name} at {timeline.waves[wave]}"
     table = as_known_then(people, mapping, timeline)
     features = _features(table, mapping, timeline)
+    if outcome.task == "time":
+        followed = at_risk(people, mapping, outcome, timeline)
+        return Recipe(timeline, table, features, variable.name, followed.settle, followed.exclusions)
     values, classes = outcome_values(people, mapping, outcome)
     exclusions = {"No outcome": np.isnan(values)}
     if outcome.followed_only and classes and comes_with_absence(people, mapping, timeline, values):
@@ -56,7 +60,15 @@ def resolve(people: People, mapping: ColumnMapping, outcome: Outcome | None) -> 
         came = present_at(people, mapping, timeline, wave)
         _check_enough_came(values, came, name, timeline.waves[wave])
         exclusions[f"Not seen at {timeline.waves[wave]}"] = ~came
-    return Recipe(timeline, table, features, outcome, name, values, classes, exclusions)
+
+    def settle(rows: Indices) -> tuple[Values, OutcomeType]:
+        if np.ptp(values[rows]) == 0:
+            raise InputError(
+                f"Everyone has the same value of {name}. Choose another outcome, or another cut."
+            )
+        return TYPE_OF_TASK[outcome.task].settle(values[rows], classes, outcome)
+
+    return Recipe(timeline, table, features, name, settle, exclusions)
 
 
 def cohort_by(recipe: Recipe, n_copies: int) -> Cohort:
@@ -76,9 +88,7 @@ def cohort_by(recipe: Recipe, n_copies: int) -> Cohort:
         raise InputError(
             "The categories make too many columns. Ignore the variables with the most categories."
         )
-    if np.ptp(recipe.values[rows]) == 0:
-        raise InputError(f"Everyone has the same value of {name}. Choose another outcome, or another cut.")
-    y, kind = TYPE_OF_TASK[recipe.outcome.task].settle(recipe.values[rows], recipe.classes, recipe.outcome)
+    y, kind = recipe.settle(rows)
     waves = recipe.timeline.waves[: max((f.wave + 1 for f in features if f.wave is not None), default=0)]
     return Cohort(
         encode(frame, features, rows), y, features, waves, name, kind, rows, tuple(flow), recipe.timeline
@@ -91,7 +101,7 @@ def timeline_of(people: People, mapping: ColumnMapping, outcome: Outcome | None)
         raise InputError("Choose the outcome that the trees should predict.")
     frame = people.table.frame
     timeline = lay_out(mapping, outcome, frame.columns)
-    needed = [outcome.column, *(column for columns in timeline.used.values() for column in columns)]
+    needed = [*outcome.columns, *(column for columns in timeline.used.values() for column in columns)]
     if absent := [column for column in needed if column not in frame]:
         raise InputError(f"The study needs {text.quoted(absent)}, which the data does not have.")
     return timeline

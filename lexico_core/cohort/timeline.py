@@ -60,7 +60,7 @@ def lay_out(mapping: ColumnMapping, outcome: Outcome, columns: Iterable[str]) ->
             if (visit := moment.visit_of(timing, None if variable.static else place)) is not None:
                 timeline.visits.setdefault(attribute, {})[visit] = column
             is_history = not outcome.keep_history and attribute == moment.predicted
-            if column == outcome.column or column in ignored or variable.name in ignored or is_history:
+            if column in outcome.columns or column in ignored or variable.name in ignored or is_history:
                 continue
             wave = moment.known_by(timing) if timing else START
             if not variable.static and place > moment.wave:

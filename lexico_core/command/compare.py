@@ -38,9 +38,15 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--target", metavar="COL", help="a column, or an attribute at its last wave")
     add("--at", metavar="WAVE", help="the outcome's wave, such as 1986")
     add("--cut", type=finite, help="predict whether the outcome is at least this")
-    add("--positive", metavar="CLASS", help="predict this class against the rest")
+    add("--positive", metavar="CLASS", help="predict this class against the rest, or this event")
     add("--ahead", type=int, metavar="N", help="use nothing from the outcome's wave and the N - 1 before it")
     add("--everyone", action="store_true", help="keep people who were not seen at the last wave used")
+    add = parser.add_argument_group("the time until the target has its event").add_argument
+    add("--duration", metavar="COL", help="the time to the event or to the end of follow-up, or its date")
+    add("--start", metavar="COL", help="the date from which --duration counts")
+    add("--first-wave", action="store_true", help="count waves until the attribute first has the event")
+    add("--landmark", type=finite, help="the moment of prediction, in the duration's unit")
+    add("--horizon", type=finite, help="give the risk within this time after the landmark")
     add = parser.add_argument_group("the file").add_argument
     add("--id", metavar="COL", action="append", help="identifies a person; may be repeated")
     add("--no-id", action="store_true", help="every row of a wide file is another person")

@@ -36,6 +36,9 @@ def notes_on(workspace: Workspace, study: Study) -> Iterator[str]:
             yield f"{moment} --ahead sets another moment."
         elif (ahead := sound_ahead(people, mapping, study.outcome)) != study.outcome.ahead:
             yield f"Few people reach the last wave used. Consider --ahead {ahead}."
+    if said_of_time := notes.on_follow_up(people, study):
+        yield f"{said_of_time} --duration asks it."
+    yield from filter(None, [notes.on_missing_times(cohort)])
     if found := [feature.column for feature in giveaways(cohort)]:
         yield f"{notes.on_giveaways(found)} --ignore leaves one out."
 

@@ -19,7 +19,7 @@ from ..drafting.windows import suggest_windows
 from ..errors import InputError
 from ..export.saving import check_output
 from ..reasons import BY_CHOICE
-from ..study import ColumnMapping, LongLayout, Settings, Study, checked_settings
+from ..study import ColumnMapping, LongLayout, Outcome, Settings, Study, checked_settings
 from ..workspace import Workspace, data_beside, open_study, read_study
 
 _ABOUT_THE_FILE = ("id", "no_id", "time", "windows", "repeats", "wide", "sheet", "encoding", "decimal")
@@ -168,13 +168,32 @@ def _with_outcome(workspace: Workspace, study: Study, options: Namespace) -> Stu
         changes |= {"task": "one_class", "positive": options.positive}
     if options.cut is not None:
         changes |= {"task": "cut", "cut": options.cut}
-    if changes and options.target:
+    changes |= _about_time(options, outcome, list(people.table.frame))
+    if changes and (options.target or options.duration or options.first_wave):
         outcome = with_proposed_moment(people, mapping, replace(outcome, **changes))
     if options.ahead is not None:
         if options.ahead < 0:
             raise InputError("--ahead must not be negative.")
         changes |= {"ahead": options.ahead, "proposed_ahead": 0}
     return replace(study, outcome=replace(outcome, **changes))
+
+
+def _about_time(options: Namespace, outcome: Outcome, columns: list[str]) -> dict[str, Any]:
+    changes: dict[str, Any] = {
+        name: value for name in ("landmark", "horizon") if (value := getattr(options, name)) is not None
+    }
+    if not (options.duration or options.first_wave or outcome.task == "time"):
+        if changes or options.start:
+            raise InputError("--start, --landmark and --horizon need --duration.")
+        return {}
+    if options.cut is not None or (options.first_wave and (options.duration or "landmark" in changes)):
+        raise InputError("A time to an event takes no --cut, and --first-wave no --duration or --landmark.")
+    if changes.get("landmark", 0) < 0 or changes.get("horizon", 1) <= 0:
+        raise InputError("--landmark must not be negative, and --horizon must be above 0.")
+    if options.duration or options.first_wave:
+        for name in ("duration", "start"):
+            changes[name] = getattr(options, name) and _match(getattr(options, name), columns)
+    return changes | {"task": "time"}
 
 
 def _target(mapping: ColumnMapping, columns: list[str], options: Namespace) -> str:

@@ -14,6 +14,7 @@ from ..cohort.presence import comes_with_absence, present_at
 from ..cohort.recipe import timeline_of
 from ..errors import InputError
 from ..study import ColumnMapping, Outcome, Task
+from .time_choice import sound_ahead_of_events
 
 _OUTCOME_WORDS = set(
     "target outcome label class y status default event died death dead diagnosis response result".split()
@@ -42,7 +43,12 @@ def outcome_for(
 ) -> Outcome:
     """The usual way to predict this column. What the user chose for the outcome `before` it still holds."""
     outcome = replace(before or Outcome(column), column=column, cut=0.0, positive=None)
+    outcome = without_time(outcome)
     return with_proposed_moment(people, mapping, replace(outcome, task=_task(people, mapping, column)))
+
+
+def without_time(outcome: Outcome) -> Outcome:
+    return replace(outcome, duration=None, start=None, landmark=None, horizon=None)
 
 
 def _task(people: People, mapping: ColumnMapping, column: str) -> Task:
@@ -66,6 +72,8 @@ def with_proposed_moment(people: People, mapping: ColumnMapping, outcome: Outcom
 
 def sound_ahead(people: People, mapping: ColumnMapping, outcome: Outcome) -> int:
     """`outcome.ahead`, or more if too few people reach that moment, or if it shows the outcome."""
+    if outcome.task == "time":
+        return sound_ahead_of_events(people, mapping, outcome)
     if not outcome.followed_only:
         return outcome.ahead
     try:

@@ -14,7 +14,7 @@ from .cuts cimport BinnedColumn, SortedColumn, scan_bins, scan_sorted
 from .scoring cimport entropy_term, gain_of, set_floor
 from .sorting cimport key_of, keyed, sort_keyed, write_entries
 from .subsets cimport Codes, bin_of
-from .target cimport ENTROPY, GAIN_RATIO, SQUARED_ERROR, Deposit
+from .target cimport ENTROPY, GAIN_RATIO, POISSON, SQUARED_ERROR, Deposit
 
 
 cdef enum:
@@ -28,7 +28,7 @@ cdef class Scanner:
         Py_ssize_t n_candidates, Py_ssize_t min_samples_leaf, double min_weight_leaf, bint projects,
     ):
         # Without weights the planes already count the rows.
-        counted = target.weights != NULL and min_samples_leaf > 1
+        counted = (target.weights != NULL or target.criterion == POISSON) and min_samples_leaf > 1
         self.prepared, self.target = prepared, target
         self.partitioner = Partitioner(prepared, target, n_candidates, counted)
         self.min_samples_leaf, self.min_weight_leaf = min_samples_leaf, min_weight_leaf
@@ -53,7 +53,7 @@ cdef class Scanner:
         judge.spread = judge.share + n_planes
         judge.present = <int*> scratch(memory, n_planes * sizeof(int))
         judge.uses_entropy = target.criterion in (ENTROPY, GAIN_RATIO)
-        judge.is_regression = target.criterion == SQUARED_ERROR
+        judge.is_regression = target.criterion in (SQUARED_ERROR, POISSON)
         judge.n_log_n = target.n_log_n
         judge.min_count = min_samples_leaf if counted else 1
 
@@ -127,7 +127,10 @@ cdef class Scanner:
             judge.n_present += 1
             judge.share[k] = judge.total[k] / <double> judge.weight
             judge.spread[k] = 1
-            if judge.is_regression:
+            if self.target.criterion == POISSON:
+                judge.event_share = subset.summary.events / subset.summary.weight
+                judge.spread[k] = judge.event_share / (judge.share[k] * judge.share[k] * M_LN2)
+            elif judge.is_regression:
                 deviation = sqrt(subset.summary.impurity) * subset.scale.y
                 judge.spread[k] = 1 / (deviation * deviation)
             elif judge.uses_entropy:
@@ -136,7 +139,7 @@ cdef class Scanner:
             judge.pair_spread += judge.spread[k]
         # A side that has just the least weight passes, however its sum was rounded.
         judge.min_weight = <int64_t> min(4e18, ceil(self.min_weight_leaf * subset.scale.weight * (1 - 1e-12)))
-        judge.min_weight = max(judge.min_weight, self.min_samples_leaf if self.target.weights == NULL else 1)
+        judge.min_weight = max(judge.min_weight, 1 if self.partitioner.counted else self.min_samples_leaf)
 
     cdef double ceiling(self) noexcept nogil:
         """A gain that no cut of the open node exceeds. In a small node some column soon reaches it."""
@@ -146,6 +149,8 @@ cdef class Scanner:
         cdef int64_t weight
         cdef double best = 0
         cdef bint goes_left
+        if self.target.criterion == POISSON:
+            return self.subset.summary.impurity
         if n > 12 or judge.n_present > 6:
             return 1 if judge.is_regression else self.subset.summary.impurity
         if judge.is_regression:  # the best cut of the target itself

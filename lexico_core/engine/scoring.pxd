@@ -3,6 +3,7 @@
 # Most cuts are dismissed without a logarithm. With D the excess of a class on the left over its
 # fair share, the Gini gain and the fall in squared error are sum(c * D**2) / (left * right weight)
 # for some constants c, and chi-squared, which bounds the information gain, has the same form.
+# It bounds the Poisson gain too, with exposure for weight.
 
 from libc.math cimport log2
 from libc.stdint cimport int64_t
@@ -21,7 +22,8 @@ cdef struct Judge:
     double* spread  # the constants c
     double pair_spread  # their sum: with two planes, both have the same D**2
     bint uses_entropy
-    bint is_regression
+    bint is_regression  # the second plane is no class
+    double event_share  # of the people; 0 unless the criterion is Poisson
     double entropy_term  # the node's own part of an information gain
     const double* n_log_n
     int64_t min_weight
@@ -79,6 +81,10 @@ cdef inline double entropy_term(const Judge* judge, int64_t amount) noexcept nog
     return amount * log2(amount / <double> judge.weight) if amount > 0 else 0
 
 
+cdef inline double events_term(const Judge* judge, int64_t events, int64_t exposure) noexcept nogil:
+    return events * log2(events / (judge.share[1] * exposure))
+
+
 cdef inline double gain_of(const Judge* judge, const int64_t* left, int64_t weight) noexcept nogil:
     """Both sides enter alike, so a cut and its mirror image have the very same gain."""
     cdef int64_t right_weight = judge.weight - weight
@@ -92,6 +98,10 @@ cdef inline double gain_of(const Judge* judge, const int64_t* left, int64_t weig
         return (judge.entropy_term + total) / judge.weight
     if weight == 0 or right_weight == 0:
         return 0
+    if judge.event_share > 0:
+        total = events_term(judge, left[1], weight)
+        total += events_term(judge, judge.total[1] - left[1], right_weight)
+        return total * judge.event_share / judge.total[1]
     for i in range(judge.n_present):
         k = judge.present[i]
         excess = <double> left[k] * right_weight - <double> (judge.total[k] - left[k]) * weight
@@ -106,6 +116,8 @@ cdef inline void offer(
     if min(weight, judge.weight - weight) < judge.min_weight:
         return
     if judge.min_count > 1 and min(count, judge.count - count) < judge.min_count:
+        return
+    if judge.event_share > 0 and (left[1] == 0 or left[1] == judge.total[1]):
         return
     cdef double gain = gain_of(judge, left, weight)
     if gain < TOLERANCE:

@@ -33,7 +33,7 @@ cdef class Partitioner:
             self.codes_by_column = prepared.codes_by_column()
         self.n_planes = target.n_planes + counted
         self.memory = []
-        deposits_per_row = 1 + (target.y != NULL) + counted
+        deposits_per_row = 1 + (target.labels == NULL) + counted
         self.deposits = <Deposit*> scratch(self.memory, deposits_per_row * len(target.rows) * sizeof(Deposit))
         self.goes_right = <uint8_t*> scratch(self.memory, prepared.n_rows)
         self.discarded = <uint32_t*> scratch(self.memory, (prepared.n_rows + 1) * sizeof(uint32_t))

@@ -6,6 +6,7 @@ cdef enum Criterion:
     GAIN_RATIO
     GINI
     SQUARED_ERROR
+    POISSON
 
 
 cdef struct Summary:
@@ -13,6 +14,8 @@ cdef struct Summary:
     double impurity
     double centre  # regression: the target nearest to the mean
     bint is_pure
+    double events  # Poisson
+    double exposure
 
 
 # How a node's weights and targets become integers.
@@ -29,9 +32,17 @@ cdef struct Deposit:
     int64_t amount
 
 
+# One person under the Poisson criterion. Each field is multiplied by the weight.
+cdef struct Exposed:
+    double weight
+    double events
+    double exposure
+    double best_fit  # the log-likelihood, in bits, at the person's own rate
+
+
 cdef class Target:
     cdef readonly Py_ssize_t n_rows, n_values
-    cdef readonly object rows, outcome
+    cdef readonly object rows, outcome, given_weights
     cdef readonly double total_weight, weight_unit
     cdef Criterion criterion
     cdef int n_planes
@@ -39,11 +50,13 @@ cdef class Target:
     cdef const int32_t* labels
     cdef const uint8_t* is_second_class  # set only for two classes without weights
     cdef const double* y
+    cdef const Exposed* exposed
     cdef const double* weights  # NULL if every row counts once
     cdef const double* n_log_n  # NULL unless the weights are small whole numbers
     cdef list memory
 
     cdef take_weights(self, weights, rows)
+    cdef take_events(self, y)
     cdef const void* keep(self, values, dtype) except NULL
     cdef Summary summarise(self, const int32_t* rows, Py_ssize_t n, double* value) noexcept nogil
     cdef Scale scale_for(self, const Summary* summary) noexcept nogil

@@ -3,7 +3,8 @@
 Cuts are scored on sums of 64-bit integers, so that a sum does not depend on row order and a
 histogram can be subtracted from its parent's exactly. Each class has a plane of sums. Regression
 has two: the second holds weight times target, and the first the weight minus that. In both cases
-the planes add up to the weight.
+the planes add up to the weight. Under the Poisson criterion the second holds the events, and the
+two add up to the exposure.
 """
 
 import functools
@@ -11,17 +12,24 @@ import functools
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, fabs, frexp, ldexp, log2, sqrt
+from libc.math cimport INFINITY, ceil, fabs, frexp, ldexp, log2, sqrt
 from libc.string cimport memset
 
-from .common cimport address_of
+from .common cimport address_of, scratch
 
-CRITERIA = {"entropy": ENTROPY, "gain_ratio": GAIN_RATIO, "gini": GINI, "squared_error": SQUARED_ERROR}
+CRITERIA = {
+    "entropy": ENTROPY,
+    "gain_ratio": GAIN_RATIO,
+    "gini": GINI,
+    "squared_error": SQUARED_ERROR,
+    "poisson": POISSON,
+}
 
 
 @cython.final
 cdef class Target:
     """`y` holds class numbers below `n_classes`, or numbers under `squared_error`.
+    Under `poisson` it has two columns: 1 for an event and else 0, and a positive exposure.
 
     Rows outside `rows`, and rows of zero weight, take no part.
     """
@@ -29,7 +37,7 @@ cdef class Target:
     def __init__(self, y, criterion, n_classes=1, weights=None, rows=None):
         self.memory = []
         self.criterion = CRITERIA[criterion]
-        self.outcome, self.n_rows = y, len(y)
+        self.outcome, self.given_weights, self.n_rows = y, weights, len(y)
         self.n_values = n_classes
         self.n_planes = max(2, n_classes)
         self.weight_unit, self.has_whole_weights = 1, True
@@ -39,6 +47,9 @@ cdef class Target:
         else:
             self.take_weights(np.ones(self.n_rows) if weights is None else weights, rows)
 
+        if self.criterion == POISSON:
+            self.take_events(y)
+            return
         if self.criterion == SQUARED_ERROR:
             if not np.abs(y).max() <= 1e140:
                 raise ValueError("y must be finite and no larger than 1e140.")
@@ -85,16 +96,35 @@ cdef class Target:
         if not (are_whole and most == 1):
             self.weights = <const double*> self.keep(weights, np.float64)
 
+    cdef take_events(self, y):
+        cdef const double[:, :] given = y
+        if given.shape[1] != 2 or not 1e-100 <= np.min(y[:, 1]) <= np.max(y[:, 1]) <= 1e100:
+            raise ValueError("y must hold an event and a positive exposure for each row.")
+        cdef Exposed* exposed = <Exposed*> scratch(self.memory, self.n_rows * sizeof(Exposed))
+        cdef const int32_t[::1] rows = self.rows
+        cdef Py_ssize_t i, row
+        cdef double weight
+        with nogil:
+            for i in range(rows.shape[0]):
+                row = rows[i]
+                weight = 1 if self.weights == NULL else self.weights[row]
+                exposed[row] = Exposed(weight, 0, weight * given[row, 1], 0)
+                if given[row, 0] > 0:
+                    exposed[row].events, exposed[row].best_fit = weight, -weight * log2(given[row, 1])
+        self.exposed = exposed
+
     cdef const void* keep(self, values, dtype) except NULL:
         copy = np.array(values, dtype=dtype).reshape(len(values))
         self.memory.append(copy)
         return address_of(copy)
 
     cdef Summary summarise(self, const int32_t* rows, Py_ssize_t n, double* value) noexcept nogil:
-        """Describe a node, and write its class shares or its mean to `value`."""
+        """Describe a node, and write its class shares, its mean or its rate to `value`."""
+        if self.criterion == POISSON:
+            return _summarise_events(self.exposed, rows, n, value)
         if self.criterion == SQUARED_ERROR:
             return _summarise_numbers(self.y, self.weights, rows, n, value)
-        cdef Summary summary = Summary(0, 0, 0, False)
+        cdef Summary summary = Summary(0, 0, 0, False, 0, 0)
         cdef Py_ssize_t i, k, n_second = 0, n_present = 0
         cdef double first = 0, second = 0, part
         memset(value, 0, self.n_values * sizeof(double))
@@ -125,6 +155,8 @@ cdef class Target:
     cdef Scale scale_for(self, const Summary* summary) noexcept nogil:
         """The finest scale at which no sum over the node can overflow."""
         cdef Scale scale = Scale(1, 1, summary.centre)
+        if self.criterion == POISSON:
+            return Scale(_factor_to_fill(summary.exposure), _factor_to_fill(summary.events), 0)
         if not self.has_whole_weights:
             scale.weight = _factor_to_fill(summary.weight)
         if self.criterion == SQUARED_ERROR:
@@ -134,6 +166,8 @@ cdef class Target:
     cdef bint scale_suits(self, const Scale* scale, const Summary* summary) noexcept nogil:
         """Whether an ancestor's scale still resolves this node, as it may not once an outlier has left."""
         cdef Scale finest = self.scale_for(summary)
+        if self.criterion == POISSON:
+            return finest.weight <= 65536 * scale.weight and finest.y <= 65536 * scale.y
         if finest.weight > 65536 * scale.weight or finest.weight * finest.y > 65536 * scale.weight * scale.y:
             return False
         return fabs(summary.centre - scale.centre) <= 256 * sqrt(summary.impurity)
@@ -148,6 +182,13 @@ cdef class Target:
         cdef int64_t whole = 1, part
         for i in range(n):
             row = rows[i]
+            if self.exposed != NULL:
+                whole = max(1, <int64_t> (self.exposed[row].exposure * scale.weight))
+                part = <int64_t> ceil(self.exposed[row].events * scale.y)
+                deposits[i] = Deposit(row, 0, whole - part)
+                deposits[n_deposits] = Deposit(row, 1, part)
+                n_deposits += part > 0
+                continue
             if self.weights != NULL:
                 weight = self.weights[row] * scale.weight
                 whole = max(1, <int64_t> weight)
@@ -178,12 +219,30 @@ cdef inline double _factor_to_fill(double total) noexcept nogil:
     return ldexp(1, 59 - exponent)
 
 
+cdef Summary _summarise_events(
+    const Exposed* exposed, const int32_t* rows, Py_ssize_t n, double* rate
+) noexcept nogil:
+    """The impurity is half the Poisson deviance of a person, in bits."""
+    cdef double weight = 0, events = 0, exposure = 0, best_fit = 0
+    cdef Py_ssize_t i, n_events = 0
+    for i in range(n):
+        weight += exposed[rows[i]].weight
+        events += exposed[rows[i]].events
+        exposure += exposed[rows[i]].exposure
+        best_fit += exposed[rows[i]].best_fit
+        n_events += exposed[rows[i]].events > 0
+    rate[0] = events / exposure
+    cdef double impurity = max(0, best_fit - events * log2(rate[0])) / weight if n_events else 0
+    # Each side of a split needs an event.
+    return Summary(weight, impurity, 0, n_events < 2 or impurity < 1e-13, events, exposure)
+
+
 cdef Summary _summarise_numbers(
     const double* y, const double* weights, const int32_t* rows, Py_ssize_t n, double* mean
 ) noexcept nogil:
     # Two passes, measured from a target of the node: a large mean costs no precision, and equal
     # targets have a variance of exactly zero.
-    cdef Summary summary = Summary(0, 0, 0, False)
+    cdef Summary summary = Summary(0, 0, 0, False, 0, 0)
     cdef double origin = y[rows[0]], offset = 0, weight = 1, distance, nearest = INFINITY
     cdef Py_ssize_t i
     for i in range(n):

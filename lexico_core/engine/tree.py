@@ -39,7 +39,7 @@ class Tree:
     impurity: Floats
     n_node_samples: Indices
     weighted_n_node_samples: Floats
-    value: Floats  # (nodes, 1, classes) shares, or (nodes, 1, 1) means
+    value: Floats  # (nodes, 1, classes) shares, or (nodes, 1, 1) means or relative rates
     gain_given_up: Floats  # the top score minus the chosen column's
     next_change: Floats  # the next threshold_gain at which this node picks another column
     seed: NDArray[np.uint64]  # of the node's draw under max_features
@@ -120,7 +120,7 @@ class Tree:
 
     def tally(self, leaves: Indices, labels: Indices | None = None, amounts: Floats | None = None) -> Floats:
         """Rows, or their amounts, summed at every node: a column for each class, or one without labels."""
-        width = 1 if labels is None else self.value.shape[2]
+        width = 1 if labels is None else max(2, self.value.shape[2])
         cells = leaves if labels is None else leaves * width + labels
         totals = np.bincount(cells, amounts, self.node_count * width).reshape(-1, width).astype(float)
         self._predictor.sum_upwards(totals)

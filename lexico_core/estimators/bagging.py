@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -65,6 +66,10 @@ class Forest(LexicoEstimator):
     def _is_random(self) -> bool:
         return True
 
+    def _link(self, predicted: Floats) -> Floats:
+        """The scale on which the trees are averaged."""
+        return predicted
+
     def _chances(self, weights: Floats | None, y: Any, rows: Indices | None) -> Floats | None:
         """In proportion to which the rows are drawn."""
         return weights
@@ -85,8 +90,9 @@ class Forest(LexicoEstimator):
         parameters = {name: getattr(self, name) for name in handed_down}
         fitted = {name: value for name, value in vars(self).items() if name.endswith("_")}
         self.estimators_ = [self._member(**parameters) for _ in trees]
-        for estimator, tree, seed in zip(self.estimators_, trees, problem.seeds, strict=True):
-            estimator.__dict__.update(fitted, tree_=tree, random_state=int(seed))
+        for index, member in enumerate(self.estimators_):
+            member.__dict__.update(fitted, random_state=int(problem.seeds[index]))
+            member._keep(trees[index], partial(problem.member, index))
         if self.oob_score:
             self._score_out_of_bag(problem, trees)
         return self
@@ -104,7 +110,7 @@ class Forest(LexicoEstimator):
 
         outcome, n_rows = base.target.outcome, base.prepared.n_rows
         pool = base.target.rows
-        pool = pool[np.lexsort((outcome[pool], base.prepared.row_hashes()[pool]))]
+        pool = pool[np.lexsort((*np.atleast_2d(outcome[pool].T), base.prepared.row_hashes()[pool]))]
         weights = self._chances(inputs.as_weights(sample_weight, n_rows), outcome, rows)
         n_given = n_rows if rows is None else len(rows)
         total = n_given if weights is None else float(weights[pool].sum())
@@ -131,7 +137,7 @@ class Forest(LexicoEstimator):
         for seed, tree in zip(problem.seeds, trees, strict=True):
             is_out = np.ones((len(X), 1))
             is_out[problem.draw(int(seed)).rows] = 0
-            total += tree.predict(X) * is_out
+            total += mean_prediction([tree], X, link=self._link) * is_out
             n_trees += is_out
         if not n_trees.all():
             warnings.warn(
@@ -142,7 +148,9 @@ class Forest(LexicoEstimator):
 
     def _mean(self, X: ArrayLike) -> Floats:
         matrix = self._matrix(X)
-        return mean_prediction([member.tree_ for member in self.estimators_], matrix, self._n_threads())
+        return mean_prediction(
+            [member.tree_ for member in self.estimators_], matrix, self._n_threads(), self._link
+        )
 
     def apply(self, X: ArrayLike) -> Indices:
         """The leaf of each row in each tree."""
@@ -156,14 +164,16 @@ class Forest(LexicoEstimator):
         return total / (total.sum() or 1.0)
 
 
-def mean_prediction(trees: Sequence[Tree], X: Matrix, n_threads: int = 1) -> Floats:
+def mean_prediction(
+    trees: Sequence[Tree], X: Matrix, n_threads: int = 1, link: Callable[[Floats], Floats] = np.asarray
+) -> Floats:
     """Threads take rows, not trees, so that the sums do not depend on their number."""
     total = np.zeros((len(X), trees[0].value.shape[2]))
 
     def add_up(start: int) -> None:
         chunk = slice(start, start + _CHUNK_ROWS)
         for tree in trees:
-            total[chunk] += tree.predict(X[chunk])
+            total[chunk] += link(tree.predict(X[chunk]))
 
     _on_threads(add_up, range(0, len(X), _CHUNK_ROWS), n_threads)
     return total / len(trees)

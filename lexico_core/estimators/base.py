@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..engine.columns import PreparedColumns
 from ..engine.growing import Problem, mean_wave, with_derived
 from ..engine.projections import Projector
 from ..engine.target import Target
-from ..engine.tree import Floats, Indices, Matrix, Terms
+from ..engine.tree import Floats, Indices, Matrix, Terms, Tree
 from . import inputs
 from .parameters import RULES, Rule, check_parameters, limits_of, one_of, resolve_groups, waves_of
 
@@ -144,8 +145,12 @@ class SingleTree(LexicoEstimator):
             Each column's argsort, which saves the sort.
         """
         self.__dict__.pop("tree_", None)
-        self.tree_ = self.pose(X, y, sample_weight, X_idx_sorted).tree(self.threshold_gain)
+        problem = self.pose(X, y, sample_weight, X_idx_sorted)
+        self._keep(problem.tree(self.threshold_gain), lambda: problem)
         return self
+
+    def _keep(self, tree: Tree, grown_from: Callable[[], Problem]) -> None:
+        self.tree_ = tree
 
     def apply(self, X: ArrayLike, check_input: bool = True) -> Indices:
         """The leaf of each row."""

@@ -14,6 +14,7 @@ from sklearn.utils.validation import validate_data
 from ..engine.columns import PreparedColumns
 from ..engine.predictor import has_infinity
 from ..engine.tree import Floats, Indices, Matrix
+from .curves import FollowUp
 
 _READABLE = (np.dtype(np.float32), np.dtype(np.float64))
 
@@ -47,6 +48,21 @@ def as_outcome(estimator: Any, y: Any, n_rows: int, dtype: Any = None) -> NDArra
     if len(y) != n_rows:
         raise ValueError(f"X has {n_rows} rows, but y has {len(y)}.")
     return y
+
+
+def as_follow_up(y: Any, n_rows: int) -> FollowUp:
+    names = list(getattr(getattr(y, "dtype", None), "names", None) or ())
+    if len(names) < 2 or y.dtype[0].kind != "b" or y.dtype[1].kind not in "iuf" or y.ndim != 1:
+        raise ValueError(
+            "y must be a structured array of a boolean event and a time, such as "
+            "np.rec.fromarrays([event, time]) gives."
+        )
+    if len(y) != n_rows:
+        raise ValueError(f"X has {n_rows} rows, but y has {len(y)}.")
+    time = np.array(y[names[1]], dtype=np.float64)
+    if not (np.isfinite(time) & (time >= 0)).all():
+        raise ValueError("The times in y must be finite and must not be negative.")
+    return FollowUp(np.array(y[names[0]]), time)
 
 
 def encode_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Indices]:

@@ -62,7 +62,7 @@ class _Writer:
             test = self.fitted.split(node).code(self.dialect, self.value, nests_left)
             cases.append((test, remark, self.branch(left if nests_left else right)))
             node = right if nests_left else left
-        (decision,) = self.fitted.cohort.outcome.decisions(tree.value[node]).tolist()
+        (decision,) = self.fitted.cohort.outcome.decisions(self.fitted.values[[node]]).tolist()
         literal = (
             self.dialect.string(decision) if isinstance(decision, str) else self.dialect.number(decision)
         )

@@ -32,6 +32,8 @@ _REFERENCES = (
     "Ribeiro, C. and Freitas, A. A. (2024). A lexicographic optimisation approach to promote more recent "
     "features on longitudinal decision-tree-based classifiers: applications to the English Longitudinal "
     "Study of Ageing. Artificial Intelligence Review 57.",
+    "LeBlanc, M. and Crowley, J. (1992). Relative risk trees for censored survival data. Biometrics 48, "
+    "411–425.",
     "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, 239–281.",
     "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning "
     "Research 12, 2825–2830.",
@@ -70,6 +72,7 @@ def report(
         [name, "none" if value is None else str(value)] for name, value in asdict(comparison.settings).items()
     ]
     versions = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _PACKAGES)]
+    told = methods(comparison, evaluation)
     sections: dict[str, Content] = {
         "The trees": [
             headline(comparison.lexico, comparison),
@@ -91,8 +94,8 @@ def report(
         "Columns and waves": _mapping(study, comparison),
         "Settings": table([["Setting", "Value"], *settings], "words"),
         "Methods": [
-            tag("p", methods(comparison, evaluation)),
-            tag("ul", (tag("li", line) for line in _REFERENCES)),
+            tag("p", told),
+            tag("ul", (tag("li", line) for line in _REFERENCES if line.split(",")[0] in told)),
         ],
         "Versions": tag("p", ", ".join(versions)),
     }
@@ -202,6 +205,7 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
             if count
         ),
         f"At each node every candidate was scored by {score}.",
+        cohort.outcome.in_methods,
         FixedBand(settings.threshold_gain).in_methods,
         style_of(settings).in_methods,
         f"Both trees had a depth of at most {settings.max_depth} and at least "

@@ -63,8 +63,10 @@ def rule_table(fitted: FittedTree) -> pd.DataFrame:
     for group, counts in (("training", fitted.train_counts), ("held out", fitted.counts(fitted.test))):
         hidden = HiddenNodes.of(fitted.tree, counts, fitted.smallest_count)
         columns[f"{group}: people"] = shown(counts.sum(axis=1), hidden.sizes)
-        for k, name in enumerate(fitted.cohort.classes):
-            columns[f"{group}: is {name}"] = shown(counts[:, k], hidden.classes)
+        for k, name in enumerate(fitted.cohort.outcome.strata_names):
+            columns[f"{group}: {'is ' if fitted.cohort.classes else ''}{name}"] = shown(
+                counts[:, k], hidden.classes
+            )
     return pd.DataFrame(columns)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -61,7 +60,7 @@ def lexico_forest(cohort: Cohort, settings: Settings, rows: Indices, n_trees: in
 
 
 def sklearn_forest(cohort: Cohort, settings: Settings, rows: Indices, n_trees: int) -> list[Tree]:
-    kind = getattr(import_module("sklearn.ensemble"), cohort.outcome.estimators.plain_forest)
+    kind = cohort.outcome.estimators.plain_forest
     parameters = _for_forests(sklearn_parameters(cohort, settings), cohort, settings)
     return _fit_sklearn(kind(n_trees, **parameters), cohort, rows)
 
@@ -70,7 +69,7 @@ def predictions(
     trees: Sequence[Tree], X: Floats, cohort: Cohort, train: Indices, is_balanced: bool
 ) -> tuple[Floats, Floats]:
     """What is predicted, and the votes that decide. Under class weights only the first are true risks."""
-    votes = mean_prediction(trees, X)
+    votes = cohort.outcome.predict(trees, X, cohort.X, cohort.y, train)
     if not is_balanced:
         return votes, votes
     people, y = cohort.X[train], cohort.y[train]
@@ -100,4 +99,4 @@ def _fit_sklearn(model: Any, cohort: Cohort, rows: Indices) -> list[Tree]:
     model.fit(X, cohort.y[distinct], None if repeats is None else repeats[distinct])
     classes = getattr(model, "classes_", np.zeros(1, dtype=np.intp))
     members = getattr(model, "estimators_", [model])
-    return [from_sklearn(member.tree_, classes, cohort.outcome.n_values) for member in members]
+    return [from_sklearn(member.tree_, classes, len(cohort.classes) or 1) for member in members]

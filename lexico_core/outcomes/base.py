@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.tree import Floats, Indices, Mask, Tree
+from ..estimators.bagging import mean_prediction
 from ..study import Outcome
 
 Values = NDArray[Any]  # each person's outcome, as the estimators take it
@@ -18,7 +21,14 @@ class Estimators(NamedTuple):
     tree: type
     forest: type
     plain_tree: type
-    plain_forest: str  # its name in sklearn.ensemble, which is slow to import
+    plain_forest: Callable[..., Any]
+
+
+def from_ensemble(name: str) -> Callable[..., Any]:
+    """sklearn.ensemble is slow to import, so it waits for the first forest."""
+    return lambda n_trees, **parameters: getattr(import_module("sklearn.ensemble"), name)(
+        n_trees, **parameters
+    )
 
 
 class Leaf(NamedTuple):
@@ -28,6 +38,7 @@ class Leaf(NamedTuple):
     shares: Floats  # of the bar under it, by `shades`
     shade: int
     strength: float
+    curve: Floats | None = None  # shares at even steps of time, drawn in place of the bar
 
 
 class OutcomeType(ABC):
@@ -45,6 +56,7 @@ class OutcomeType(ABC):
     disagreement: ClassVar[str]  # a sentence with a place for the people
     classes: tuple[str, ...] = ()
     positive = 0
+    in_methods = ""
 
     @staticmethod
     @abstractmethod
@@ -65,9 +77,46 @@ class OutcomeType(ABC):
         """The width of a prediction."""
         return max(1, len(self.classes))
 
+    @property
+    def positive_name(self) -> str:
+        return self.classes[self.positive]
+
+    @property
+    def strata_names(self) -> tuple[str, ...]:
+        return self.classes
+
     def strata(self, y: Values) -> Indices | None:
         """The groups that a sample keeps in proportion, and by which a node's people are counted."""
         return y if self.has_strata else None
+
+    @property
+    def remark(self) -> str:
+        """What follows the question."""
+        return ""
+
+    def target(self, name: str) -> str:
+        """What is predicted of a column with this name."""
+        return name
+
+    def node_values(self, tree: Tree, leaves: Indices, y: Values) -> Floats:
+        """Each node's prediction, given the training people's leaves and outcomes."""
+        return tree.value[:, 0]
+
+    def predict(
+        self, trees: Sequence[Tree], X: Floats, everyone: Floats, y: Values, train: Indices
+    ) -> Floats:
+        """For the rows of `X`, by trees that were grown on the `train` rows of `everyone`."""
+        return mean_prediction(trees, X)
+
+    def main_score(self, trees: Sequence[Tree], X: Floats, y: Values) -> float:
+        return self.performance(y, mean_prediction(trees, X))[self.main_measure]
+
+    def why_unsplittable(self, y: Values) -> str | None:
+        return "everyone here has the same outcome" if np.ptp(y) == 0 else None
+
+    def vague_prediction(self, value: Floats) -> str:
+        """For a node whose counts are hidden."""
+        return self.prediction(value)
 
     def telling_measures(self, y: Values, votes: Floats, smallest: int) -> set[str]:
         """Those from which a count of people below `smallest` could be worked out."""
@@ -86,8 +135,12 @@ class OutcomeType(ABC):
         """The main measure for each row of `is_leaf`, which marks the nodes at which a cut-back tree ends."""
 
     @abstractmethod
-    def observed(self, y: Values) -> Floats:
-        """What the `positive` column of the predictions predicts."""
+    def observed(self, y: Values) -> float:
+        """For a group of people, what the `positive` column of the predictions predicts."""
+
+    @abstractmethod
+    def observation(self, y: Any) -> str:
+        """One person's outcome."""
 
     @abstractmethod
     def decisions(self, votes: Floats) -> NDArray[Any]:
@@ -108,7 +161,7 @@ class OutcomeType(ABC):
         """What follows the number of a node's people."""
 
     @abstractmethod
-    def leaf(self, tree: Tree, node: int, counts: Floats, shown: Mask) -> Leaf:
+    def leaf(self, tree: Tree, node: int, values: Floats, counts: Floats, shown: Mask) -> Leaf:
         """`shown` marks the nodes whose predictions may be seen."""
 
     @property

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..estimators.forest import LexicoRandomForestClassifier
 from ..estimators.trees import LexicoDecisionTreeClassifier
 from ..study import Outcome
-from .base import Estimators, Leaf, OutcomeType
+from .base import Estimators, Leaf, OutcomeType, from_ensemble
 from .measures import auc, confusion, mean, ratio
 from .number import Number
 
@@ -42,7 +42,7 @@ class Classes(OutcomeType):
         LexicoDecisionTreeClassifier,
         LexicoRandomForestClassifier,
         DecisionTreeClassifier,
-        "RandomForestClassifier",
+        from_ensemble("RandomForestClassifier"),
     )
     measures: ClassVar = {
         "auc": "AUC",
@@ -126,8 +126,14 @@ class Classes(OutcomeType):
     def main_scores(self, tree: Tree, leaves: Indices, y: Indices, is_leaf: Mask) -> Floats:
         return auc(tree.value[:, 0], tree.tally(leaves, y), is_leaf)
 
-    def observed(self, y: Indices) -> Floats:
-        return (y == self.positive).astype(float)
+    def observed(self, y: Indices) -> float:
+        return mean(y == self.positive)
+
+    def observation(self, y: int) -> str:
+        return self.classes[y]
+
+    def target(self, name: str) -> str:
+        return f"whether {name} is {self.classes[1]}" if len(self.classes) == 2 else name
 
     def decisions(self, votes: Floats) -> NDArray[np.str_]:
         return np.array(self.classes)[votes.argmax(axis=1)]
@@ -146,8 +152,8 @@ class Classes(OutcomeType):
             f"{name} ({n:,.0f})" for name, n in zip(self.classes, counts, strict=True) if n
         )
 
-    def leaf(self, tree: Tree, node: int, counts: Floats, shown: Mask) -> Leaf:
-        chosen, shares = int(tree.value[node, 0].argmax()), counts / counts.sum()
+    def leaf(self, tree: Tree, node: int, values: Floats, counts: Floats, shown: Mask) -> Leaf:
+        chosen, shares = int(values[node].argmax()), counts / counts.sum()
         return Leaf(f"{shares[chosen]:.0%}", shares, chosen, 0.2)
 
     @property

@@ -48,5 +48,5 @@ def ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else nan
 
 
-def mean(values: Floats) -> float:
+def mean(values: Floats | Mask) -> float:
     return ratio(values.sum(), len(values))

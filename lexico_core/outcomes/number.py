@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..estimators.forest import LexicoRandomForestRegressor
 from ..estimators.trees import LexicoDecisionTreeRegressor
 from ..study import Outcome
-from .base import Estimators, Leaf, OutcomeType
+from .base import Estimators, Leaf, OutcomeType, from_ensemble
 from .measures import mean, ratio
 
 
@@ -26,7 +26,7 @@ class Number(OutcomeType):
         LexicoDecisionTreeRegressor,
         LexicoRandomForestRegressor,
         DecisionTreeRegressor,
-        "RandomForestRegressor",
+        from_ensemble("RandomForestRegressor"),
     )
     fixed_settings: ClassVar = {"splits": "single", "criterion": "entropy", "class_weight": None}
     fixed_parameters: ClassVar = {"criterion": "squared_error"}
@@ -66,8 +66,11 @@ class Number(OutcomeType):
         sizes, sums = tree.tally(leaves)[:, 0], tree.tally(leaves, None, centred)[:, 0]
         return is_leaf @ (predicted * (2 * sums - sizes * predicted)) / (centred @ centred or np.nan)
 
-    def observed(self, y: Floats) -> Floats:
-        return y
+    def observed(self, y: Floats) -> float:
+        return mean(y)
+
+    def observation(self, y: float) -> str:
+        return text.rounded(y, 6)
 
     def decisions(self, votes: Floats) -> Floats:
         return votes[:, 0]
@@ -86,8 +89,8 @@ class Number(OutcomeType):
     def headcount(self, value: Floats, counts: Floats) -> str:
         return f", mean {self.prediction(value)}"
 
-    def leaf(self, tree: Tree, node: int, counts: Floats, shown: Mask) -> Leaf:
-        means = tree.value[:, 0, 0]
+    def leaf(self, tree: Tree, node: int, values: Floats, counts: Floats, shown: Mask) -> Leaf:
+        means = values[:, 0]
         place = float((means[node] - means[shown].min()) / (np.ptp(means[shown]) or 1))
         detail = f"SD {text.rounded(tree.impurity[node] ** 0.5, 2)}"
         return Leaf(detail, np.array([1 - place, place]), 1, 0.3 * place)

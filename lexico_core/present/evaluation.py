@@ -80,7 +80,7 @@ def roc_curves(evaluation: Evaluation) -> Markup:
 
 def calibration(evaluation: Evaluation, fewest: int) -> Markup:
     curves = {key: evaluation.calibration(key, fewest) for key in evaluation.predictions}
-    are_risks = bool(evaluation.cohort.classes)
+    are_risks = evaluation.cohort.outcome.has_strata
     extent = [0, 1] if are_risks else np.concatenate([np.ravel(curve) for curve in curves.values()])
     plot = Plot(Axis.around("predicted", extent), Axis.around("observed", extent))
     plot.guide([plot.x.low, plot.x.high], [plot.x.low, plot.x.high])

@@ -8,13 +8,16 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from .. import text
+from ..cohort.at_risk import NO_TIME
 from ..cohort.coding import is_coded
+from ..cohort.cohort import Cohort
 from ..cohort.names import group_numbered_by, is_named_like_id
 from ..cohort.people import People
 from ..cohort.presence import present_at
 from ..cohort.timeline import Timeline, lay_out
 from ..data.reading import Table
 from ..drafting.drafter import Drafter
+from ..drafting.time_choice import time_columns
 from ..errors import InputError
 from ..study import ColumnMapping, Outcome, Study, Timing
 
@@ -155,9 +158,34 @@ def on_the_moment(outcome: Outcome, timeline: Timeline) -> str | None:
     if not outcome.ahead or outcome.ahead != outcome.proposed_ahead or timeline.moment < 0:
         return None
     why = "too few people, or too few of one class, reach the later waves"
-    if timeline.outcome_wave is not None:
+    if outcome.task == "time":
+        why = "too few events come after the later waves"
+    elif timeline.outcome_wave is not None:
         why = "who is missing at the outcome's own wave would give it away"
     return f"The prediction is made at {timeline.waves[timeline.moment]}, because {why}."
+
+
+def on_follow_up(people: People, study: Study) -> str | None:
+    """For an outcome with classes that has a follow-up time beside it."""
+    outcome = study.outcome
+    if (
+        outcome is None
+        or outcome.task not in ("classes", "one_class")
+        or outcome.column in study.mapping.grouped
+    ):
+        return None
+    found = time_columns(people, study.mapping, outcome.column)
+    return found and (
+        f"“{found[0]}” seems to say how long each person was followed. Someone who was followed briefly had "
+        f"less chance of “{outcome.column}”, so the time until it happens is the sounder question."
+    )
+
+
+def on_missing_times(cohort: Cohort) -> str | None:
+    count = dict(cohort.flow).get(NO_TIME)
+    if not count:
+        return None
+    return f"Left out, as they have the event but no time: {text.people(count)}. The risks may be too low."
 
 
 def on_version_1(drafter: Drafter, study: Study, timeline: Timeline) -> list[str]:
@@ -179,7 +207,12 @@ def _doubts_on_version_1(drafter: Drafter, study: Study, timeline: Timeline) -> 
         yield f"it uses {text.listed(columns, 6)} ({why})"
     if codes := on_codes(catches(drafter.table, people, study), "real"):
         yield f"it reads as values {codes}"
-    if study.outcome and not study.outcome.followed_only and (wave := timeline.roll_call) is not None:
+    if (
+        study.outcome
+        and study.outcome.task != "time"
+        and not study.outcome.followed_only
+        and (wave := timeline.roll_call) is not None
+    ):
         has_outcome = people.table.frame[study.outcome.column].notna()
         if absent := int((has_outcome & ~present_at(people, study.mapping, timeline, wave)).sum()):
             yield f"it keeps {text.people(absent)} not seen at {timeline.waves[wave]}"

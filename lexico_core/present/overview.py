@@ -8,9 +8,11 @@ from ..analysis import overview
 from ..analysis.disclosure import hidden_parts
 from ..cohort.cohort import Cohort
 from ..engine.tree import Floats
+from ..outcomes.base import Values
+from ..outcomes.time import TimeToEvent
 from . import colours
 from .charts import Axis, Plot, count_bars, heat_map
-from .markup import Markup, figure, legend
+from .markup import Markup, figure, joined, legend
 
 MOST_VARIABLES = 40
 
@@ -32,12 +34,16 @@ def flow(cohort: Cohort, smallest: int = 1) -> Markup:
 
 def balance(cohort: Cohort, smallest: int = 1) -> Markup:
     if "class sizes" in cohort.outcome.plots:
-        counts = np.bincount(cohort.y).tolist()
-        entries = zip(colours.of_classes(cohort.classes), counts, hidden_parts(counts, smallest), strict=True)
+        labels, names = cohort.outcome.halves(cohort.y)
+        counts = np.bincount(labels, minlength=len(names)).tolist()
+        entries = zip(colours.of_classes(names), counts, hidden_parts(counts, smallest), strict=True)
         bars = [
             (name, None, colour) if is_hidden else (f"{name} ({n / len(cohort.y):.0%})", n, colour)
             for (name, colour), n, is_hidden in entries
         ]
+        if isinstance(cohort.outcome, TimeToEvent):
+            curve = None if any(n is None for _, n, _ in bars) else _risk_over_time(cohort.outcome, cohort.y)
+            return figure(f"Events of {cohort.outcome_name}", joined(count_bars(bars, 520), curve))
         return figure(f"Classes of {cohort.outcome_name}", count_bars(bars, 520))
     counts, edges = overview.histogram(cohort.y, smallest)
     heights = counts * np.diff(edges).min() / np.diff(edges)
@@ -45,6 +51,19 @@ def balance(cohort: Cohort, smallest: int = 1) -> Markup:
     for low, high, count, height in zip(edges, edges[1:], counts, heights.tolist(), strict=False):
         plot.box((low, high), (0, height), colours.of_class(1, 2), f"{count:,}")
     return figure("The outcome" + (", with its extremes in the end bars" if smallest > 1 else ""), plot.svg())
+
+
+def _risk_over_time(outcome: TimeToEvent, y: Values) -> Markup:
+    """At a few even steps, so that it shows no single person's time."""
+    times = np.linspace(0, max(outcome.horizon, np.quantile(y["time"], 0.9)), 21)
+    risks = outcome.curve(y, times)
+    title = f"{outcome.unit}s" if outcome.unit else "time"
+    x = Axis.around(f"{title} after {outcome.since or 'the start'}", times, pad=0.01)
+    plot = Plot(x, Axis.around("risk", 0, risks, percent=True), 520, 190)
+    plot.line(times, risks, colours.of_class(1, 2))
+    plot.dot(outcome.horizon, outcome.observed(y), colours.of_class(1, 2))
+    plot.note(outcome.horizon, outcome.observed(y), f"{outcome.observed(y):.0%} within {outcome.within}")
+    return plot.svg()
 
 
 def variable_grid(

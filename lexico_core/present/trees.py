@@ -12,6 +12,7 @@ from .. import text
 from ..analysis.comparison import CAUSES, Cause, Comparison
 from ..analysis.fitted import FittedTree
 from ..cohort.cohort import Cohort
+from ..engine.tree import Floats
 from . import colours
 from .layout import SPLIT_WIDTH, Place, lay_out
 from .markup import Content, Markup, clipped, hint, joined, label, tag, text_width, wrapped
@@ -19,6 +20,7 @@ from .markup import Content, Markup, clipped, hint, joined, label, tag, text_wid
 _BAND = 19
 _LINE = 15
 _LEAF_HEIGHT = 66
+_CURVE_HEIGHT = 30
 _LEVEL_GAP = 44
 _MARGIN = 8
 FONT = "Source Sans Pro, Helvetica, Arial, Liberation Sans, sans-serif"
@@ -72,6 +74,8 @@ class _Painter:
         self.paper = "fill:var(--st-background-color)" if is_live else "fill:#fff"
         self.lines = {p.node: self._topic_lines(p.node) for p in places if self.is_split(p)}
         self.split_height = _BAND + _LINE * max(map(len, self.lines.values()), default=1) + 36
+        self.has_curves = "survival curve" in self.cohort.outcome.plots
+        self.leaf_height = _LEAF_HEIGHT + _CURVE_HEIGHT * self.has_curves
         self.is_weighted = not np.allclose(self.tree.weighted_n_node_samples, self.tree.n_node_samples)
 
     def _topic_lines(self, node: int) -> list[str]:
@@ -85,7 +89,7 @@ class _Painter:
         return 20 + place.depth * (self.split_height + _LEVEL_GAP)
 
     def height(self, place: Place) -> float:
-        return self.split_height if self.is_split(place) else _LEAF_HEIGHT
+        return self.split_height if self.is_split(place) else self.leaf_height
 
     def overhang(self, place: Place) -> float:
         """A folded node's button, or a leaf's mark, hangs below it."""
@@ -213,8 +217,9 @@ class _Painter:
             leaf = self.fitted.leaf(node)
             colour, strength = colours.of_class(leaf.shade, len(leaf.shares)), leaf.strength
             detail = "share hidden" if hidden.classes[node] else leaf.detail
+            strength = 0.2 if hidden.classes[node] and self.has_curves else strength
         return [
-            tag("rect", width=width, height=_LEAF_HEIGHT, rx=6, fill=colour, fill_opacity=strength),
+            tag("rect", width=width, height=self.leaf_height, rx=6, fill=colour, fill_opacity=strength),
             label(
                 width / 2, 18, clipped(self.fitted.prediction(node), width - 4, 13), size=13, font_weight=700
             ),
@@ -225,7 +230,10 @@ class _Painter:
     def bar(self, node: int, width: int, height: float) -> Content:
         if self.fitted.hidden.classes[node]:
             return None
-        ends = np.cumsum(self.fitted.leaf(node).shares) * (width - 12)
+        leaf = self.fitted.leaf(node)
+        if leaf.curve is not None and not self.tree.is_split[node]:
+            return self.curve(leaf.curve, width - 12, height - 6)
+        ends = np.cumsum(leaf.shares) * (width - 12)
         return [
             tag(
                 "rect",
@@ -237,6 +245,17 @@ class _Painter:
             )
             for k, (start, end) in enumerate(zip([0.0, *ends], ends, strict=False))
             if end > start
+        ]
+
+    def curve(self, shares: Floats, width: int, bottom: float) -> Content:
+        size = _CURVE_HEIGHT + 6
+        xs, ys = np.linspace(6, 6 + width, len(shares)), bottom - np.rint(shares * size)
+        steps = "".join(f"H{x:.1f}V{y:.0f}" for x, y in zip(xs, ys, strict=True))
+        return [
+            tag("rect", x=6, y=bottom - size, width=width, height=size, style=self.paper, opacity=0.7),
+            tag(
+                "path", d=f"M6 {ys[0]:.0f}{steps}", fill="none", stroke=colours.of_class(1, 2), stroke_width=2
+            ),
         ]
 
     def mark(self, words: str, width: int, top: float) -> Content:

@@ -11,7 +11,7 @@ import pandas as pd
 from ..cohort.cohort import Cohort
 from ..data.reading import Table, read_table
 from ..models.fitting import lexico_problem
-from ..study import Settings
+from ..study import ColumnMapping, Outcome, Settings, Source, Study
 from ..workspace import Workspace
 
 
@@ -66,3 +66,21 @@ def strongest(cohort: Cohort, most: int) -> list[int]:
     for cut in cuts:
         best.setdefault(cohort.features[cut["column"]].variable, cut["column"])
     return list(best.values())[:most]
+
+
+@cache
+def staggered(years_of_entry: int) -> tuple[Cohort, Cohort]:
+    """A ten-year study in which only blood pressure matters: as a yes or no, and as a time to a stroke."""
+    rng = np.random.default_rng(0)
+    pressure, entry = np.rint(rng.normal(138, 16, 800)), rng.integers(0, years_of_entry, 800)
+    until, followed = rng.exponential(6 * np.exp(-(pressure - 138) / 40)), 10 - entry - 0.5
+    columns = {
+        "blood pressure": pressure,
+        "year of entry": 2010 + entry,
+        "years": np.minimum(until, followed).round(2),
+        "stroke": np.where(until <= followed, "yes", "no"),
+    }
+    frame = pd.DataFrame(columns)
+    workspace = Workspace(Table(frame))
+    timed = Study(Source(), ColumnMapping(), Outcome("stroke", "time", duration="years"))
+    return cohort_of(frame.drop(columns="years")), workspace.cohort(timed)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lexico_core.cohort.cohort import Cohort
 from lexico_core.teaching import tables
 
-from . import basics, recency, size
+from . import basics, censoring, recency, size
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,12 @@ LESSONS = {
         "A tree that asks about one column at a time needs a staircase where one oblique cut will do.",
         basics.oblique,
         tables.diagonal,
+        suits_any_study=False,
+    ),
+    "censoring": Lesson(
+        "Censoring",
+        "When people are followed for different lengths, a yes or no partly measures the follow-up.",
+        censoring.why,
         suits_any_study=False,
     ),
 }

@@ -15,6 +15,7 @@ from lexico_core.reasons import BY_CHOICE
 
 from . import session
 from .codes import catches
+from .follow_up import follow_up_notice
 from .widgets import action, link, note
 
 
@@ -63,6 +64,7 @@ def setup_notices() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(f"The outcome, {cohort.outcome_name}, is only a guess so far.", "caution")
             link("outcome", "Choose the outcome")
+    follow_up_notice()
     if len(cohort.waves) < 2:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(

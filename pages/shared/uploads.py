@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import streamlit as st
 
+from lexico_core.data.examples import table_for
 from lexico_core.data.reading import load_table
 from lexico_core.data.reading.formats import identify
 from lexico_core.errors import InputError
 from lexico_core.study import Study
-from lexico_core.workspace import Workspace, open_example
+from lexico_core.workspace import Workspace
 
 from . import session
 from .server import forget_upload
@@ -78,7 +79,7 @@ def take_study(upload: Upload) -> None:
     study = Study.from_json(upload.content)
     loaded = session.visitor().upload
     if study.source.example:
-        session.load(open_example(study.source.example)[0], study)
+        session.load(Workspace(table_for(study.source)), study)
         session.tell("The study is restored.")
     elif loaded is None:
         session.visitor().waiting_study = study

@@ -80,6 +80,7 @@ REFUSALS = {
     "an id as the outcome": ("learn", "need an outcome with classes"),
     "text as the outcome": (NEED_TREES, "80 different values"),
     "a class of one": ("evaluate", "too few to cross-validate"),
+    "long": ("learn", "need an outcome with classes"),
     "regression": ("learn", "need an outcome with classes"),
 }
 
@@ -143,7 +144,7 @@ def test_every_page_gives_a_result_or_a_sentence(app, name):
     assert all(cause in refusal for refusal in refusals.values())
 
 
-@pytest.mark.parametrize("lesson", [*LESSONS, "when", "oblique"])
+@pytest.mark.parametrize("lesson", [*LESSONS, "when", "oblique", "censoring"])
 def test_every_lesson_works_at_both_ends_of_its_sliders(app, lesson):
     visit(app, page="learn", lesson=lesson)
     before = [component.proto.json for component in app.get("bidi_component")]

@@ -172,7 +172,7 @@ def test_the_simulation_is_seeded_and_its_truth_shows():
 
 
 @pytest.mark.parametrize(
-    ("key", "in_file", "analysed"), [("ageing", 5000, 4166), ("wages", 545, 545), ("liver", 260, 145)]
+    ("key", "in_file", "analysed"), [("ageing", 5000, 4166), ("wages", 545, 545), ("liver", 312, 260)]
 )
 def test_each_example_opens_on_trees_that_differ_for_recency(key, in_file, analysed):
     workspace, study = open_example(key)

@@ -10,7 +10,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from lexico_core import Workspace, load_table
+from lexico_core import Workspace, load_table, open_example
 from lexico_core.cohort.cohort import encode
 from lexico_core.export.code import predict_code
 from lexico_core.export.tables import score_table, to_csv
@@ -220,3 +220,11 @@ def test_a_split_on_gaps_names_no_rare_category(language):
     )
     assert fitted.question(0).phrase() == "job is missing"
     assert not re.search("astronaut|zookeeper|mayor", predict_code(fitted, language))
+
+
+def test_the_code_gives_the_risk_at_the_horizon(run):
+    workspace, study = open_example("liver")
+    found = run(workspace.fitter.lexico(study), to_csv(workspace.people(study).table.frame))
+    expected = score_table(workspace, study, workspace.table)["lexico prediction"]
+    np.testing.assert_allclose(np.array(found, dtype=float), expected, atol=1e-12)
+    assert expected.min() < 0.2 < 0.7 < expected.max() <= 1

@@ -111,9 +111,9 @@ def test_a_long_file_scores_alike_for_one_person_or_all(key):
     frame = workspace.table.frame
     everyone = score_table(workspace, study, workspace.table)
     ours = workspace.fitter.lexico(study)
-    assert list(everyone["lexico prediction"][ours.cohort.rows]) == [
-        ours.prediction(leaf) for leaf in ours.leaves
-    ]
+    assert list(everyone["lexico prediction"][ours.cohort.rows]) == pytest.approx(
+        list(ours.cohort.outcome.decisions(ours.values[ours.leaves]))
+    )
     for place in range(0, 60, 4):
         alone = frame[frame[study.long.ids[0]] == everyone.iloc[place, 0]]
         scored = score_table(workspace, study, load_table(alone.to_csv(index=False).encode()))

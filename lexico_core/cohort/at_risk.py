@@ -1,0 +1,129 @@
+"""For a time to an event: who is still at risk at the moment of prediction, and for how long."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from .. import text
+from ..engine.tree import Floats, Indices, Mask
+from ..errors import InputError
+from ..outcomes.base import Values
+from ..outcomes.events import COMPETING, EVENT
+from ..outcomes.time import Y_TYPE, TimeToEvent
+from ..study import ColumnMapping, Outcome
+from .clock import read_clock
+from .landmark import landmark_of
+from .outcome_values import outcome_values
+from .people import People
+from .spans import round_span, span, unit_in
+from .timeline import Timeline
+
+NO_TIME = "Event without a time"
+
+
+@dataclass(frozen=True, eq=False)
+class AtRisk:
+    y: Values  # for everyone, with the times counted from the landmark
+    kind: TimeToEvent
+    exclusions: dict[str, Mask]
+    horizon: float | None
+
+    def settle(self, rows: Indices) -> tuple[Values, TimeToEvent]:
+        y, unit = self.y[rows], self.kind.unit
+        if not y["event"].any():
+            raise InputError(
+                f"Nobody has the event after {self.kind.since or 'the start'}. Predict from an earlier wave."
+            )
+        longest = float(y["time"].max())
+        if longest <= 0:
+            raise InputError("Everyone's time is 0. Choose the column with the time to the event.")
+        usual = max(np.quantile(y["time"], 0.6), np.median(y["time"][y["event"]])) or longest
+        horizon = self.horizon or round_span(min(usual, longest if unit == "wave" else 0.99 * longest), unit)
+        if horizon > longest:
+            raise InputError(
+                f"Nobody was followed for more than {span(longest, unit)}. Set a shorter horizon."
+            )
+        competing = self.kind.competing if y["competing"].any() else ()
+        return y, replace(
+            self.kind, competing=competing, horizon=horizon, within=span(horizon, unit), everyone=y
+        )
+
+
+def at_risk(people: People, mapping: ColumnMapping, outcome: Outcome, timeline: Timeline) -> AtRisk:
+    if outcome.duration is None:
+        roles, kind, times = _first_wave(people, mapping, outcome, timeline)
+        landmark, unit = float(timeline.moment), "wave"
+        since = timeline.waves[timeline.moment] if timeline.moment >= 0 else ""
+    else:
+        roles, kind = _roles(*outcome_values(people, mapping, outcome), outcome)
+        times, unit = _durations(people, mapping, outcome.duration, outcome.start)
+        landmark = landmark_of(people, mapping, outcome, timeline, times, unit)
+        unit = unit or (unit_in(people.time_unit) if outcome.landmark is None else "")
+        since = f"{unit or outcome.duration} {text.rounded(landmark, 6)}" if landmark else ""
+    y = np.empty(len(times), Y_TYPE)
+    y["event"], y["time"], y["competing"] = roles == EVENT, times - landmark, roles == COMPETING
+    exclusions = {NO_TIME: y["event"] & np.isnan(times), "No outcome": (roles < 0) | np.isnan(times)}
+    if since:
+        exclusions[f"Had the event by {since}"] = (times <= landmark) & y["event"]
+        exclusions[f"Followed no further than {since}"] = times <= landmark
+    exclusions = {why: is_out for why, is_out in exclusions.items() if why != NO_TIME or is_out.any()}
+    return AtRisk(y, replace(kind, landmark=landmark, since=since, unit=unit), exclusions, outcome.horizon)
+
+
+def _roles(places: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[Indices, TimeToEvent]:
+    """-1 where the cell is empty."""
+    roles, known = np.full(places.shape, -1), ~np.isnan(places)
+    if not known.any():
+        raise InputError(f"“{outcome.column}” is empty. Choose the column with the event.")
+    roles[known], kind = TimeToEvent.settle(places[known], classes, outcome)
+    return roles, kind
+
+
+def _first_wave(
+    people: People, mapping: ColumnMapping, outcome: Outcome, timeline: Timeline
+) -> tuple[Indices, TimeToEvent, Floats]:
+    """Follow-up ends at the first wave with an event, or else at the last one with a value."""
+    variable, last = mapping.locate(outcome.column)
+    if last is None:
+        raise InputError(f"Choose the column with the time until “{outcome.column}” (--duration).")
+    if not outcome.ahead:
+        raise InputError("The event must come after the waves used. Predict it ahead by at least 1.")
+    cells = {wave: column for wave, column in enumerate(variable.columns[: last + 1]) if column}
+    roles, kind = _roles(*outcome_values(people, mapping, outcome, list(cells.values())), outcome)
+    roles = roles.reshape(len(cells), -1)
+    last_known = len(cells) - 1 - (roles[::-1] >= 0).argmax(axis=0)
+    ends = np.where((roles > 0).any(axis=0), (roles > 0).argmax(axis=0), last_known)
+    return roles[ends, np.arange(len(ends))], kind, np.array(list(cells), dtype=float)[ends]
+
+
+def _durations(people: People, mapping: ColumnMapping, end: str, start: str | None) -> tuple[Floats, str]:
+    if end in mapping.grouped:
+        raise InputError(f"“{end}” changes from wave to wave. The time must be one value for each person.")
+    frame, unit = people.table.frame, unit_in(end) or unit_in(people.table.column_labels.get(end, ""))
+    if start is None or is_numeric_dtype(frame[end]):
+        try:
+            ends, *starts = (
+                outcome_values(people, mapping, Outcome(c, "number"))[0] for c in (end, start) if c
+            )
+        except InputError as error:
+            raise InputError(
+                f"“{end}” is no length of time. For a date, choose the one that it counts from (--start)."
+            ) from error
+        durations = ends - sum(starts)
+    else:
+        both = pd.concat([frame[start], frame[end]]).astype(object).rename(f"{start} and {end}")
+        clock = read_clock(both, np.zeros(len(both), dtype=np.intp))
+        if clock.since_first is None:
+            raise InputError(f"“{start}” and “{end}” must both hold dates, or both numbers.")
+        durations, unit = clock.times[len(frame) :] - clock.times[: len(frame)], "day"
+    if n_negative := int((durations < 0).sum()):
+        finding = f"comes before “{start}”" if start else "is negative"
+        raise InputError(
+            f"“{end}” {finding} for {text.people(n_negative)}. Correct the file, or declare the value a "
+            "missing code on Columns."
+        )
+    return durations, unit

@@ -1,0 +1,109 @@
+"""The Outcome page's controls for a time to an event."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from lexico_core.drafting.outcome_choice import with_proposed_moment
+from lexico_core.drafting.time_choice import as_time
+from lexico_core.errors import InputError
+from lexico_core.outcomes.time import TimeToEvent
+from lexico_core.present import notes
+from lexico_core.study import Outcome
+
+from . import session
+from .widgets import action, control, note
+
+_BY_WAVE, _FROM_ZERO = "The first wave with the event", "It is a length of time"
+
+
+def ask_for_time(outcome: Outcome) -> None:
+    _take(as_time(session.people(), session.study().mapping, outcome))
+
+
+def follow_up_notice() -> None:
+    study = session.study()
+    key = session.people(), study.mapping, study.outcome
+    if said := session.workspace().memo.keep("follow-up", key, lambda: notes.on_follow_up(key[0], study)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(said, "caution")
+            action("Predict the time", ask_for_time, study.outcome, type="primary")
+
+
+def time_controls(outcome: Outcome) -> None:
+    mapping = session.study().mapping
+    grouped = mapping.grouped
+    columns = [c for c in session.people().table.frame if c not in grouped and c != outcome.column]
+    by_wave = [_BY_WAVE] if outcome.column in grouped else []
+    settled = _settled()
+    with st.container(horizontal=True):
+        control(
+            st.selectbox,
+            "Time to the event, or to the end of follow-up",
+            outcome.duration or next(iter(by_wave), None),
+            partial(_set_column, outcome, "duration"),
+            [*by_wave, *columns],
+            width=340,
+        )
+        if outcome.duration:
+            control(
+                st.selectbox,
+                "If it is a date, counted from",
+                outcome.start or _FROM_ZERO,
+                partial(_set_column, outcome, "start"),
+                [_FROM_ZERO, *(column for column in columns if column != outcome.duration)],
+                width=250,
+            )
+            _time_input(
+                "Landmark",
+                outcome.landmark,
+                settled.landmark if settled else None,
+                "The moment of prediction, in the unit of the time column. Only people still at risk then "
+                "are in. By default it is the end of the last wave used.",
+            )
+        _time_input(
+            "Horizon",
+            outcome.horizon,
+            settled.horizon if settled else None,
+            "Each leaf gives the risk within this time after the landmark.",
+        )
+
+
+def _time_input(label: str, value: float | None, usual: float | None, explanation: str) -> None:
+    store = session.setter("outcome", label.lower())
+    control(
+        st.number_input,
+        label,
+        value,
+        store if label == "Landmark" else lambda horizon: store(horizon or None),
+        0.0,
+        None,
+        None,
+        step=1.0,
+        format="%.10g",
+        placeholder="" if usual is None else f"{usual:.10g}",
+        help=explanation,
+        width=170,
+    )
+
+
+def _settled() -> TimeToEvent | None:
+    """None while the question has a fault, which the page reports below its controls."""
+    try:
+        kind = session.cohort().outcome
+    except InputError:
+        return None
+    return kind if isinstance(kind, TimeToEvent) else None
+
+
+def _set_column(outcome: Outcome, field: str, column: str) -> None:
+    chosen = None if column in (_BY_WAVE, _FROM_ZERO) else column
+    duration, start = (chosen, None) if field == "duration" else (outcome.duration, chosen)
+    _take(replace(outcome, duration=duration, start=start, landmark=None, horizon=None))
+
+
+def _take(outcome: Outcome) -> None:
+    session.change(outcome=with_proposed_moment(session.people(), session.study().mapping, outcome))

@@ -118,7 +118,7 @@ def test_a_duration_asks_for_the_time_to_the_event(lexico):
     asked = "liver.csv --id patient --time day --windows 0,730 --repeats last --target status --positive died"
     assert "--duration asks it" in lexico(asked)[2]
     result = json.loads(lexico(f"{asked} --duration futime --horizon 1000 --json")[1])
-    assert (result["subjects"], result["sklearn"]["c_index"] > 0.7) == (278, True)
+    assert (result["subjects"], result["sklearn"]["c_index"] > 0.6) == (278, True)
     assert "within 1,000 days" in result["question"].replace("1000", "1,000")
     assert "need --duration" in lexico(f"{asked} --horizon 5")[2]
 

@@ -7,8 +7,10 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 
-from .analysis.comparison import Comparison, hold_out
+from .analysis.comparison import Comparison
 from .analysis.fitted import FittedTree
+from .analysis.resampling import hold_out
+from .analysis.results import Evaluation
 from .background import Background
 from .cohort.cohort import Cohort
 from .engine.growing import Problem
@@ -48,6 +50,7 @@ class Fitter:
             test=test,
             is_balanced=self.settings(study).class_weight is not None,
             smallest_count=study.smallest_count,
+            cutoff=fitting.cutoff_for(self._cohort_of(study), study.settings, train),
         )
 
     def lexico(self, study: Study) -> FittedTree:
@@ -90,7 +93,9 @@ class Fitter:
             return {key: [fitted.tree] for key, fitted in self.compare(study).trees.items()}
         key = self._cohort_of(study), self.settings(study), study.plan
         training = Training(*key, self.hold_out(study)[0])
-        return self._memo.keep("ensembles", key, lambda: {m.key: m.fit(training) for m in (LEXICO, SKLEARN)})
+        return self._memo.keep(
+            "ensembles", key, lambda: {LEXICO.key: training.ours[0], SKLEARN.key: training.theirs}
+        )
 
     def forest_member(self, study: Study, index: int) -> FittedTree:
         """One tree of the lexicographic forest on the training people. Its own people are those it drew."""
@@ -104,3 +109,12 @@ class Fitter:
         ).member(index)
         title = f"Tree {index + 1} of {n_trees}"
         return self._fitted(study)(LEXICO.key, title, rule.grow(problem), rule, train=problem.target.rows)
+
+
+def as_tuned(study: Study, comparison: Comparison, evaluation: Evaluation | None) -> Comparison:
+    """The trees that a tuned evaluation is about."""
+    if evaluation is None or evaluation.tuned in (None, comparison.settings):
+        return comparison
+    return Fitter(lambda _: comparison.cohort).compare(
+        replace(study, settings=evaluation.tuned or study.settings)
+    )

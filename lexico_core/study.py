@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -23,6 +23,7 @@ Kind = Literal["numeric", "ordered", "unordered"]
 Repeats = Literal["first", "last", "mean", "any", "lowest", "highest"]
 Notice = Literal["version_1", "guard_mended"]
 Task = Literal["classes", "one_class", "cut", "number", "time"]
+Sign = Literal["=", "!=", "<", "<=", ">", ">="]
 Splits = Literal["single", "random", "change"]
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
 _Several = Annotated[int, Meta(ge=2, le=10**9)]
@@ -177,6 +178,7 @@ class Outcome:
     keep_history: bool = True  # whether the outcome's own earlier waves are predictors
     followed_only: bool = True  # whether a later outcome is predicted only for people at the last wave used
     proposed_ahead: Annotated[int, Meta(ge=0)] = 0  # `ahead` is the product's proposal while it equals this
+    incident: bool = False  # only people who have not had the outcome at an earlier wave that is used
     # For a time to an event. Without a duration, it is the first wave at which the attribute has the event.
     duration: str | None = None  # the time to the event or to the end of follow-up, or its date
     start: str | None = None  # the date from which that counts
@@ -211,6 +213,28 @@ class Settings:
     feature_combinations: Annotated[float, Meta(ge=1, le=10)] = 1.5
     test_share: Annotated[float, Meta(ge=0, le=0.5)] = 0.2
     seed: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    # Of two classes, the risk above which the positive one is predicted. By default its training share.
+    cutoff: Annotated[float, Meta(gt=0, lt=1)] | None = None
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str  # or an attribute, at the last wave used
+    sign: Sign
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.column} {self.sign} {self.value}"
+
+
+@dataclass(frozen=True)
+class Design:
+    """Who is eligible, and how the people were sampled. The cluster and the weight are no predictors."""
+
+    only: tuple[Condition, ...] = ()
+    cluster: str | None = None  # households or sites, which stay on one side of every split of the people
+    weight: str | None = None
+    subgroup: str | None = None  # by which the scores are also given
 
 
 @dataclass(frozen=True)
@@ -222,6 +246,19 @@ class Plan:
     forests: bool = False
     tuned: bool = False  # choose threshold_gain and depth inside each fold
     n_trees: Annotated[int, Meta(ge=1, le=1000)] = 100
+    margin: Annotated[float, Meta(gt=0, le=1)] = 0.02  # the largest loss in the main score that is accepted
+    undersample: bool = False  # each fold trains on as many of each class as the rarest has
+
+
+@dataclass(frozen=True)
+class Paper:
+    """What the report adds to the evaluation."""
+
+    title: str = ""
+    notes: str = ""
+    site: Condition | None = None  # the people on whom a model of all the others is validated
+    next_wave: bool = False  # whether to validate one wave later
+    other_outcomes: tuple[str, ...] = ()  # columns, for one table of several outcomes
 
 
 @dataclass(frozen=True)
@@ -239,6 +276,8 @@ class Study:
         For a file with a row for each visit.
     settings : Settings
     plan : Plan
+    design : Design
+    paper : Paper
     smallest_count : int, default=5
         A count below this is hidden in whatever is made for sharing.
 
@@ -257,6 +296,8 @@ class Study:
     plan: Plan = Plan()
     smallest_count: _Count = 5
     notices: tuple[Notice, ...] = ()  # what opening an older study file has to tell the user
+    design: Design = Design()
+    paper: Paper = Paper()
 
     def to_json(self) -> str:
         document = {"format": FORMAT, "version": VERSION, "study": self}
@@ -283,8 +324,13 @@ class Study:
         if envelope.version == 1:  # the rest of its migration needs the data: see `drafting/migration.py`
             long = study.long and replace(study.long, as_version_1=True)
             source = replace(study.source, options=replace(study.source.options, as_stored=True))
-            return replace(study, source=source, long=long, notices=("version_1",))
+            # It predicted the commoner class, which under class weights is the default cut-off's choice.
+            settings = replace(study.settings, cutoff=None if study.settings.class_weight else 0.5)
+            return replace(study, source=source, long=long, settings=settings, notices=("version_1",))
         return study
+
+
+Choices = TypeVar("Choices", Settings, Plan)
 
 
 class _Envelope(msgspec.Struct):
@@ -305,9 +351,9 @@ def _without_bom(text: str | bytes) -> str:
     return text.removeprefix("\ufeff") if isinstance(text, str) else text.decode("utf-8-sig")
 
 
-def checked_settings(values: dict[str, object]) -> Settings:
-    """Settings from a link or a command line, where numbers may still be text."""
+def checked(kind: type[Choices], values: dict[str, object]) -> Choices:
+    """Settings or a plan from a link or a command line, where numbers may still be text."""
     try:
-        return msgspec.convert(values, Settings, strict=False)
+        return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"A setting is not valid: {error}.") from error

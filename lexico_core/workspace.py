@@ -103,9 +103,9 @@ class Workspace:
 
         def build() -> Cohort:
             people = self.people(study)
-            return cohort_by(resolve(people, study.mapping, study.outcome), people.n_copies)
+            return cohort_by(resolve(people, study.mapping, study.outcome, study.design), people.n_copies)
 
-        return self.memo.keep("cohort", (study.long, study.mapping, study.outcome), build)
+        return self.memo.keep("cohort", (study.long, study.mapping, study.outcome, study.design), build)
 
     def compare(self, study: Study) -> Comparison:
         """Grow both trees on the same people, and find where they part.

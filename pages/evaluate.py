@@ -4,12 +4,22 @@ from dataclasses import replace
 
 import streamlit as st
 
+from lexico_core.export.downloads import with_downloads
+from lexico_core.fitter import as_tuned
 from lexico_core.models.families import family_of
-from lexico_core.present.evaluation import evaluation_figures, stability_figures, trade_off
+from lexico_core.present.evaluation import (
+    evaluation_figures,
+    history_figures,
+    stability_figures,
+    trade_off,
+    verdict_figure,
+)
 from lexico_core.present.trees import Emphasis
 from pages.shared import session
-from pages.shared.evidence import evaluation_job, stability_job, sweep_job
+from pages.shared.design import column_choice
+from pages.shared.evidence import evaluation_job, history_job, stability_job, sweep_job
 from pages.shared.tree_view import tree_view
+from pages.shared.validating import outcomes_tab, validation_tab
 from pages.shared.widgets import action, control, note, page_path, picture
 
 FAMILIES = {False: "Trees", True: "Forests"}
@@ -69,8 +79,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             1000,
             width=150,
         )
-    control(st.number_input, "Folds", plan.folds, session.setter("plan", "folds"), 2, 20, width=130)
-    control(st.number_input, "Repeats", plan.repeats, session.setter("plan", "repeats"), 1, 20, width=130)
     control(
         st.toggle,
         "Tune inside each fold",
@@ -79,6 +87,29 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         help="Nested cross-validation. Use it whenever you chose the threshold or the depth by looking at "
         "scores.",
     )
+    with st.popover("More settings", icon=":material/tune:"):
+        control(st.number_input, "Folds", plan.folds, session.setter("plan", "folds"), 2, 20)
+        control(st.number_input, "Repeats", plan.repeats, session.setter("plan", "repeats"), 1, 20)
+        control(
+            st.number_input,
+            "Margin",
+            plan.margin,
+            session.setter("plan", "margin"),
+            0.001,
+            1.0,
+            step=0.005,
+            format="%.4g",
+            help="The largest loss in the main score that you would accept.",
+        )
+        column_choice("Scores by subgroup", "subgroup", cohort.predictors, "A number is cut at its median.")
+        control(
+            st.toggle,
+            "Undersample inside each fold",
+            plan.undersample,
+            session.setter("plan", "undersample"),
+            disabled=not cohort.classes,
+            help="The trees train on as many people of each class as the rarest has.",
+        )
 used = "full depth" if is_ensemble else f"depth {settings.max_depth}"
 note(
     f"{cohort.question} "
@@ -91,11 +122,39 @@ note(
 )
 
 names = ["Comparison", "Trade-off", "One tree of the forest" if is_ensemble else "Stability"]
-comparing, trading, third = st.tabs(names, key="section", on_change="rerun")
+comparing, trading, third, back, validating, several = st.tabs(
+    [*names, "How far back", "Validation", "Several outcomes"], key="section", on_change="rerun"
+)
 if comparing.open:
     with comparing:
         if evaluation := evaluation_job():
-            picture("evaluation", evaluation_figures(evaluation))
+            picture("evaluation", with_downloads(verdict_figure(evaluation)))
+            if evaluation.tuned:
+                tuned = as_tuned(study, session.workspace().compare(study), evaluation)
+                depth = "" if is_ensemble else f" at depth {tuned.settings.max_depth}"
+                note(
+                    "On the training people, tuning chooses threshold_gain "
+                    f"{tuned.settings.threshold_gain:g}{depth}.",
+                    "plain",
+                )
+                tree_view("tuned", {tuned.lexico: Emphasis()})
+            details = st.expander("Every score and figure", key="details", on_change="rerun")
+            if details.open:
+                with details:
+                    picture("details", with_downloads(evaluation_figures(evaluation)))
+elif back.open:
+    with back:
+        if found := history_job():
+            st.caption(
+                "Cross-validated scores of the lexicographic model. Only held-out people are shuffled."
+            )
+            picture("history", with_downloads(history_figures(found)))
+elif validating.open:
+    with validating:
+        validation_tab()
+elif several.open:
+    with several:
+        outcomes_tab()
 elif trading.open:
     with trading:
         if sweep := sweep_job():
@@ -105,7 +164,7 @@ elif trading.open:
                     "Or click a point or a cell to see its trees. These scores are cross-validated on the "
                     "training people only."
                 )
-            picture("trade-off", trade_off(sweep, settings), on_pick=take_to_trees)
+            picture("trade-off", with_downloads(trade_off(sweep, settings)), on_pick=take_to_trees)
 elif is_ensemble:
     with third:
         number = st.number_input("Tree", 1, plan.n_trees, width=150)
@@ -118,4 +177,4 @@ else:
             st.caption(
                 f"Both trees were grown on the same {stability.n_samples} bootstrap samples of the people."
             )
-            picture("stability", stability_figures(cohort, stability))
+            picture("stability", with_downloads(stability_figures(cohort, stability)))

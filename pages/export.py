@@ -20,7 +20,7 @@ from lexico_core.export.tables import rule_table, score_table, to_csv
 from lexico_core.models import LEXICO, PAIR
 from pages.shared import session
 from pages.shared.controls import VIEWS
-from pages.shared.evidence import evaluation_job
+from pages.shared.evidence import evaluation_job, evidence_so_far
 from pages.shared.uploads import uploader
 from pages.shared.visitor import Upload
 from pages.shared.widgets import control, note
@@ -77,10 +77,13 @@ with second:
     except InputError as error:
         evaluation = None
         note(str(error), "quiet")
+    with st.popover("Title and notes"):
+        control(st.text_input, "Title", study.paper.title, session.setter("paper", "title"))
+        control(st.text_area, "Notes", study.paper.notes, session.setter("paper", "notes"))
     label = "Report" if evaluation else "Report without the evaluation"
     download(
         label,
-        partial(report, study, comparison, evaluation, people.notes),
+        partial(report, study, comparison, evaluation, people.notes, evidence_so_far()),
         "report.html",
         type="primary" if evaluation else "secondary",
     )

@@ -8,7 +8,12 @@ import streamlit as st
 from lexico_core.cohort.outcome_values import class_names, middle_of
 from lexico_core.cohort.recipe import timeline_of
 from lexico_core.cohort.timeline import shown_labels
-from lexico_core.drafting.outcome_choice import outcome_for, with_proposed_moment, without_time
+from lexico_core.drafting.outcome_choice import (
+    outcome_for,
+    with_proposed_cases,
+    with_proposed_moment,
+    without_time,
+)
 from lexico_core.outcomes import TYPE_OF_TASK
 from lexico_core.present import overview
 from lexico_core.present.markup import row, tag
@@ -17,6 +22,7 @@ from lexico_core.present.timeline import timeline_figure
 from lexico_core.study import Outcome, Task
 from pages.shared import session
 from pages.shared.codes import catches, code_list
+from pages.shared.design import design_controls
 from pages.shared.follow_up import ask_for_time, follow_up_notice, time_controls
 from pages.shared.notices import giveaway_notice, version_notice
 from pages.shared.question import dating_control, doubts, moment_notice
@@ -40,7 +46,9 @@ def set_task(outcome: Outcome, task: Task) -> None:
         ask_for_time(outcome)
         return
     cut = middle_of(people, mapping, outcome.column) if task == "cut" else 0.0
-    chosen = without_time(replace(outcome, task=task, cut=cut, positive=None))
+    chosen = with_proposed_cases(
+        people, mapping, without_time(replace(outcome, task=task, cut=cut, positive=None))
+    )
     session.change(
         outcome=with_proposed_moment(people, mapping, chosen) if outcome.task == "time" else chosen
     )
@@ -107,7 +115,7 @@ with st.container(horizontal=True):
                 width=220,
                 help="The class that sensitivity, or the time, is about.",
             )
-    timeline = timeline_of(people, mapping, outcome)
+    timeline = timeline_of(people, mapping, outcome, study.design)
     assert outcome is not None
     if timeline.waves:
         control(
@@ -132,6 +140,7 @@ with st.container(gap="xsmall"):
     doubts(timeline)
     if variable:
         code_list([c for c in catches() if c.state == "doubtful" and variable.name in c.cells])
+design_controls(outcome)
 with st.expander("More choices"):
     if timeline.waves and outcome.task != "time":
         control(

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from lexico_core.analysis.description import table_one
+from lexico_core.export.downloads import with_downloads
 from lexico_core.present import overview
-from lexico_core.present.markup import row, tag
+from lexico_core.present.markup import figure, row, table, tag
 from pages.shared import session
 from pages.shared.widgets import link, note, picture
 
@@ -19,6 +21,9 @@ picture(
         overview.missingness(cohort),
     ),
 )
+
+with st.expander("Table 1: the people, by outcome"):
+    picture("table one", with_downloads(figure("People by outcome", table(table_one(cohort)))))
 
 if groups := cohort.groups():
     st.header("Each attribute over the waves, by outcome")

@@ -123,6 +123,20 @@ def test_a_duration_asks_for_the_time_to_the_event(lexico):
     assert "need --duration" in lexico(f"{asked} --horizon 5")[2]
 
 
+def test_every_setting_has_a_flag_and_each_target_is_kept(lexico):
+    flags = (
+        "--target heart_disease --target bmi --only age>=60 --cutoff 0.3 --ccp-alpha 0.001 "
+        "--folds 3 --cv-repeats 1 "
+        "--subgroup sex --history --validate cohort.csv --validate-on age>70 --undersample --margin 0.05"
+    )
+    result = json.loads(lexico(f"cohort.csv {flags} --json")[1])
+    assert [row[0] for row in result["outcomes"][1:3]] == ["heart_disease", "bmi at wave 4"]
+    assert (result["cutoff"], result["settings"]["ccp_alpha"], len(result["validation"])) == (0.3, 0.001, 2)
+    assert result["flow"]["Not age >= 60"] > 0
+    assert len(result["evaluation"]["subgroups"]) == 3
+    assert "Back to wave 1" in lexico(f"cohort.csv {flags} --report out.html")[1]
+
+
 def test_text_output_numbers_and_forests(lexico):
     assert "RMSE" in lexico("cohort.csv --target bmi")[1]
     assert "30 or more" in lexico("cohort.csv --target bmi --cut 30")[1]

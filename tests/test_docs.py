@@ -19,7 +19,7 @@ import lexico_core
 from lexico_core import LexicoDecisionTreeClassifier, open_example, simulate_cohort
 from lexico_core.analysis.explanation import explain
 from lexico_core.analysis.fitted import FittedTree
-from lexico_core.analysis.stability import bootstrap_rows
+from lexico_core.analysis.resampling import bootstrap_rows
 from lexico_core.cli import main
 from lexico_core.study import Settings, Study
 from lexico_core.teaching import growth, tables

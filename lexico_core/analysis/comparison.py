@@ -34,17 +34,6 @@ CAUSES: dict[Cause, str] = {
 _EQUAL = 1e-9
 
 
-def hold_out(cohort: Cohort, share: float, seed: int) -> tuple[Indices, Indices]:
-    """Training and held-out rows, with each class in proportion. A class of one stays in training."""
-    order = np.random.default_rng(seed).permutation(len(cohort.y))
-    labels = cohort.outcome.strata(cohort.y[order])
-    strata = [order] if labels is None else [order[labels == k] for k in np.unique(labels)]
-    is_held_out = np.zeros(len(order), dtype=bool)
-    for rows in strata:
-        is_held_out[rows[: round(share * len(rows))]] = True
-    return np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
-
-
 @dataclass(frozen=True)
 class Difference:
     """Two nodes with the same people, split differently."""

@@ -12,7 +12,7 @@ from .. import text
 from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Indices, Mask, Tree
 from ..models import LEXICO
-from ..models.fitting import lexico_problem, predictions
+from ..models.fitting import lexico_problem, plain_risks, predictions, votes_at
 from ..outcomes.base import Leaf
 from ..rules import FixedBand, Rule
 from ..splits import Question, Split, split_of
@@ -35,6 +35,7 @@ class FittedTree:
     # One more person, whom the shortened thresholds must not misplace either.
     visitor: Floats | None = None
     is_balanced: bool = False  # whether the classes had equal total weights
+    cutoff: float | None = None  # the risk above which the positive one of two classes is predicted
     smallest_count: int = 5
     is_shared: bool = False  # whether small counts and rare categories are hidden
     _questions: dict[int, Question] = field(default_factory=dict, init=False)
@@ -64,8 +65,17 @@ class FittedTree:
 
     @cached_property
     def values(self) -> Floats:
-        """What each node predicts."""
-        return self.cohort.outcome.node_values(self.tree, self.leaves[self.train], self.cohort.y[self.train])
+        """What each node predicts. For classes, these are the votes that decide."""
+        people = self.leaves[self.train], self.cohort.y[self.train], self.cohort.weights(self.train)
+        if self.cutoff is None:
+            return self.cohort.outcome.node_values(self.tree, *people)
+        return votes_at(plain_risks(self.tree, *people), self.cutoff)
+
+    @property
+    def cutoff_in_words(self) -> str:
+        if self.cutoff is None:
+            return ""
+        return f"“{self.cohort.classes[1]}” is predicted above a risk of {100 * self.cutoff:.3g}%."
 
     def rows_at(self, node: int, rows: Indices) -> Indices:
         """Those of `rows` that pass through the node."""
@@ -105,8 +115,10 @@ class FittedTree:
     def scores(self) -> dict[str, float]:
         """Performance on the held-out people, and the recency of the splits."""
         cohort = self.cohort
-        predicted = predictions([self.tree], cohort.X[self.test], cohort, self.train, self.is_balanced)
-        return cohort.outcome.performance(cohort.y[self.test], *predicted) | recency(cohort, [self.tree])
+        predicted = predictions(
+            [self.tree], cohort.X[self.test], cohort, self.train, self.is_balanced, self.cutoff
+        )
+        return cohort.performance(self.test, *predicted) | recency(cohort, [self.tree])
 
     @cached_property
     def _everyone(self) -> Floats:

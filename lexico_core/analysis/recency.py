@@ -17,6 +17,9 @@ _NAMES = {
 }
 
 
+NO_RECENCY = dict.fromkeys(_NAMES, np.nan)
+
+
 def measure_name(cohort: Cohort, key: str) -> str:
     return {**cohort.outcome.measures, **_NAMES}[key]
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..cohort.cohort import Cohort
-from ..engine.tree import Floats, Indices, Tree
+from ..engine.tree import Floats, Tree
 from ..models import PAIR
 from ..models.families import Training
 from ..study import Plan, Settings
 from .overview import by_attribute_and_wave
-from .resampling import Progress, run_all
+from .resampling import Progress, bootstrap_of, run_all
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +24,6 @@ class Stability:
     used: dict[str, Floats]  # the share of samples in which the tree splits on it
     at_root: dict[str, Floats]
     importance: dict[str, Floats]  # its mean share of the fall in impurity
-
-
-def bootstrap_rows(n_people: int, seed: int, sample: int) -> Indices:
-    return np.random.default_rng([seed, sample]).integers(n_people, size=n_people)
 
 
 def stability(
@@ -63,7 +59,7 @@ def stability(
 
 
 def _one_sample(cohort: Cohort, settings: Settings, sample: int) -> Floats:
-    rows = bootstrap_rows(len(cohort.y), settings.seed, sample)
+    rows = bootstrap_of(cohort, settings.seed, sample)
     training = Training(cohort, settings, Plan(), rows)
     return np.array(
         [_grids(cohort, tree) for tree in (*training.at(settings.threshold_gain), *training.theirs)]

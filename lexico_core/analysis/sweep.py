@@ -14,7 +14,7 @@ from ..models.fitting import lexico_problem
 from ..outcomes.measures import mean_of_known
 from ..study import Plan, Settings
 from .recency import recency
-from .resampling import Progress, make_folds, run_all, standard_error
+from .resampling import Progress, drawn_for_training, make_folds, run_all, standard_error
 
 THRESHOLDS = (
     *(0.0, 0.0005, 0.001, 0.0015, 0.002, 0.003, 0.005, 0.007, 0.01, 0.012),
@@ -34,6 +34,10 @@ class Sweep:
     scores: Floats
     recency: Floats
     n_folds: int
+
+    def best_depth(self) -> int:
+        """Of the first threshold."""
+        return self.depths[np.nan_to_num(mean_of_known(self.scores)[0], nan=-np.inf).argmax()]
 
     def best_recent(self) -> tuple[float, int]:
         """The most recent setting within one standard error of the best; among equals, the best scorer.
@@ -88,6 +92,11 @@ def sweep(
     depths = (settings.max_depth,) if family_of(plan).is_ensemble else tuple(depths)
     tasks = [(cohort, settings, plan, tuple(thresholds), depths, *fold) for fold in folds]
     results = np.array(run_all(_sweep_fold, tasks, progress))
+    for result, (_, test) in zip(results, folds, strict=True):
+        place = np.flatnonzero(np.isin(rows, test))
+        result[..., 0] = cohort.outcome.share_of_pooled(
+            cohort.y[rows], cohort.weights(rows), place, result[..., 0], n_folds
+        )
     key = cohort.outcome.main_measure
     return Sweep(
         key,
@@ -109,10 +118,11 @@ def _sweep_fold(
     train: Indices,
     test: Indices,
 ) -> Floats:
-    X, y = cohort.X[test], cohort.y[test]
+    X, y, weights = cohort.X[test], cohort.y[test], cohort.weights(test)
+    train = drawn_for_training(cohort, plan, train, settings.seed)
 
     def judge(trees: list[Tree]) -> list[float]:
-        return [cohort.outcome.main_score(trees, X, y), recency(cohort, trees)["newest_wave_share"]]
+        return [cohort.outcome.main_score(trees, X, y, weights), recency(cohort, trees)["newest_wave_share"]]
 
     if family_of(plan).is_ensemble:
         return np.array(
@@ -124,13 +134,15 @@ def _sweep_fold(
             [[judge([tree]) for tree in problem.trees(thresholds)] for problem in problems]
         ).swapaxes(0, 1)
     trees = lexico_problem(cohort, replace(settings, max_depth=max(depths)), train).trees(thresholds)
-    return np.array([_judge_each_depth(cohort, tree, X, y, np.array(depths)) for tree in trees])
+    return np.array([_judge_each_depth(cohort, tree, X, y, weights, np.array(depths)) for tree in trees])
 
 
-def _judge_each_depth(cohort: Cohort, tree: Tree, X: Floats, y: np.ndarray, depths: Indices) -> Floats:
+def _judge_each_depth(
+    cohort: Cohort, tree: Tree, X: Floats, y: np.ndarray, weights: Floats, depths: Indices
+) -> Floats:
     """Read the shallower trees off a deep one, from its totals at each node."""
     is_leaf = (tree.depths == depths[:, None]) | ((tree.depths < depths[:, None]) & ~tree.is_split)
-    scores = cohort.outcome.main_scores(tree, tree.apply(X), y, is_leaf)
+    scores = cohort.outcome.main_scores(tree, tree.apply(X), y, is_leaf, weights)
     nodes, columns, shares = tree.uses()
     waves, used = cohort.feature_waves[columns], shares * (tree.depths[nodes] < depths[:, None])
     on_waves = used @ (waves >= 0)

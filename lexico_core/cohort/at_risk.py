@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,17 +13,19 @@ from .. import text
 from ..engine.tree import Floats, Indices, Mask
 from ..errors import InputError
 from ..outcomes.base import Values
-from ..outcomes.events import COMPETING, EVENT
+from ..outcomes.events import CENSORED, COMPETING, EVENT
 from ..outcomes.time import Y_TYPE, TimeToEvent
 from ..study import ColumnMapping, Outcome
 from .clock import read_clock
 from .landmark import landmark_of
+from .names import group_numbered_by, is_named_like_id
 from .outcome_values import outcome_values
 from .people import People
 from .spans import round_span, span, unit_in
 from .timeline import Timeline
 
 NO_TIME = "Event without a time"
+_AN_INTERVALS_START = re.compile(r"(?i)(t|time)?.?(start|begin)(.?time)?|t0|time1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +58,21 @@ class AtRisk:
 
 def at_risk(people: People, mapping: ColumnMapping, outcome: Outcome, timeline: Timeline) -> AtRisk:
     if outcome.duration is None:
-        roles, kind, times = _first_wave(people, mapping, outcome, timeline)
+        roles, kind, times = _first_wave(people, mapping, outcome)
         landmark, unit = float(timeline.moment), "wave"
         since = timeline.waves[timeline.moment] if timeline.moment >= 0 else ""
     else:
-        roles, kind = _roles(*outcome_values(people, mapping, outcome), outcome)
+        _check_the_rows(people, mapping, outcome)
         times, unit = _durations(people, mapping, outcome.duration, outcome.start)
-        landmark = landmark_of(people, mapping, outcome, timeline, times, unit)
+        roles, kind = _final_roles(people, mapping, outcome, ~np.isnan(times))
+        landmark, is_inferred = landmark_of(people, mapping, outcome, timeline, times, unit)
+        if landmark and not (times > landmark).any():
+            raise InputError(
+                f"Nobody was followed beyond the landmark, {text.number(landmark)}. Set an earlier one."
+            )
         unit = unit or (unit_in(people.time_unit) if outcome.landmark is None else "")
-        since = f"{unit or outcome.duration} {text.rounded(landmark, 6)}" if landmark else ""
+        since = f"{unit or 'time'} {text.rounded(landmark, 6)}" if landmark else ""
+        kind = replace(kind, is_inferred=is_inferred)
     y = np.empty(len(times), Y_TYPE)
     y["event"], y["time"], y["competing"] = roles == EVENT, times - landmark, roles == COMPETING
     exclusions = {NO_TIME: y["event"] & np.isnan(times), "No outcome": (roles < 0) | np.isnan(times)}
@@ -83,13 +92,61 @@ def _roles(places: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[
     return roles, kind
 
 
+def _check_the_rows(people: People, mapping: ColumnMapping, outcome: Outcome) -> None:
+    frame = people.table.frame
+    if len(set(outcome.columns)) < len(outcome.columns):
+        raise InputError("The event, its time and its start must be different columns.")
+    ids = [c for c, _ in mapping.ignored if c in frame and is_named_like_id(c) and not group_numbered_by(c)]
+    starts = [c for c in frame if c == outcome.start or _AN_INTERVALS_START.fullmatch(c)]
+    if people.visits is None and ids and starts and all(frame[c].dropna().duplicated().any() for c in ids):
+        raise InputError(
+            f"“{ids[0]}” repeats, so each row seems to be one interval of a person's follow-up. Read the file "
+            f"as one row for each visit, at the time in “{starts[0]}” (--id and --time)."
+        )
+
+
+def _every_record(
+    people: People, mapping: ColumnMapping, outcome: Outcome
+) -> tuple[Floats, tuple[str, ...], Indices]:
+    """A column's values at all visits in order, even after the last window, and their people."""
+    variable, source = mapping.locate(outcome.column)[0], people.sources.get(outcome.column)
+    if people.visits is not None and source is not None:
+        rows = People(people.visits.table)
+        return *outcome_values(rows, ColumnMapping(), replace(outcome, column=source)), people.visits.person
+    values, classes = outcome_values(people, mapping, outcome, variable.measured)
+    return values, classes, np.tile(np.arange(len(people.table.frame)), len(variable.measured))
+
+
+def _final_roles(
+    people: People, mapping: ColumnMapping, outcome: Outcome, is_timed: Mask
+) -> tuple[Indices, TimeToEvent]:
+    """The first event on any of a person's records."""
+    places, classes, person = _every_record(people, mapping, outcome)
+    roles, kind = _roles(places, classes, outcome)
+    final = np.full(len(is_timed), -1)
+    np.maximum.at(final, person, np.minimum(roles, CENSORED))
+    ended, first = np.unique(person[roles > CENSORED], return_index=True)
+    final[ended] = roles[roles > CENSORED][first]
+    if len(classes) == 1:  # a mark for the event, and a blank for none
+        final[(final < 0) & is_timed] = CENSORED
+    if (final == CENSORED).any() and not is_timed[final == CENSORED].any():
+        raise InputError(
+            f"Only people with the event have a value of “{outcome.duration}”. The others need the time "
+            "for which they were followed, or every risk would be too high."
+        )
+    return final, kind
+
+
 def _first_wave(
-    people: People, mapping: ColumnMapping, outcome: Outcome, timeline: Timeline
+    people: People, mapping: ColumnMapping, outcome: Outcome
 ) -> tuple[Indices, TimeToEvent, Floats]:
     """Follow-up ends at the first wave with an event, or else at the last one with a value."""
     variable, last = mapping.locate(outcome.column)
     if last is None:
-        raise InputError(f"Choose the column with the time until “{outcome.column}” (--duration).")
+        raise InputError(
+            f"Choose the column with the time until “{outcome.column}” (--duration), "
+            "or group its columns into waves (--accept)."
+        )
     if not outcome.ahead:
         raise InputError("The event must come after the waves used. Predict it ahead by at least 1.")
     cells = {wave: column for wave, column in enumerate(variable.columns[: last + 1]) if column}
@@ -101,10 +158,13 @@ def _first_wave(
 
 
 def _durations(people: People, mapping: ColumnMapping, end: str, start: str | None) -> tuple[Floats, str]:
-    if end in mapping.grouped:
-        raise InputError(f"“{end}” changes from wave to wave. The time must be one value for each person.")
-    frame, unit = people.table.frame, unit_in(end) or unit_in(people.table.column_labels.get(end, ""))
-    if start is None or is_numeric_dtype(frame[end]):
+    frame, name = people.table.frame, mapping.locate(end)[0].name
+    unit = unit_in(name) or unit_in(people.table.column_labels.get(end, ""))
+    if end in mapping.grouped and start is None:  # each visit has the end of its own interval
+        values, _, person = _every_record(people, mapping, Outcome(end, "number"))
+        durations = np.full(len(frame), np.nan)
+        np.fmax.at(durations, person, values)
+    elif start is None or is_numeric_dtype(frame[end]):
         try:
             ends, *starts = (
                 outcome_values(people, mapping, Outcome(c, "number"))[0] for c in (end, start) if c

@@ -18,7 +18,10 @@ from ..engine.predictor import has_infinity
 from ..engine.tree import Floats, Indices
 from ..errors import InputError
 from ..outcomes import OutcomeType
+from ..outcomes.measures import mean_of_known
+from ..study import Design
 from .coding import Coding
+from .design import Sampling
 from .timeline import Timeline
 
 
@@ -52,6 +55,15 @@ class Cohort:
     rows: Indices  # each person's row in the table
     flow: tuple[tuple[str, int], ...]  # how many people the table has, then who was left out and why
     timeline: Timeline
+    design: Design = field(default_factory=Design)
+    sampling: Sampling = field(default_factory=Sampling)
+
+    def weights(self, rows: Indices | slice = slice(None)) -> Floats:
+        """The survey weights, whose mean is 1; without any, ones."""
+        return (np.ones(len(self.y)) if self.sampling.weights is None else self.sampling.weights)[rows]
+
+    def performance(self, rows: Indices, predicted: Floats, votes: Floats | None = None) -> dict[str, float]:
+        return self.outcome.performance(self.y[rows], predicted, votes, self.weights(rows))
 
     @property
     def predictors(self) -> list[str]:
@@ -103,12 +115,32 @@ class Cohort:
         """The same people with only the newest wave and the static columns; None if there are no waves."""
         if not self.waves:
             return None
-        return self.subset(np.flatnonzero(np.isin(self.feature_waves, [-1, len(self.waves) - 1])))
+        return self.since(len(self.waves) - 1)
+
+    def since(self, wave: int) -> Cohort:
+        """Without the waves before this one."""
+        return self.subset(np.flatnonzero((self.feature_waves < 0) | (self.feature_waves >= wave)))
+
+    def averaged(self) -> Cohort | None:
+        """With each attribute's mean over the waves in place of its columns; None if there are no waves."""
+        if len(self.waves) < 2:
+            return None
+        groups = [[column for column in group if column >= 0] for group in self.groups()]
+        groups += [[column] for column in np.flatnonzero(self.feature_waves < 0).tolist()]
+        X = np.column_stack([mean_of_known(self.X[:, group].T) for group in groups])
+        return replace(self, X=X, features=tuple(replace(self.features[g[-1]], wave=None) for g in groups))
 
     def subset(self, columns: Sequence[int] | Indices, people: Indices | slice = slice(None)) -> Cohort:
         features = tuple(self.features[column] for column in columns)
         X = self.X[people][:, list(columns)]
-        return replace(self, X=X, y=self.y[people], features=features, rows=self.rows[people])
+        return replace(
+            self,
+            X=X,
+            y=self.y[people],
+            features=features,
+            rows=self.rows[people],
+            sampling=self.sampling.of(people),
+        )
 
     def groups(self, kind: str | None = None) -> list[list[int]]:
         """The estimators' `features_group`, of all attributes or those of one kind."""

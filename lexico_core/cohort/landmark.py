@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 import numpy as np
+from scipy.special import xlogy
 
 from .. import text
 from ..engine.tree import Floats, Mask
@@ -18,14 +20,16 @@ from .timeline import Timeline
 
 _MOST_SEEN_TOO_LATE = 0.1
 _TELLING_PEOPLE = 5
+_LONGEST_SPREAD = 1.5
+_BEYOND_CHANCE = 5.0  # in log-likelihood
 
 
 def landmark_of(
     people: People, mapping: ColumnMapping, outcome: Outcome, timeline: Timeline, durations: Floats, unit: str
-) -> float:
-    """The end of the last wave used. If that is not stated, the last time with all its people at risk."""
+) -> tuple[float, bool]:
+    """The end of the last wave used, and whether that had to be inferred from who came to it."""
     if timeline.moment < 0:
-        return outcome.landmark or 0.0
+        return outcome.landmark or 0.0, False
     wave = timeline.waves[timeline.moment]
     came = present_at(people, mapping, timeline, timeline.moment) & ~np.isnan(durations)
     if people.wave_ends:
@@ -37,7 +41,7 @@ def landmark_of(
         last_seen = came * end / 2  # a visit may well come before its due date
     if np.isnan(end):
         is_inferred = outcome.landmark is None and timeline.moment > 0 and came.any()
-        return just_under(durations[came].min()) if is_inferred else outcome.landmark or 0.0
+        return _inferred(durations, came) if is_inferred else outcome.landmark or 0.0, bool(is_inferred)
     mismatch = _mismatch(durations, last_seen, came, end, unit, people.time_unit)
     if outcome.landmark is None and mismatch:
         raise InputError(
@@ -49,7 +53,33 @@ def landmark_of(
             f"The landmark comes before the end of {wave}, whose values would then be from the future. "
             f"Set it to at least {text.number(end)}, or predict from an earlier wave."
         )
-    return end if outcome.landmark is None else outcome.landmark
+    return end if outcome.landmark is None else outcome.landmark, False
+
+
+def _inferred(durations: Floats, came: Mask) -> float:
+    """The time from which on a longer follow-up no longer means a better chance of having come."""
+    order = np.argsort(durations)[: np.isfinite(durations).sum()]
+    times, came = durations[order], came[order]
+    start = _rise(came, len(came))
+    if start == 0 or came[:start].mean() > came[start:].mean() / 2:  # nothing like a wave that few reached
+        return just_under(times[came].min())
+    # Visits spread around their due date, so the rise may go on for a while.
+    last = int(np.searchsorted(times, _LONGEST_SPREAD * times[start]))
+    while step := _rise(came[start:], last - start):
+        start += step
+    return just_under(times[start])
+
+
+def _rise(came: Mask, latest: int) -> int:
+    """The place, before `latest`, at which attendance most likely steps up; 0 if chance could explain it."""
+    before, n = np.arange(1, min(latest, len(came))), len(came)
+    seen, total = np.cumsum(came)[before - 1], came.sum()
+
+    def fit(count: Any, size: Any) -> Floats:
+        return xlogy(count, count / size) + xlogy(size - count, 1 - count / size)
+
+    gains = (fit(seen, before) + fit(total - seen, n - before) - fit(total, n)) * (seen / before < total / n)
+    return int(before[gains.argmax()]) if gains.max(initial=0) > _BEYOND_CHANCE else 0
 
 
 def _stated_by(wave: str, unit: str) -> float:

@@ -16,6 +16,7 @@ from ..data.amounts import amounts_of, as_number, spell
 from ..data.reading.table import Storage, Table
 from ..engine.tree import Floats, Mask
 from ..errors import InputError
+from ..outcomes.time import TimeToEvent
 from ..reasons import AN_ID, IDENTIFIES
 from ..study import Study
 from .cell_reading import cell_reading
@@ -46,7 +47,7 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
     """`known` are the study's own people, and `used` the cohort's columns that the models ask about."""
     features = {index: cohort.features[index] for index in used}
     needed = list(dict.fromkeys(feature.column for feature in features.values()))
-    table = _read_as_the_study(table, study, known)
+    table = read_as_the_study(table, study, known)
     people, unplaced = People(table), table.frame.iloc[:0]
     if study.long is not None and study.long.time in table.frame:
         sources = known.sources
@@ -62,7 +63,7 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
     remarks: list[list[str]] = [[] for _ in X]
     is_missing = {}
     for index, feature in features.items():
-        X[:, index], is_unknown = _values(table, feature, known.table.frame[feature.column], notes)
+        X[:, index], is_unknown = values_of(table, feature, known.table.frame[feature.column], notes)
         if feature.column not in is_missing:
             is_missing[feature.column] = np.isnan(X[:, index])
             doubts = _doubts(feature, X[:, index], known.table.frame[feature.column])
@@ -78,6 +79,10 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
         )
         for row in np.flatnonzero(~came) if is_whole or people.visits else ():
             remarks[row].insert(0, f"not seen at {cohort.timeline.waves[wave]}, unlike everyone in the study")
+    if isinstance(kind := cohort.outcome, TimeToEvent) and study.outcome and not study.outcome.start:
+        followed = pd.to_numeric(table.frame.get(study.outcome.duration or "", pd.Series()), errors="coerce")
+        for row in np.flatnonzero(followed <= kind.landmark) if kind.since else ():
+            remarks[row].insert(0, f"no longer at risk at {kind.since}")
     ids = _identifiers(table.frame, study)
     return NewPeople(
         pd.concat([ids, unplaced[[name for name in ids if name in unplaced]]], ignore_index=True)
@@ -90,7 +95,7 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
     )
 
 
-def _read_as_the_study(table: Table, study: Study, known: People) -> Table:
+def read_as_the_study(table: Table, study: Study, known: People) -> Table:
     """With the study's encoding and decimal mark where the file leaves them open, and its letter case."""
     own, usual = table.options, study.source.options
     is_alike = own.decimal in (None, usual.decimal) and own.encoding in (
@@ -118,7 +123,7 @@ def _without_visits(rows: pd.DataFrame, people: pd.DataFrame, ids: list[str]) ->
     return everyone[~pd.MultiIndex.from_frame(everyone).isin(pd.MultiIndex.from_frame(people[ids]))]
 
 
-def _values(table: Table, feature: Feature, own: pd.Series, notes: list[str]) -> tuple[Floats, Mask]:
+def values_of(table: Table, feature: Feature, own: pd.Series, notes: list[str]) -> tuple[Floats, Mask]:
     """Each person's value, and whether it is a category that the study never saw."""
     cells, coding = table.frame[feature.column], feature.coding
     # The reader has already settled the decimal mark.

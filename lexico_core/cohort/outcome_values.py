@@ -37,7 +37,9 @@ def outcome_values(
     return TYPE_OF_TASK[outcome.task].read(values, coding.levels, outcome)
 
 
-def class_names(people: People, mapping: ColumnMapping, outcome: Outcome) -> tuple[list[str], str] | None:
+def class_names(
+    people: People, mapping: ColumnMapping, outcome: Outcome
+) -> tuple[list[str], str | None] | None:
     """The classes that people have, and the positive one; None if the outcome has no usable classes."""
     try:
         places, classes = outcome_values(people, mapping, outcome)
@@ -49,7 +51,10 @@ def class_names(people: People, mapping: ColumnMapping, outcome: Outcome) -> tup
         return None
     if outcome.positive not in present:
         outcome = replace(outcome, positive=None)
-    _, kind = TYPE_OF_TASK[outcome.task].settle(places, classes, outcome)
+    try:
+        _, kind = TYPE_OF_TASK[outcome.task].settle(places, classes, outcome)
+    except InputError:  # the user must choose
+        return present, None
     return present, kind.positive_name
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,16 +13,19 @@ from ..engine.tree import Floats, Indices, Mask
 from ..errors import InputError
 from ..outcomes import TYPE_OF_TASK
 from ..outcomes.base import OutcomeType, Values
-from ..study import ColumnMapping, Outcome
+from ..outcomes.time import TimeToEvent
+from ..study import ColumnMapping, Design, Outcome
 from .at_risk import at_risk
 from .coding import detect_coding
 from .cohort import Cohort, Feature, encode
-from .outcome_values import outcome_values
+from .design import Sampling, had_it_already, ineligible, sampling_of, who_died
+from .outcome_values import class_names, outcome_values
 from .people import MAX_CELLS, People
 from .presence import as_known_then, comes_with_absence, present_at
 from .timeline import Timeline, lay_out
 
 MIN_PEOPLE = 4
+_NO_DESIGN = Design()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,31 +38,51 @@ class Recipe:
     outcome_name: str
     settle: Callable[[Indices], tuple[Values, OutcomeType]]  # the outcome of the people who are left
     exclusions: dict[str, Mask]  # by reason, in the order in which they are counted
+    design: Design
+    sampling: Sampling
 
 
-def resolve(people: People, mapping: ColumnMapping, outcome: Outcome | None) -> Recipe:
-    timeline = timeline_of(people, mapping, outcome)
+def resolve(people: People, mapping: ColumnMapping, outcome: Outcome | None, design: Design) -> Recipe:
+    timeline = timeline_of(people, mapping, outcome, design)
     assert outcome is not None
     if people.conflict:
         raise InputError(people.conflict)
     variable, wave = mapping.locate(outcome.column)
-    name = variable.name if wave is None else f"{variable.name} at {timeline.waves[wave]}"
+    name = (
+        variable.name
+        if wave is None or outcome.task == "time"
+        else f"{variable.name} at {timeline.waves[wave]}"
+    )
     table = as_known_then(people, mapping, timeline)
     features = _features(table, mapping, timeline)
+    sampling, exclusions = (
+        sampling_of(people, mapping, outcome, design),
+        ineligible(people, table, mapping, outcome, design),
+    )
+    if sampling.weights is not None:
+        exclusions["No weight"] = ~(sampling.weights > 0)
     if outcome.task == "time":
         followed = at_risk(people, mapping, outcome, timeline)
-        return Recipe(timeline, table, features, variable.name, followed.settle, followed.exclusions)
-    values, classes = outcome_values(people, mapping, outcome)
-    exclusions = {"No outcome": np.isnan(values)}
-    if outcome.followed_only and classes and comes_with_absence(people, mapping, timeline, values):
-        raise InputError(
-            f"Whether a person has other values at that wave gives {name} away, as it does for death. "
-            "Predict it ahead by 1."
+        return Recipe(
+            timeline,
+            table,
+            features,
+            name,
+            followed.settle,
+            exclusions | followed.exclusions,
+            design,
+            sampling,
         )
-    if outcome.followed_only and (wave := timeline.roll_call) is not None:
-        came = present_at(people, mapping, timeline, wave)
-        _check_enough_came(values, came, name, timeline.waves[wave])
-        exclusions[f"Not seen at {timeline.waves[wave]}"] = ~came
+    if outcome.incident:
+        exclusions["Had the outcome already"] = had_it_already(people, mapping, outcome, timeline)
+        # Leaving people out must not change which class is the rarer, and so the positive one.
+        outcome = (
+            replace(outcome, positive=named[1])
+            if (named := class_names(people, mapping, outcome))
+            else outcome
+        )
+    values, classes = outcome_values(people, mapping, outcome)
+    exclusions |= _unseen(people, mapping, outcome, timeline, values, bool(classes), name)
 
     def settle(rows: Indices) -> tuple[Values, OutcomeType]:
         if np.ptp(values[rows]) == 0:
@@ -68,7 +91,35 @@ def resolve(people: People, mapping: ColumnMapping, outcome: Outcome | None) -> 
             )
         return TYPE_OF_TASK[outcome.task].settle(values[rows], classes, outcome)
 
-    return Recipe(timeline, table, features, name, settle, exclusions)
+    return Recipe(timeline, table, features, name, settle, exclusions, design, sampling)
+
+
+def _unseen(
+    people: People,
+    mapping: ColumnMapping,
+    outcome: Outcome,
+    timeline: Timeline,
+    values: Floats,
+    has_classes: bool,
+    name: str,
+) -> dict[str, Mask]:
+    """Those without an outcome or without the last visit, with the dead apart where the file tells."""
+    unseen = {"No outcome": np.isnan(values)}
+    if outcome.followed_only and has_classes and comes_with_absence(people, mapping, timeline, values):
+        raise InputError(
+            f"Whether a person has other values at that wave gives {name} away, as it does for death. "
+            "Predict it ahead by 1."
+        )
+    if outcome.followed_only and (wave := timeline.roll_call) is not None:
+        came = present_at(people, mapping, timeline, wave)
+        _check_enough_came(values, came, name, timeline.waves[wave])
+        unseen[f"Not seen at {timeline.waves[wave]}"] = ~came
+    died = who_died(people.table, mapping, outcome)
+    if died is None:
+        return unseen
+    return {
+        f"{why}, and died": is_out & died for why, is_out in unseen.items() if (is_out & died).any()
+    } | unseen
 
 
 def cohort_by(recipe: Recipe, n_copies: int) -> Cohort:
@@ -89,18 +140,36 @@ def cohort_by(recipe: Recipe, n_copies: int) -> Cohort:
             "The categories make too many columns. Ignore the variables with the most categories."
         )
     y, kind = recipe.settle(rows)
+    sampling = recipe.sampling.of(rows)
+    if sampling.weights is not None:
+        sampling = replace(sampling, weights=sampling.weights / sampling.weights.mean())
+    kind = replace(kind, weights=sampling.weights) if isinstance(kind, TimeToEvent) else kind
+    if sampling.clusters is not None and np.ptp(sampling.clusters) == 0:
+        raise InputError(f"Everyone has the same “{recipe.design.cluster}”. Choose another cluster, or none.")
     waves = recipe.timeline.waves[: max((f.wave + 1 for f in features if f.wave is not None), default=0)]
     return Cohort(
-        encode(frame, features, rows), y, features, waves, name, kind, rows, tuple(flow), recipe.timeline
+        encode(frame, features, rows),
+        y,
+        features,
+        waves,
+        name,
+        kind,
+        rows,
+        tuple(flow),
+        recipe.timeline,
+        recipe.design,
+        sampling,
     )
 
 
-def timeline_of(people: People, mapping: ColumnMapping, outcome: Outcome | None) -> Timeline:
+def timeline_of(
+    people: People, mapping: ColumnMapping, outcome: Outcome | None, design: Design = _NO_DESIGN
+) -> Timeline:
     """Only the outcome and the predictors must be in the data: later columns may be absent."""
     if outcome is None:
         raise InputError("Choose the outcome that the trees should predict.")
     frame = people.table.frame
-    timeline = lay_out(mapping, outcome, frame.columns)
+    timeline = lay_out(mapping, outcome, frame.columns, {design.cluster, design.weight})
     needed = [*outcome.columns, *(column for columns in timeline.used.values() for column in columns)]
     if absent := [column for column in needed if column not in frame]:
         raise InputError(f"The study needs {text.quoted(absent)}, which the data does not have.")

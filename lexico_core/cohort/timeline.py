@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from operator import itemgetter
 
@@ -42,7 +42,9 @@ class Timeline:
         return None if is_with_outcome else max((wave for wave in waves if wave <= last), default=None)
 
 
-def lay_out(mapping: ColumnMapping, outcome: Outcome, columns: Iterable[str]) -> Timeline:
+def lay_out(
+    mapping: ColumnMapping, outcome: Outcome, columns: Iterable[str], reserved: Collection[str | None] = ()
+) -> Timeline:
     """From the study alone, and the names of the table's columns."""
     moment = _Moment(mapping, outcome)
     timeline = Timeline(
@@ -60,7 +62,15 @@ def lay_out(mapping: ColumnMapping, outcome: Outcome, columns: Iterable[str]) ->
             if (visit := moment.visit_of(timing, None if variable.static else place)) is not None:
                 timeline.visits.setdefault(attribute, {})[visit] = column
             is_history = not outcome.keep_history and attribute == moment.predicted
-            if column in outcome.columns or column in ignored or variable.name in ignored or is_history:
+            is_history |= outcome.duration is not None and not set(outcome.columns).isdisjoint(
+                variable.columns
+            )
+            if (
+                column in (*outcome.columns, *reserved)
+                or column in ignored
+                or variable.name in ignored
+                or is_history
+            ):
                 continue
             wave = moment.known_by(timing) if timing else START
             if not variable.static and place > moment.wave:
@@ -76,6 +86,8 @@ class _Moment:
     def __init__(self, mapping: ColumnMapping, outcome: Outcome) -> None:
         variable, self.outcome_wave = mapping.locate(outcome.column)
         own = mapping.timing(outcome.column) if variable.static else None
+        if outcome.duration is not None:  # the duration says when, whichever wave records the event
+            self.outcome_wave, own = None, None
         self.own = own = own if own and own.wave and not own.kept else None
         self.predicted = (own.about or own.column) if own else variable.name
         self.ahead = outcome.ahead

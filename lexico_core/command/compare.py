@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import argparse
-import json
 import math
-import sys
 from typing import NoReturn, get_args
 
 from ..errors import InputError
@@ -35,12 +33,32 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--study", help="a study file saved by the app")
     parser.add_argument("--recheck", action="store_true", help="give a version 1 study today's defaults")
     add = parser.add_argument_group("the outcome").add_argument
-    add("--target", metavar="COL", help="a column, or an attribute at its last wave")
+    add(
+        "--target",
+        metavar="COL",
+        action="append",
+        default=[],
+        help="a column or an attribute; may be repeated",
+    )
     add("--at", metavar="WAVE", help="the outcome's wave, such as 1986")
     add("--cut", type=finite, help="predict whether the outcome is at least this")
     add("--positive", metavar="CLASS", help="predict this class against the rest, or this event")
     add("--ahead", type=int, metavar="N", help="use nothing from the outcome's wave and the N - 1 before it")
     add("--everyone", action="store_true", help="keep people who were not seen at the last wave used")
+    add("--no-history", action="store_true", help="do not use the outcome's own earlier waves")
+    add = parser.add_argument_group("the design").add_argument
+    add(
+        "--only",
+        metavar="CONDITION",
+        action="append",
+        default=[],
+        help='such as "age >= 65"; may be repeated',
+    )
+    add("--incident", action=argparse.BooleanOptionalAction, help="only people without the outcome so far")
+    add("--cluster", metavar="COL", help="households or sites, which stay in one fold")
+    add("--weight", metavar="COL", help="survey weights")
+    add("--no-cluster", action="store_true")
+    add("--no-weight", action="store_true")
     add = parser.add_argument_group("the time until the target has its event").add_argument
     add("--duration", metavar="COL", help="the time to the event or to the end of follow-up, or its date")
     add("--start", metavar="COL", help="the date from which --duration counts")
@@ -89,11 +107,33 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--min-samples-leaf", type=int)
     add("--criterion", choices=["entropy", "gini", "gain_ratio"])
     add("--splits", choices=get_args(Splits))
-    add("--seed", type=int)
+    for name in ("seed", "min-samples-split", "max-leaf-nodes", "max-features"):
+        add(f"--{name}", type=int)
+    for name in ("min-impurity-decrease", "ccp-alpha", "feature-combinations", "test-share"):
+        add(f"--{name}", type=finite)
+    add("--class-weight", choices=["balanced"])
+    add("--cutoff", type=finite, help="the risk above which the positive class is predicted")
     add = parser.add_argument_group("the results").add_argument
     add("--evaluate", action="store_true", help="add cross-validation")
-    add("--forests", action="store_true", help="cross-validate forests")
-    add("--tune", action="store_true", help="cross-validate with the settings chosen inside each fold")
+    add("--forests", action="store_true", default=None, help="cross-validate forests")
+    add(
+        "--tune",
+        dest="tuned",
+        action="store_true",
+        default=None,
+        help="cross-validate with the settings chosen inside each fold",
+    )
+    for name in ("folds", "cv-repeats", "n-trees"):
+        add(f"--{name}", type=int)
+    add("--margin", type=finite, help="the largest loss in the main score that is accepted")
+    add("--undersample", action="store_true", default=None, help="balance each fold's training people")
+    add("--subgroup", metavar="COL", help="also give the scores by this column")
+    add("--history", action="store_true", help="how far back is worth asking")
+    add("--validate", metavar="FILE", help="score the trees on a second file")
+    add("--validate-on", metavar="CONDITION", help='train on the others, and score on these: "site = B"')
+    add("--validate-next-wave", action="store_true", help="score the trees with every wave shifted by one")
+    add("--title", help="of the report")
+    add("--notes", help="for the top of the report")
     add("--json", action="store_true")
     add("--report", metavar="FILE", help="write an HTML report, with cross-validation")
     add(
@@ -107,53 +147,6 @@ def run(arguments: list[str]) -> None:
     if not options.study and not (options.file and options.target):
         raise InputError("Give a data file and --target COL, or --study FILE.")
     # Loaded only now, so that help and mistakes in the options are answered at once.
-    from tqdm import tqdm
+    from .results import give_results
 
-    from ..analysis.evaluation import evaluate
-    from ..export.report import report
-    from ..export.saving import write_whole
-    from ..export.summary import summary
-    from .notes import notes_on
-    from .options import study_from
-
-    workspace, study, said = study_from(options)
-    comparison, notes = workspace.compare(study), workspace.people(study).notes
-    for note in (*said, *notes_on(workspace, study)):
-        print("lexico: note:", note, file=sys.stderr)
-    evaluation = None
-    if options.evaluate or options.forests or options.tune or options.report:
-        with tqdm(
-            total=1,
-            desc="Cross-validating",
-            disable=None,
-            leave=False,
-            bar_format="{l_bar}{bar}| {remaining}",
-        ) as bar:
-            evaluation = evaluate(
-                comparison.cohort, comparison.settings, study.plan, lambda done: bar.update(done - bar.n)
-            )
-    if options.report:
-        write_whole(options.report, report(study, comparison, evaluation, notes))
-    if options.json:
-        print(json.dumps(summary(comparison, evaluation), indent=2))
-        return
-    print(
-        comparison.cohort.question,
-        *(f"{name}: {count:,}." for name, count in comparison.cohort.flow if count),
-    )
-    print(comparison.summary)
-    _print_table(comparison.table)
-    if evaluation is not None:
-        print(f"\nFrom {evaluation.method}:\n{evaluation.verdict}")
-        _print_table(evaluation.table)
-
-
-def _print_table(rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print()
-    for first, *rest in rows:
-        print(
-            first.ljust(widths[0]),
-            *(cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)),
-            sep="  ",
-        )
+    give_results(options)

@@ -39,6 +39,8 @@ def notes_on(workspace: Workspace, study: Study) -> Iterator[str]:
     if said_of_time := notes.on_follow_up(people, study):
         yield f"{said_of_time} --duration asks it."
     yield from filter(None, [notes.on_missing_times(cohort)])
+    for choice, sentence in notes.on_the_design(study).items():
+        yield f"{sentence} --no-{choice} undoes that."
     if found := [feature.column for feature in giveaways(cohort)]:
         yield f"{notes.on_giveaways(found)} --ignore leaves one out."
 

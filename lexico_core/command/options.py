@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from .. import text
+from ..cohort.conditions import parse_condition
 from ..data import editing, examples
 from ..data.amounts import as_number
 from ..data.reading import ReadOptions, load_table
 from ..data.waves import group_by_pattern
 from ..drafting.layouts import suggest_layout
-from ..drafting.outcome_choice import outcome_for, with_proposed_moment
+from ..drafting.outcome_choice import outcome_for, with_proposed_cases, with_proposed_moment
 from ..drafting.windows import suggest_windows
 from ..errors import InputError
 from ..export.saving import check_output
 from ..reasons import BY_CHOICE
-from ..study import ColumnMapping, LongLayout, Outcome, Settings, Study, checked_settings
+from ..study import ColumnMapping, LongLayout, Outcome, Plan, Settings, Study, checked
 from ..workspace import Workspace, data_beside, open_study, read_study
 
 _ABOUT_THE_FILE = ("id", "no_id", "time", "windows", "repeats", "wide", "sheet", "encoding", "decimal")
@@ -52,11 +53,9 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
         workspace, _with_real(workspace, study, options), options, options.accept - n_accepted
     )
     study = _with_outcome(workspace, _with_columns(workspace, study, options), options)
-    given = {f.name: value for f in fields(Settings) if (value := getattr(options, f.name, None)) is not None}
-    plan = replace(
-        study.plan, forests=options.forests or study.plan.forests, tuned=options.tune or study.plan.tuned
-    )
-    settings = checked_settings(asdict(study.settings) | given)
+    settings = checked(Settings, asdict(study.settings) | _given(Settings, options))
+    plan = checked(Plan, asdict(study.plan) | _given(Plan, options))
+    study = _with_paper(workspace, _with_design(workspace, study, options), options)
     if options.smallest_count is not None:
         if options.smallest_count < 1:
             raise InputError("--smallest-count must be at least 1.")
@@ -64,9 +63,49 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
     return workspace, replace(study, settings=settings, plan=plan), said
 
 
+def _given(kind: type[Settings | Plan], options: Namespace) -> dict[str, Any]:
+    # --repeats is about a long file's rows.
+    names = {f.name: "cv_repeats" if f.name == "repeats" else f.name for f in fields(kind)}
+    return {name: value for name, flag in names.items() if (value := getattr(options, flag)) is not None}
+
+
+def _with_design(workspace: Workspace, study: Study, options: Namespace) -> Study:
+    columns = list(workspace.people(study).table.frame)
+    changes: dict[str, Any] = {"only": (*study.design.only, *map(parse_condition, options.only))}
+    for name in ("cluster", "weight"):
+        if given := getattr(options, name):
+            changes[name] = _match(given, columns)
+        elif getattr(options, f"no_{name}") or getattr(study.design, name) in options.keep:
+            changes[name] = None
+    changes |= {"subgroup": options.subgroup} if options.subgroup else {}
+    return replace(study, design=replace(study.design, **changes))
+
+
+def _with_paper(workspace: Workspace, study: Study, options: Namespace) -> Study:
+    columns = list(workspace.people(study).table.frame)
+    given = {
+        "title": options.title,
+        "notes": options.notes,
+        "site": options.validate_on and parse_condition(options.validate_on),
+        "next_wave": options.validate_next_wave,
+        "other_outcomes": tuple(
+            _target(study.mapping, columns, name, options.at) for name in options.target[1:]
+        ),
+    }
+    return replace(
+        study, paper=replace(study.paper, **{name: value for name, value in given.items() if value})
+    )
+
+
+def outcomes_from(workspace: Workspace, study: Study, options: Namespace) -> list[Outcome]:
+    """One for each --target, with the options that apply to them all."""
+    asked = (Namespace(**vars(options) | {"target": [name]}) for name in options.target)
+    return [outcome for own in asked if (outcome := _with_outcome(workspace, study, own).outcome)]
+
+
 def _inputs(options: Namespace) -> list[str | Path]:
     """A study's own data counts even when another file stands in for it."""
-    inputs: list[str | Path] = [path for path in (options.file, options.study) if path]
+    inputs: list[str | Path] = [path for path in (options.file, options.study, options.validate) if path]
     if options.study:
         inputs.append(data_beside(options.study, read_study(options.study)))
     return [*inputs, *Path(examples.__file__).parent.glob("*.csv")]
@@ -159,7 +198,7 @@ def _with_columns(workspace: Workspace, study: Study, options: Namespace) -> Stu
 def _with_outcome(workspace: Workspace, study: Study, options: Namespace) -> Study:
     people, mapping, outcome = workspace.people(study), study.mapping, study.outcome
     if options.target:
-        column = _target(mapping, list(people.table.frame), options)
+        column = _target(mapping, list(people.table.frame), options.target[0], options.at)
         outcome = outcome_for(people, mapping, column, outcome)
     if outcome is None:
         return study
@@ -168,9 +207,14 @@ def _with_outcome(workspace: Workspace, study: Study, options: Namespace) -> Stu
         changes |= {"task": "one_class", "positive": options.positive}
     if options.cut is not None:
         changes |= {"task": "cut", "cut": options.cut}
-    changes |= _about_time(options, outcome, list(people.table.frame))
+    changes |= _about_time(options, outcome, mapping, list(people.table.frame))
     if changes and (options.target or options.duration or options.first_wave):
-        outcome = with_proposed_moment(people, mapping, replace(outcome, **changes))
+        outcome = with_proposed_cases(people, mapping, replace(outcome, **changes))
+        outcome = with_proposed_moment(people, mapping, outcome)
+    if options.incident is not None:
+        changes["incident"] = options.incident
+    if options.no_history:
+        changes["keep_history"] = False
     if options.ahead is not None:
         if options.ahead < 0:
             raise InputError("--ahead must not be negative.")
@@ -178,7 +222,9 @@ def _with_outcome(workspace: Workspace, study: Study, options: Namespace) -> Stu
     return replace(study, outcome=replace(outcome, **changes))
 
 
-def _about_time(options: Namespace, outcome: Outcome, columns: list[str]) -> dict[str, Any]:
+def _about_time(
+    options: Namespace, outcome: Outcome, mapping: ColumnMapping, columns: list[str]
+) -> dict[str, Any]:
     changes: dict[str, Any] = {
         name: value for name in ("landmark", "horizon") if (value := getattr(options, name)) is not None
     }
@@ -192,20 +238,20 @@ def _about_time(options: Namespace, outcome: Outcome, columns: list[str]) -> dic
         raise InputError("--landmark must not be negative, and --horizon must be above 0.")
     if options.duration or options.first_wave:
         for name in ("duration", "start"):
-            changes[name] = getattr(options, name) and _match(getattr(options, name), columns)
+            changes[name] = getattr(options, name) and _target(mapping, columns, getattr(options, name), None)
     return changes | {"task": "time"}
 
 
-def _target(mapping: ColumnMapping, columns: list[str], options: Namespace) -> str:
+def _target(mapping: ColumnMapping, columns: list[str], given: str, at: str | None) -> str:
     attributes = {attribute.name: attribute for attribute in mapping.attributes if attribute.measured}
-    name = _match(options.target, [*attributes, *columns])
+    name = _match(given, [*attributes, *columns])
     if name not in attributes:
-        if options.at:
+        if at:
             raise InputError(f"“{name}” is not an attribute with waves, so --at does not apply.")
         return name
     cells = {wave: cell for wave, cell in zip(mapping.waves, attributes[name].columns, strict=True) if cell}
     cells |= {wave.split()[-1]: cell for wave, cell in cells.items()}
-    return cells[_match(options.at, list(cells), "wave")] if options.at else attributes[name].measured[-1]
+    return cells[_match(at, list(cells), "wave")] if at else attributes[name].measured[-1]
 
 
 def _match(name: str, names: list[str], kind: str = "column") -> str:

@@ -12,12 +12,13 @@ from ..data import editing
 from ..data.reading import Table
 from ..data.waves import Grouping
 from ..memo import Memo
-from ..study import ColumnMapping, LongLayout, Outcome, Settings, Source, Study
+from ..study import ColumnMapping, Design, LongLayout, Outcome, Settings, Source, Study
 from . import migration
 from .carrying import carried, carried_outcome, treatments_by_source
 from .copies import with_identity, without_copies
 from .dating import dated
-from .outcome_choice import guess_outcome, with_proposed_moment
+from .design_choice import propose_design
+from .outcome_choice import guess_outcome, with_proposed_cases, with_proposed_moment
 from .proposal import propose_mapping, with_long_codes
 from .suggestions import all_groupings, columns_in, open_suggestions
 
@@ -52,7 +53,14 @@ class Drafter:
         people, mapping = self._draft_mapping(long, given)
         settings = Settings(min_samples_leaf=min(10, max(1, len(people.table.frame) // 20)))
         source = Source(self.table.name, self.table.digest, self.table.options)
-        return Study(source, mapping, guess_outcome(people, mapping), long, settings)
+        return Study(
+            source,
+            mapping,
+            guess_outcome(people, mapping),
+            long,
+            settings,
+            design=propose_design(people, mapping, Design()),
+        )
 
     def _draft_mapping(self, long: LongLayout | None, given: ColumnMapping) -> tuple[People, ColumnMapping]:
         """`given` has the codes and treatments that are already chosen, by the file's own column names."""
@@ -71,7 +79,9 @@ class Drafter:
             left = self._left.get(long is not None)
             if left is not None:
                 mapping = replace(left.mapping, missing_codes=study.mapping.missing_codes)
-                back = replace(study, long=left.long, mapping=left.mapping, outcome=left.outcome)
+                back = replace(
+                    study, long=left.long, mapping=left.mapping, outcome=left.outcome, design=left.design
+                )
                 return self.with_layout(self.with_mapping(back, mapping), long)
         return self._relaid(study, long and replace(long, as_version_1=False), study.mapping)
 
@@ -90,7 +100,14 @@ class Drafter:
         mapping = carried(mapping, before, draft, after)
         outcome = carried_outcome(study.outcome, before, after)
         outcome = with_proposed_moment(after, mapping, outcome) if outcome else guess_outcome(after, mapping)
-        return replace(study, long=long, mapping=mapping, outcome=outcome)
+        design = propose_design(after, mapping, study.design)
+        if (long is None) == (study.long is None):  # the user has seen these people, and decided
+            design = (
+                study.design
+                if {study.design.cluster, study.design.weight} <= {None, *after.table.frame}
+                else design
+            )
+        return replace(study, long=long, mapping=mapping, outcome=outcome, design=design)
 
     def with_mapping(self, study: Study, mapping: ColumnMapping) -> Study:
         old = study.mapping
@@ -157,7 +174,12 @@ class Drafter:
         people = self.people(checked.long, checked.mapping)
         return replace(
             checked,
-            outcome=checked.outcome and with_proposed_moment(people, checked.mapping, checked.outcome),
+            outcome=checked.outcome
+            and with_proposed_moment(
+                people, checked.mapping, with_proposed_cases(people, checked.mapping, checked.outcome)
+            ),
+            design=propose_design(people, checked.mapping, checked.design),
+            settings=replace(checked.settings, cutoff=None),
         )
 
 

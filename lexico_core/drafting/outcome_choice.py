@@ -14,6 +14,7 @@ from ..cohort.presence import comes_with_absence, present_at
 from ..cohort.recipe import timeline_of
 from ..errors import InputError
 from ..study import ColumnMapping, Outcome, Task
+from .design_choice import never_goes_back
 from .time_choice import sound_ahead_of_events
 
 _OUTCOME_WORDS = set(
@@ -44,7 +45,12 @@ def outcome_for(
     """The usual way to predict this column. What the user chose for the outcome `before` it still holds."""
     outcome = replace(before or Outcome(column), column=column, cut=0.0, positive=None)
     outcome = without_time(outcome)
-    return with_proposed_moment(people, mapping, replace(outcome, task=_task(people, mapping, column)))
+    outcome = replace(outcome, task=_task(people, mapping, column))
+    return with_proposed_moment(people, mapping, with_proposed_cases(people, mapping, outcome))
+
+
+def with_proposed_cases(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome:
+    return replace(outcome, incident=never_goes_back(people, mapping, outcome))
 
 
 def without_time(outcome: Outcome) -> Outcome:

@@ -48,8 +48,7 @@ def time_columns(people: People, mapping: ColumnMapping, column: str) -> tuple[s
 
 def as_time(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome:
     """The time until the outcome's column has its event."""
-    is_static = mapping.locate(outcome.column)[1] is None
-    duration, start = (is_static and time_columns(people, mapping, outcome.column)) or (None, None)
+    duration, start = time_columns(people, mapping, outcome.column) or (None, None)
     return replace(outcome, task="time", duration=duration, start=start, cut=0.0, positive=None)
 
 

@@ -22,10 +22,15 @@ class FollowUp:
     event: Mask
     time: Floats
     competing: Mask | None = None
+    weights: Floats | None = None
 
     @cached_property
     def _distinct(self) -> tuple[Floats, Indices]:
         return np.unique(self.time, return_inverse=True)
+
+    @property
+    def _weights(self) -> Floats:
+        return np.ones(len(self.time)) if self.weights is None else self.weights
 
     @property
     def times(self) -> Floats:
@@ -49,7 +54,7 @@ class FollowUp:
 
         Without competing events the incidence is one minus the Kaplan-Meier curve.
         """
-        weights = np.ones(len(groups)) if weights is None else weights
+        weights = self._weights if weights is None else self._weights * weights
         rows = np.flatnonzero(weights)
         times, places = self._distinct
         keys, cells = np.unique(groups[rows].astype(np.intp) * len(times) + places[rows], return_inverse=True)
@@ -73,9 +78,9 @@ class FollowUp:
         """The Kaplan-Meier curve of censoring, in which an event at the same time comes first."""
         times, places = self._distinct
         ended = self.event if self.competing is None else self.event | self.competing
-        censored = np.bincount(places, ~ended)
-        staying = len(places) - np.cumsum(np.bincount(places))
-        curve = np.cumprod(np.where(censored > 0, staying / np.maximum(staying + censored, 1), 1))
+        censored = np.bincount(places, self._weights * ~ended)
+        staying = np.r_[np.cumsum(np.bincount(places, self._weights)[:0:-1])[::-1], 0]
+        curve = np.cumprod(np.where(censored > 0, staying / np.maximum(staying + censored, 1e-300), 1))
         return np.r_[1, curve][np.searchsorted(times, at, side="right")]
 
 

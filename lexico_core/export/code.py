@@ -37,7 +37,7 @@ def predict_code(fitted: FittedTree, language: str) -> str:
     writer = _Writer(fitted, DIALECTS[language])
     body = writer.branch(0)
     about = [
-        _one_line(f"{fitted.title}, from Lexico Explorer. {fitted.cohort.question}"),
+        _one_line(f"{fitted.title}, from Lexico Explorer. {fitted.cohort.question} {fitted.cutoff_in_words}"),
         "The long limits reproduce the tree's comparisons in single precision; each remark has the short "
         "form.",
     ]

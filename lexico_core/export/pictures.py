@@ -102,6 +102,11 @@ def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tupl
             ]
             x += text_width(name, 12) + 30
         bottom += 20
+    if comparison.lexico.cutoff is not None:
+        parts.append(
+            label(_MARGIN, bottom + 10, text.shortened(comparison.lexico.cutoff_in_words, 70), "start")
+        )
+        bottom += 20
     if any(comparison.for_sharing.trees[key].hidden.classes.any() for key in keys):
         words = (
             f"Counts below {comparison.lexico.smallest_count} are hidden, with any that would give them back."

@@ -3,41 +3,34 @@
 from __future__ import annotations
 
 import platform
-import re
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
 from .. import text
 from ..analysis.comparison import CAUSES, Comparison
-from ..analysis.evaluation import Evaluation
+from ..analysis.description import table_one
 from ..analysis.explanation import explain
+from ..analysis.history import History
+from ..analysis.results import Evaluation
 from ..cohort.codes import is_usual_code
-from ..models.styles import style_of
+from ..fitter import as_tuned
 from ..present import overview
 from ..present.comparison import headline
-from ..present.evaluation import evaluation_figures
-from ..present.markup import STYLE, Content, Markup, row, table, tag
+from ..present.evaluation import evaluation_figures, history_figures, validation_figure, verdict_figure
+from ..present.markup import STYLE, Content, Markup, figure, row, table, tag
 from ..present.notes import kept_in_doubt, why_ignored, why_late
 from ..present.timeline import timeline_figure
-from ..rules import FixedBand
 from ..study import Study, Timing
+from ..validation import Validation
+from .downloads import with_downloads
+from .methods import REFERENCES, TRIPOD, methods, without_small_counts
 from .pictures import svg
 
 _MOST_DIFFERENCES = 20
 _MOST_NODES = 255
 _PACKAGES = ("lexico-explorer", "scikit-learn", "numpy", "pandas")
-_REFERENCES = (
-    "Ribeiro, C. and Freitas, A. A. (2020). A new random forest method for longitudinal data classification "
-    "using a lexicographic bi-objective approach. IEEE Symposium Series on Computational Intelligence.",
-    "Ribeiro, C. and Freitas, A. A. (2024). A lexicographic optimisation approach to promote more recent "
-    "features on longitudinal decision-tree-based classifiers: applications to the English Longitudinal "
-    "Study of Ageing. Artificial Intelligence Review 57.",
-    "LeBlanc, M. and Crowley, J. (1992). Relative risk trees for censored survival data. Biometrics 48, "
-    "411–425.",
-    "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, 239–281.",
-    "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning "
-    "Research 12, 2825–2830.",
-)
+_TUNED = "Both trees have the settings that tuning the lexicographic one chose on the training people."
 _PAGE_STYLE = """
 body { max-width: 1280px; margin: 32px auto; padding: 0 24px; }
 body { font-family: Helvetica, Arial, "Liberation Sans", sans-serif; color: #1c2029; }
@@ -46,8 +39,24 @@ h2 { margin-top: 32px; } .trees svg { width: 100%; height: auto; max-height: 90v
 """
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """What a report can hold beside the cross-validation."""
+
+    history: History | None = None
+    validations: Sequence[Validation] = ()
+    outcomes: Sequence[Sequence[str]] = ()  # the table of `several_outcomes`
+
+
+_NO_MORE = Evidence()
+
+
 def report(
-    study: Study, comparison: Comparison, evaluation: Evaluation | None = None, notes: tuple[str, ...] = ()
+    study: Study,
+    comparison: Comparison,
+    evaluation: Evaluation | None = None,
+    notes: tuple[str, ...] = (),
+    more: Evidence = _NO_MORE,
 ) -> str:
     """One HTML page that stands alone, with the methods, the trees and the scores.
 
@@ -58,6 +67,7 @@ def report(
     evaluation : Evaluation, default=None
     notes : tuple of str, default=()
         What reshaping a long file had to say.
+    more : Evidence, default=none
 
     Examples
     --------
@@ -66,7 +76,7 @@ def report(
     >>> "<svg" in report(study, workspace.compare(study))
     True
     """
-    comparison = comparison.for_sharing
+    comparison = as_tuned(study, comparison, evaluation).for_sharing
     cohort, smallest = comparison.cohort, comparison.lexico.smallest_count
     settings = [
         [name, "none" if value is None else str(value)] for name, value in asdict(comparison.settings).items()
@@ -77,29 +87,38 @@ def report(
         "The trees": [
             headline(comparison.lexico, comparison),
             tag("div", svg(comparison, most_nodes=_MOST_NODES), class_="trees"),
+            tag("p", _TUNED, class_="quiet") if evaluation and evaluation.tuned else None,
         ],
         "Where they differ": _differences(comparison),
-        "Evaluation": evaluation_figures(evaluation, smallest)
+        "Evaluation": [verdict_figure(evaluation), evaluation_figures(evaluation, smallest)]
         if evaluation
         else tag("p", "No cross-validation was run."),
+        "How far back is worth asking": history_figures(more.history) if more.history else None,
+        "Validation": [validation_figure(validation, smallest) for validation in more.validations],
+        "Several outcomes": figure("Outcomes", table(more.outcomes)) if more.outcomes else None,
         "The question": timeline_figure(cohort.timeline, cohort.outcome_name),
         "The data": [
             tag(
                 "p",
                 f"{study.source.name} (digest {study.source.digest}). ",
-                _without_small_counts(" ".join(notes), smallest),
+                without_small_counts(" ".join(notes), smallest),
             ),
-            row(overview.flow(cohort, smallest), overview.balance(cohort, smallest)),
+            row(
+                overview.flow_diagram(cohort, len(comparison.lexico.train), smallest),
+                overview.balance(cohort, smallest),
+            ),
         ],
+        "Table 1": figure("People by outcome", table(table_one(cohort, smallest))),
         "Columns and waves": _mapping(study, comparison),
-        "Settings": table([["Setting", "Value"], *settings], "words"),
+        "Settings": figure("Settings of both trees", table([["Setting", "Value"], *settings], "words")),
         "Methods": [
             tag("p", told),
-            tag("ul", (tag("li", line) for line in _REFERENCES if line.split(",")[0] in told)),
+            tag("ul", (tag("li", line) for line in REFERENCES if line.split(",")[0] in told)),
         ],
+        "TRIPOD+AI": figure("Items covered here; the rest are for the author", table(TRIPOD, "words")),
         "Versions": tag("p", ", ".join(versions)),
     }
-    title = f"Lexicographic and standard trees for {cohort.outcome_name}"
+    title = study.paper.title or f"Lexicographic and standard trees for {cohort.outcome_name}"
     head = Markup(
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; style-src '
@@ -108,7 +127,8 @@ def report(
     body = tag(
         "body",
         tag("h1", title),
-        ([tag("h2", name), content] for name, content in sections.items()),
+        (tag("p", paragraph) for paragraph in study.paper.notes.splitlines()),
+        with_downloads([tag("h2", name), content] for name, content in sections.items() if content),
         class_="lexico",
     )
     return "<!doctype html>\n" + tag(
@@ -117,14 +137,6 @@ def report(
         body,
         lang="en",
     )
-
-
-def _without_small_counts(words: str, smallest: int) -> str:
-    def hide(match: re.Match[str]) -> str:
-        noun = "rows" if match[2].startswith("row") else "people"
-        return f"fewer than {smallest} {noun}" if int(match[1].replace(",", "")) < smallest else match[0]
-
-    return re.sub(r"(\d[\d,]*) (rows?|person|people)\b", hide, words)
 
 
 def _differences(comparison: Comparison) -> Content:
@@ -180,45 +192,10 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
         "Missing codes": codes,
     }
     return [
-        table(grid, "words") if len(grid) > 1 else None,
+        figure("The grid", table(grid, "words")) if len(grid) > 1 else None,
         (tag("p", tag("b", f"{name}: "), text.listed(items, 200)) for name, items in lists.items() if items),
     ]
 
 
 def _with_reasons(timings: list[Timing]) -> list[str]:
     return [f"{timing.column} ({why_late(timing)})" for timing in timings]
-
-
-def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
-    cohort, settings = comparison.cohort, comparison.settings
-    score = cohort.outcome.score_name(settings.criterion)[0]
-    sentences = [
-        "We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with scikit-learn's "
-        f"(Pedregosa et al., 2011) on {text.people(len(cohort.y))}.",
-        "Each tree p" + cohort.question[1:],
-        "Only what was known by the moment of prediction was a predictor.",
-        *(
-            _without_small_counts(
-                f"{why}: {text.people(count)}, who were left out.", comparison.lexico.smallest_count
-            )
-            for why, count in cohort.flow[1:]
-            if count
-        ),
-        f"At each node every candidate was scored by {score}.",
-        cohort.outcome.in_methods,
-        FixedBand(settings.threshold_gain).in_methods,
-        style_of(settings).in_methods,
-        f"Both trees had a depth of at most {settings.max_depth} and at least "
-        f"{text.people(settings.min_samples_leaf)} "
-        "in each leaf. Missing values were not imputed; each split sent them to its better side.",
-        f"The trees shown were grown on {len(comparison.lexico.train):,} people and scored on the other "
-        f"{len(comparison.lexico.test):,}.",
-    ]
-    if evaluation is not None:
-        models = evaluation.family.in_methods.format(evaluation.plan.n_trees)
-        sentences.append(
-            f"{models} were evaluated by {evaluation.method}, with the same folds for every model. Paired "
-            "differences were tested with the corrected resampled t-test (Nadeau and Bengio, 2003), "
-            "without adjustment for the number of metrics."
-        )
-    return " ".join(filter(None, sentences))

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from ..analysis.comparison import Comparison
-from ..analysis.evaluation import Evaluation
-from ..models import LEXICO, SKLEARN
+from ..analysis.results import Evaluation
+from ..models import LEXICO, SKLEARN, ZERO
 from ..study import Study
 
 
@@ -23,6 +23,8 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
         "predictors": cohort.predictors,
         "classes": list(cohort.classes),
         "question": cohort.question,
+        "design": asdict(cohort.design),
+        "cutoff": comparison.lexico.cutoff,
         "flow": dict(cohort.flow),
         "settings": asdict(comparison.settings),
         "summary": comparison.summary,
@@ -30,23 +32,29 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
         "predicted_differently": len(comparison.disagreements),
     }
     for key, fitted in comparison.trees.items():
-        result[key] = {"auc": None} | _defined(fitted.scores) | {"leaves": fitted.tree.n_leaves}
+        result[key] = {"auc": None} | defined(fitted.scores) | {"leaves": fitted.tree.n_leaves}
     if evaluation is not None:
         result["evaluation"] = {
             "models": f"{evaluation.family.noun}s",
             "method": evaluation.method,
             "verdict": evaluation.verdict,
-            "lexico_minus_sklearn": {
-                name: _defined(asdict(evaluation.difference(SKLEARN.key, name)))
-                for name in evaluation.scores[LEXICO.key]
-            },
+            "findings": evaluation.findings,
         }
+        for other in (ZERO.key, SKLEARN.key):
+            result["evaluation"][f"lexico_minus_{other}"] = {
+                name: defined(asdict(evaluation.difference(other, name)))
+                for name in evaluation.scores[LEXICO.key]
+            }
+        if evaluation.tuned:
+            result["evaluation"]["chosen"] = evaluation.chosen_table
+        if subgroups := evaluation.by_subgroup():
+            result["evaluation"]["subgroups"] = subgroups
         for key, scores in evaluation.scores.items():
-            result["evaluation"][key] = _defined({name: evaluation.score(key, name).mean for name in scores})
+            result["evaluation"][key] = defined({name: evaluation.score(key, name).mean for name in scores})
     return result
 
 
-def _defined(scores: dict[str, float]) -> dict[str, float | None]:
+def defined(scores: dict[str, float]) -> dict[str, float | None]:
     return {name: value if math.isfinite(value) else None for name, value in scores.items()}
 
 

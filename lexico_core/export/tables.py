@@ -101,7 +101,12 @@ def score_table(workspace: Workspace, study: Study, table: Table) -> pd.DataFram
     columns: dict[str, object] = {"values missing": people.n_missing.astype(int)}
     for key, trees in models.items():
         risks, votes = predictions(
-            trees, people.X, cohort, comparison.lexico.train, comparison.lexico.is_balanced
+            trees,
+            people.X,
+            cohort,
+            comparison.lexico.train,
+            comparison.lexico.is_balanced,
+            comparison.lexico.cutoff,
         )
         columns[f"{key} prediction"] = cohort.outcome.decisions(votes)
         columns |= {f"{key} probability of {name}": risks[:, k] for k, name in enumerate(cohort.classes)}

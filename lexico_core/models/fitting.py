@@ -11,12 +11,13 @@ import numpy as np
 from ..cohort.cohort import Cohort
 from ..engine.growing import Problem
 from ..engine.tree import Floats, Indices, Tree
-from ..estimators.bagging import ForestProblem, mean_prediction
+from ..estimators.bagging import ForestProblem
 from ..estimators.conversion import from_sklearn, sklearn_criterion
+from ..outcomes.measures import mean_of_known
 from ..study import Settings
 from .styles import SINGLE, style_of
 
-_NOT_SHARED = ("threshold_gain", "splits", "feature_combinations", "test_share", "seed")
+_NOT_SHARED = ("threshold_gain", "splits", "feature_combinations", "test_share", "seed", "cutoff")
 
 
 def shared_parameters(cohort: Cohort, settings: Settings) -> dict[str, Any]:
@@ -42,9 +43,8 @@ def lexico_estimator(cohort: Cohort, settings: Settings) -> Any:
 
 
 def lexico_problem(cohort: Cohort, settings: Settings, rows: Indices) -> Problem:
-    """A row that is listed twice counts twice."""
     return lexico_estimator(cohort, settings).pose(
-        cohort.prepared, cohort.y, _repeats(cohort, rows), rows=rows
+        cohort.prepared, cohort.y, _weights(cohort, rows), rows=rows
     )
 
 
@@ -56,7 +56,7 @@ def sklearn_tree(cohort: Cohort, settings: Settings, rows: Indices) -> Tree:
 def lexico_forest(cohort: Cohort, settings: Settings, rows: Indices, n_trees: int) -> ForestProblem:
     parameters = _for_forests(shared_parameters(cohort, settings), cohort, settings)
     forest = cohort.outcome.estimators.forest(n_trees, features_group=cohort.groups(), **parameters)
-    return forest.pose_forest(cohort.prepared, cohort.y, rows=rows)
+    return forest.pose_forest(cohort.prepared, cohort.y, _weights(cohort, rows), rows)
 
 
 def sklearn_forest(cohort: Cohort, settings: Settings, rows: Indices, n_trees: int) -> list[Tree]:
@@ -65,20 +65,51 @@ def sklearn_forest(cohort: Cohort, settings: Settings, rows: Indices, n_trees: i
     return _fit_sklearn(kind(n_trees, **parameters), cohort, rows)
 
 
+def cutoff_for(cohort: Cohort, settings: Settings, train: Indices) -> float | None:
+    """The risk above which the positive class is predicted; None unless there are two classes."""
+    if len(cohort.classes) != 2:
+        return None
+    return settings.cutoff or cohort.outcome.observed(cohort.y[train], cohort.weights(train))
+
+
+def votes_at(risks: Floats, cutoff: float) -> Floats:
+    """Shares that put the cut-off at one half. A risk just on it goes to the negative class."""
+    votes = risks * [cutoff + 1e-12, 1 - cutoff]
+    return votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
+
+
+def plain_risks(tree: Tree, leaves: Indices, y: Indices, weights: Floats) -> Floats:
+    """Each node's classes among the training people, whatever weights or sample the tree was grown with."""
+    counts = tree.tally(leaves, y, weights)
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
 def predictions(
-    trees: Sequence[Tree], X: Floats, cohort: Cohort, train: Indices, is_balanced: bool
+    trees: Sequence[Tree],
+    X: Floats,
+    cohort: Cohort,
+    train: Indices,
+    is_balanced: bool,
+    cutoff: float | None = None,
 ) -> tuple[Floats, Floats]:
-    """What is predicted, and the votes that decide. Under class weights only the first are true risks."""
-    votes = cohort.outcome.predict(trees, X, cohort.X, cohort.y, train)
-    if not is_balanced:
-        return votes, votes
-    people, y = cohort.X[train], cohort.y[train]
-    counts = (tree.tally(tree.apply(people), y) for tree in trees)
-    plain = [
-        replace(t, value=(n / n.sum(axis=1, keepdims=True))[:, None])
-        for t, n in zip(trees, counts, strict=True)
-    ]
-    return mean_prediction(plain, X), votes
+    """What is predicted, and the votes that decide the class. Only the first are true risks."""
+    risks = votes = cohort.outcome.predict(trees, X, cohort.X, cohort.y, cohort.weights(), train)
+    if is_balanced:
+        people, y, weights = cohort.X[train], cohort.y[train], cohort.weights(train)
+        each = (plain_risks(tree, tree.apply(people), y, weights)[tree.apply(X)] for tree in trees)
+        risks = sum(each, np.zeros_like(votes)) / len(trees)
+    return risks, votes if cutoff is None else votes_at(risks, cutoff)
+
+
+def regression_predictions(cohort: Cohort, train: Indices, new: Floats) -> Floats:
+    """Gaps get the training mean. Extreme values are drawn in, so that one cannot dominate the fit."""
+    known = cohort.X[train]
+    middle = np.nan_to_num(mean_of_known(known))
+    spread = np.sqrt(np.nan_to_num(mean_of_known((known - middle) ** 2)))
+    X, new = (
+        np.nan_to_num((m - middle) / np.where(spread > 0, spread, np.inf)).clip(-5, 5) for m in (known, new)
+    )
+    return cohort.outcome.regress(X, cohort.y[train], cohort.weights(train), new)
 
 
 def _for_forests(parameters: dict[str, Any], cohort: Cohort, settings: Settings) -> dict[str, Any]:
@@ -88,15 +119,16 @@ def _for_forests(parameters: dict[str, Any], cohort: Cohort, settings: Settings)
     return kept if drawn is None else kept | {"max_features": min(drawn, len(cohort.features))}
 
 
-def _repeats(cohort: Cohort, rows: Indices) -> Indices | None:
+def _weights(cohort: Cohort, rows: Indices) -> Floats | None:
+    """For everyone. A row that is listed twice counts twice."""
     counts = np.bincount(rows, minlength=len(cohort.y))
-    return counts if counts.max() > 1 else None
+    return counts * cohort.weights() if counts.max() > 1 or cohort.sampling.weights is not None else None
 
 
 def _fit_sklearn(model: Any, cohort: Cohort, rows: Indices) -> list[Tree]:
-    distinct, repeats = np.unique(rows), _repeats(cohort, rows)
+    distinct, weights = np.unique(rows), _weights(cohort, rows)
     X = cohort.X.T.take(distinct, axis=1).T.astype(np.float32)
-    model.fit(X, cohort.y[distinct], None if repeats is None else repeats[distinct])
+    model.fit(X, cohort.y[distinct], None if weights is None else weights[distinct])
     classes = getattr(model, "classes_", np.zeros(1, dtype=np.intp))
     members = getattr(model, "estimators_", [model])
     return [from_sklearn(member.tree_, classes, len(cohort.classes) or 1) for member in members]

@@ -98,18 +98,26 @@ class OutcomeType(ABC):
         """What is predicted of a column with this name."""
         return name
 
-    def node_values(self, tree: Tree, leaves: Indices, y: Values) -> Floats:
+    def node_values(self, tree: Tree, leaves: Indices, y: Values, weights: Floats) -> Floats:
         """Each node's prediction, given the training people's leaves and outcomes."""
         return tree.value[:, 0]
 
     def predict(
-        self, trees: Sequence[Tree], X: Floats, everyone: Floats, y: Values, train: Indices
+        self, trees: Sequence[Tree], X: Floats, everyone: Floats, y: Values, weights: Floats, train: Indices
     ) -> Floats:
         """For the rows of `X`, by trees that were grown on the `train` rows of `everyone`."""
         return mean_prediction(trees, X)
 
-    def main_score(self, trees: Sequence[Tree], X: Floats, y: Values) -> float:
-        return self.performance(y, mean_prediction(trees, X))[self.main_measure]
+    def main_score(self, trees: Sequence[Tree], X: Floats, y: Values, weights: Floats) -> float:
+        return self.performance(y, mean_prediction(trees, X), None, weights)[self.main_measure]
+
+    def share_of_pooled(self, y: Values, weights: Floats, fold: Indices, scores: Any, n_folds: int) -> Any:
+        """A fold's main scores, restated if their plain mean over the folds would mislead."""
+        return scores
+
+    @abstractmethod
+    def regress(self, X: Floats, y: Values, weights: Floats, new: Floats) -> Floats:
+        """A penalised regression's predictions for `new`. The columns are standardised, and have no gaps."""
 
     def why_unsplittable(self, y: Values) -> str | None:
         return "everyone here has the same outcome" if np.ptp(y) == 0 else None
@@ -127,15 +135,17 @@ class OutcomeType(ABC):
         """What a split is scored by, and its unit."""
 
     @abstractmethod
-    def performance(self, y: Values, predicted: Floats, votes: Floats | None = None) -> dict[str, float]:
+    def performance(
+        self, y: Values, predicted: Floats, votes: Floats | None = None, weights: Floats | None = None
+    ) -> dict[str, float]:
         """The `measures`; NaN where undefined. The `votes` decide, where they are not the predictions."""
 
     @abstractmethod
-    def main_scores(self, tree: Tree, leaves: Indices, y: Values, is_leaf: Mask) -> Floats:
+    def main_scores(self, tree: Tree, leaves: Indices, y: Values, is_leaf: Mask, weights: Floats) -> Floats:
         """The main measure for each row of `is_leaf`, which marks the nodes at which a cut-back tree ends."""
 
     @abstractmethod
-    def observed(self, y: Values) -> float:
+    def observed(self, y: Values, weights: Floats | None = None) -> float:
         """For a group of people, what the `positive` column of the predictions predicts."""
 
     @abstractmethod

@@ -3,24 +3,35 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
 from .. import text
-from ..data.amounts import YES_WORDS
 from ..engine.tree import Floats, Indices, Mask, Tree
 from ..errors import InputError
 from ..estimators.forest import LexicoRandomForestClassifier
 from ..estimators.trees import LexicoDecisionTreeClassifier
 from ..study import Outcome
 from .base import Estimators, Leaf, OutcomeType, from_ensemble
-from .measures import auc, confusion, mean, ratio
+from .events import positive_class
+from .measures import auc, average_precision, calibration_line, confusion, mean, ratio
 from .number import Number
 
 MAX_CLASSES = 30
+_MOST_FOR_NEWTON = 300
+_COUNTING = {
+    "balanced_accuracy",
+    "sensitivity",
+    "specificity",
+    "ppv",
+    "npv",
+    "geometric_mean",
+    "f1",
+    "accuracy",
+}
 _SCORES = {
     "entropy": ("information gain in bits", "bits"),
     "gini": ("Gini gain", ""),
@@ -46,16 +57,21 @@ class Classes(OutcomeType):
     )
     measures: ClassVar = {
         "auc": "AUC",
+        "average_precision": "Area under the precision-recall curve",
         "balanced_accuracy": "Balanced accuracy",
         "sensitivity": "Sensitivity",
         "specificity": "Specificity",
+        "ppv": "Positive predictive value",
+        "npv": "Negative predictive value",
         "geometric_mean": "Geometric mean",
         "f1": "F1",
         "accuracy": "Accuracy",
         "brier": "Brier score",
+        "calibration_slope": "Calibration slope",
+        "calibration_intercept": "Calibration intercept",
     }
     headline = "auc", "accuracy"
-    plots = frozenset({"class sizes", "roc", "confusion"})
+    plots = frozenset({"class sizes", "roc", "confusion", "decision curve"})
     giveaway = "entropy", 0.7
     has_strata = True
     disagreement = "They classify {} differently."
@@ -88,10 +104,8 @@ class Classes(OutcomeType):
                 raise InputError(
                     f"Nobody's outcome is “{outcome.positive}”. Its classes are {text.quoted(classes)}."
                 )
-        elif len(classes) == 2 and (outcome.task == "cut" or classes[1].casefold() in YES_WORDS):
-            positive = 1
         else:
-            positive = int(np.bincount(y).argmin())
+            positive = 1 if outcome.task == "cut" else positive_class(classes, np.bincount(y))
         if len(classes) > 2 and outcome.task != "one_class":
             return y, Classes(classes, positive)
         other = classes[1 - positive] if len(classes) == 2 else f"not {classes[positive]}"
@@ -100,34 +114,57 @@ class Classes(OutcomeType):
     def score_name(self, criterion: str) -> tuple[str, str]:
         return _SCORES[criterion]
 
-    def performance(self, y: Indices, predicted: Floats, votes: Floats | None = None) -> dict[str, float]:
-        truth, positive = np.eye(len(self.classes))[y], self.positive
-        table = confusion(y, predicted if votes is None else votes)
-        hits, actual, called = np.diag(table), table.sum(axis=1), table.sum(axis=0)
+    def performance(
+        self, y: Indices, predicted: Floats, votes: Floats | None = None, weights: Floats | None = None
+    ) -> dict[str, float]:
+        weights, positive = np.ones(len(y)) if weights is None else weights, self.positive
+        truth = np.eye(len(self.classes))[y]
+        table = confusion(y, predicted if votes is None else votes, weights)
+        hits, actual, called, total = np.diag(table), table.sum(axis=1), table.sum(axis=0), weights.sum()
+        true_negatives = total - actual[positive] - called[positive] + hits[positive]
         sensitivity = ratio(hits[positive], actual[positive])
-        specificity = 1 - ratio(called[positive] - hits[positive], len(y) - actual[positive])
-        f1 = 2 * hits / np.maximum(actual + called, 1)
+        specificity = ratio(max(0, true_negatives), actual.sum() - actual[positive])
+        f1 = 2 * hits / np.where(actual + called > 0, actual + called, 1)
+        risks, places = np.unique(predicted[:, positive], return_inverse=True)
+        by_risk: list[Any] = [
+            np.bincount(places, weights * holds, len(risks)) for holds in (y == positive, y != positive)
+        ]
+        slope, intercept = calibration_line(risks, *by_risk)
         is_binary = len(table) == 2
         return {
-            "auc": float(auc(predicted, truth)),
+            "auc": float(auc(predicted, truth * weights[:, None])),
+            "average_precision": average_precision(risks, *by_risk),
             "balanced_accuracy": mean(hits[actual > 0] / actual[actual > 0]),
             "sensitivity": sensitivity,
             "specificity": specificity,
+            "ppv": ratio(hits[positive], called[positive]),
+            "npv": ratio(true_negatives, called.sum() - called[positive]),
             "geometric_mean": (sensitivity * specificity) ** 0.5,
             "f1": float(f1[positive]) if is_binary else mean(f1[actual + called > 0]),
-            "accuracy": ratio(int(hits.sum()), len(y)),
-            "brier": mean(((predicted - truth) ** 2).sum(axis=1)) / (2 if is_binary else 1),
+            "accuracy": ratio(hits.sum(), total),
+            "brier": mean(((predicted - truth) ** 2).sum(axis=1), weights) / (2 if is_binary else 1),
+            "calibration_slope": slope,
+            "calibration_intercept": intercept,
         }
+
+    def regress(self, X: Floats, y: Indices, weights: Floats, new: Floats) -> Floats:
+        from sklearn.linear_model import LogisticRegression
+
+        risks, present = np.zeros((len(new), len(self.classes))), np.unique(y)
+        is_narrow = X.shape[1] * len(present) <= _MOST_FOR_NEWTON
+        model = LogisticRegression(C=0.1, solver="newton-cholesky" if is_narrow else "lbfgs", max_iter=1000)
+        risks[:, present] = model.fit(X, y, weights).predict_proba(new) if len(present) > 1 else 1
+        return risks
 
     def telling_measures(self, y: Indices, votes: Floats, smallest: int) -> set[str]:
         counts = np.bincount(2 * (y == self.positive) + (votes.argmax(axis=1) == self.positive))
-        return set(self.measures) - {"auc", "brier"} if counts[counts > 0].min() < smallest else set()
+        return _COUNTING if counts[counts > 0].min() < smallest else set()
 
-    def main_scores(self, tree: Tree, leaves: Indices, y: Indices, is_leaf: Mask) -> Floats:
-        return auc(tree.value[:, 0], tree.tally(leaves, y), is_leaf)
+    def main_scores(self, tree: Tree, leaves: Indices, y: Indices, is_leaf: Mask, weights: Floats) -> Floats:
+        return auc(tree.value[:, 0], tree.tally(leaves, y, weights), is_leaf)
 
-    def observed(self, y: Indices) -> float:
-        return mean(y == self.positive)
+    def observed(self, y: Indices, weights: Floats | None = None) -> float:
+        return mean(y == self.positive, weights)
 
     def observation(self, y: int) -> str:
         return self.classes[y]

@@ -5,14 +5,17 @@ from __future__ import annotations
 from math import nan
 
 import numpy as np
+from scipy.special import expit, logit
 
 from ..engine.tree import Floats, Indices, Mask
 
+_LEAST_RISK = 0.001  # a leaf's risk of 0 has no log odds
 
-def confusion(y: Indices, votes: Floats) -> Indices:
+
+def confusion(y: Indices, votes: Floats, weights: Floats | None = None) -> Floats:
     """True classes down, predicted ones across."""
     n = votes.shape[1]
-    return np.bincount(y * n + votes.argmax(axis=1), minlength=n * n).reshape(n, n)
+    return np.bincount(y * n + votes.argmax(axis=1), weights, n * n).reshape(n, n).astype(float)
 
 
 def roc(scores: Floats, positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
@@ -38,6 +41,34 @@ def auc(shares: Floats, counts: Floats, chosen: Mask | None = None) -> Floats:
     return mean_of_known(np.array(areas))
 
 
+def average_precision(risks: Floats, cases: Floats, controls: Floats) -> float:
+    """The area under the precision-recall curve, in steps. Each risk has its cases and its controls."""
+    false, true = roc(risks, cases, controls)
+    return ratio(float(np.diff(true, prepend=0) @ (true / (true + false))), cases.sum())
+
+
+def calibration_line(risks: Floats, cases: Floats, controls: Floats) -> tuple[float, float]:
+    """The slope of a logistic regression on the risks' log odds, and its intercept at a slope of 1."""
+    odds, sizes = logit(np.clip(risks, _LEAST_RISK, 1 - _LEAST_RISK)), cases + controls
+
+    def fit(X: Floats, offset: Floats | float) -> float:
+        """Newton's method. The last coefficient, or NaN if the classes can be parted."""
+        coefficients = np.zeros(X.shape[1])
+        for _ in range(40):
+            chances = expit(X @ coefficients + offset)
+            curvature = (X.T * (sizes * chances * (1 - chances))) @ X
+            if np.linalg.det(curvature) <= 1e-10:
+                return nan
+            step = np.linalg.solve(curvature, X.T @ (cases - sizes * chances))
+            coefficients += step / max(1, np.abs(step).max())
+            if np.abs(step).max() < 1e-7:
+                return float(coefficients[-1])
+        return nan
+
+    ones = np.ones((len(odds), 1))
+    return fit(np.column_stack([ones, odds]), 0.0), fit(ones, odds)
+
+
 def mean_of_known(values: Floats) -> Floats:
     """Over the first axis, leaving out NaN."""
     known = ~np.isnan(values)
@@ -48,5 +79,7 @@ def ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else nan
 
 
-def mean(values: Floats | Mask) -> float:
-    return ratio(values.sum(), len(values))
+def mean(values: Floats | Mask, weights: Floats | None = None) -> float:
+    return (
+        ratio(values.sum(), len(values)) if weights is None else ratio(float(values @ weights), weights.sum())
+    )

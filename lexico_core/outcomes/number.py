@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
@@ -30,7 +30,13 @@ class Number(OutcomeType):
     )
     fixed_settings: ClassVar = {"splits": "single", "criterion": "entropy", "class_weight": None}
     fixed_parameters: ClassVar = {"criterion": "squared_error"}
-    measures: ClassVar = {"r2": "R²", "rmse": "RMSE", "mae": "MAE"}
+    measures: ClassVar = {
+        "r2": "R²",
+        "rmse": "RMSE",
+        "mae": "MAE",
+        "calibration_slope": "Calibration slope",
+        "calibration_intercept": "Calibration intercept",
+    }
     headline = "r2", "rmse"
     plots = frozenset({"histogram"})
     giveaway = "squared_error", 0.85
@@ -56,18 +62,37 @@ class Number(OutcomeType):
     def score_name(self, criterion: str) -> tuple[str, str]:
         return "the fall in squared error as a fraction of the node's", ""
 
-    def performance(self, y: Floats, predicted: Floats, votes: Floats | None = None) -> dict[str, float]:
-        errors = predicted[:, 0] - y
-        squared, spread = mean(errors**2), mean((y - mean(y)) ** 2)
-        return {"r2": 1 - ratio(squared, spread), "rmse": squared**0.5, "mae": mean(np.abs(errors))}
+    def performance(
+        self, y: Floats, predicted: Floats, votes: Floats | None = None, weights: Floats | None = None
+    ) -> dict[str, float]:
+        errors, guesses = predicted[:, 0] - y, predicted[:, 0] - mean(predicted[:, 0], weights)
+        squared, spread = mean(errors**2, weights), mean((y - mean(y, weights)) ** 2, weights)
+        varies = len(y) and np.ptp(guesses) > 0
+        return {
+            "r2": 1 - ratio(squared, spread),
+            "rmse": squared**0.5,
+            "mae": mean(np.abs(errors), weights),
+            "calibration_slope": mean(guesses * y, weights) / mean(guesses**2, weights) if varies else np.nan,
+            "calibration_intercept": -mean(errors, weights),
+        }
 
-    def main_scores(self, tree: Tree, leaves: Indices, y: Floats, is_leaf: Mask) -> Floats:
-        centred, predicted = y - y.mean(), tree.value[:, 0, 0] - y.mean()
-        sizes, sums = tree.tally(leaves)[:, 0], tree.tally(leaves, None, centred)[:, 0]
-        return is_leaf @ (predicted * (2 * sums - sizes * predicted)) / (centred @ centred or np.nan)
+    def main_scores(self, tree: Tree, leaves: Indices, y: Floats, is_leaf: Mask, weights: Floats) -> Floats:
+        centred, predicted = y - mean(y, weights), tree.value[:, 0, 0] - mean(y, weights)
+        sizes, sums = (tree.tally(leaves, None, amounts)[:, 0] for amounts in (weights, weights * centred))
+        return is_leaf @ (predicted * (2 * sums - sizes * predicted)) / (weights @ centred**2 or np.nan)
 
-    def observed(self, y: Floats) -> float:
-        return mean(y)
+    def share_of_pooled(self, y: Floats, weights: Floats, fold: Indices, scores: Any, n_folds: int) -> Any:
+        """Against everyone's spread, so that the folds' mean is the R² of the pooled predictions."""
+        own, whole = (w @ (v - mean(v, w)) ** 2 for v, w in ((y[fold], weights[fold]), (y, weights)))
+        return 1 - (1 - scores) * own * n_folds / whole
+
+    def regress(self, X: Floats, y: Floats, weights: Floats, new: Floats) -> Floats:
+        from sklearn.linear_model import Ridge
+
+        return Ridge(10.0).fit(X, y, weights).predict(new)[:, None]
+
+    def observed(self, y: Floats, weights: Floats | None = None) -> float:
+        return mean(y, weights)
 
     def observation(self, y: float) -> str:
         return text.rounded(y, 6)

@@ -30,8 +30,8 @@ N_STEPS = 20
 Y_TYPE = np.dtype([("event", bool), ("time", float), ("competing", bool)])
 
 
-def follow_up(y: Values) -> FollowUp:
-    return FollowUp(y["event"], y["time"], y["competing"])
+def follow_up(y: Values, weights: Floats | None = None) -> FollowUp:
+    return FollowUp(y["event"], y["time"], y["competing"], weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +40,12 @@ class TimeToEvent(OutcomeType):
     competing: tuple[str, ...] = ()
     landmark: float = 0.0
     since: str = ""  # the landmark in words
+    is_inferred: bool = False
     horizon: float = 1.0
     within: str = ""  # the horizon in words
     unit: str = ""
     everyone: Values = field(default_factory=lambda: np.empty(0, Y_TYPE))  # from whom censoring is estimated
+    weights: Floats | None = None  # theirs
 
     tasks: ClassVar = {"time": "Time until it happens"}
     estimators = Estimators(LexicoSurvivalTree, LexicoSurvivalForest, PlainSurvivalTree, PlainSurvivalForest)
@@ -88,7 +90,7 @@ class TimeToEvent(OutcomeType):
 
     @cached_property
     def _cohort(self) -> FollowUp:
-        return follow_up(self.everyone)
+        return follow_up(self.everyone, self.weights)
 
     @property
     def positive_name(self) -> str:
@@ -100,12 +102,12 @@ class TimeToEvent(OutcomeType):
 
     @property
     def remark(self) -> str:
-        if not self.competing:
-            return ""
-        return (
+        sentences = {
+            "That moment is inferred from who came to the last wave used.": self.is_inferred and self.since,
             f"The trees treat {text.quoted(self.competing)} as censoring, and the risks allow for it as a "
-            "competing event."
-        )
+            "competing event.": self.competing,
+        }
+        return " ".join(sentence for sentence, holds in sentences.items() if holds)
 
     def strata(self, y: Values) -> Indices:
         return y["event"].astype(np.intp)
@@ -116,8 +118,8 @@ class TimeToEvent(OutcomeType):
     def why_unsplittable(self, y: Values) -> str | None:
         return "each side of a split needs an event" if y["event"].sum() < 2 else None
 
-    def node_values(self, tree: Tree, leaves: Indices, y: Values) -> Floats:
-        people, nodes = follow_up(y), leaves
+    def node_values(self, tree: Tree, leaves: Indices, y: Values, weights: Floats) -> Floats:
+        people, nodes = follow_up(y, weights), leaves
         risks = np.zeros((tree.node_count, N_STEPS))
         for depth in range(tree.max_depth, -1, -1):
             is_here = tree.depths[nodes] == depth
@@ -126,41 +128,56 @@ class TimeToEvent(OutcomeType):
         return np.column_stack([log_rate(tree.value[:, 0]), risks.cumsum(axis=1).clip(max=1)])
 
     def predict(
-        self, trees: Sequence[Tree], X: Floats, everyone: Floats, y: Values, train: Indices
+        self, trees: Sequence[Tree], X: Floats, everyone: Floats, y: Values, weights: Floats, train: Indices
     ) -> Floats:
-        people, known = follow_up(y[train]), everyone[train]
+        people, known = follow_up(y[train], weights[train]), everyone[train]
         risks = sum(people.incidence(t.apply(known), t.node_count, self.steps)[t.apply(X)] for t in trees)
         return np.column_stack([mean_prediction(trees, X, link=log_rate), risks / len(trees)])
 
-    def performance(self, y: Values, predicted: Floats, votes: Floats | None = None) -> dict[str, float]:
-        people, rate, risks = follow_up(y), predicted[:, 0], predicted[:, 1:]
+    def performance(
+        self, y: Values, predicted: Floats, votes: Floats | None = None, weights: Floats | None = None
+    ) -> dict[str, float]:
+        people, rate, risks = follow_up(y, weights), predicted[:, 0], predicted[:, 1:]
         cases, controls = time_measures.cases_and_controls(people, self._cohort, self.steps)
         return {
-            "c_index": concordance(people.event, people.time, rate),
+            "c_index": concordance(people.event, people.time, rate, weights),
             "uno_c_index": time_measures.uno(people, rate, self._cohort, self.horizon),
             "horizon_auc": time_measures.auc_at(cases[:, -1], controls[:, -1], risks[:, -1]),
             "integrated_brier": time_measures.integrated_brier(cases, controls, risks, self.steps),
-            "observed_over_expected": ratio(self.observed(y), mean(risks[:, -1])),
+            "observed_over_expected": ratio(self.observed(y, weights), mean(risks[:, -1], weights)),
         }
 
-    def main_score(self, trees: Sequence[Tree], X: Floats, y: Values) -> float:
-        return concordance(y["event"], y["time"], mean_prediction(trees, X, link=log_rate)[:, 0])
+    def main_score(self, trees: Sequence[Tree], X: Floats, y: Values, weights: Floats) -> float:
+        return concordance(y["event"], y["time"], mean_prediction(trees, X, link=log_rate)[:, 0], weights)
 
-    def main_scores(self, tree: Tree, leaves: Indices, y: Values, is_leaf: Mask) -> Floats:
+    def main_scores(self, tree: Tree, leaves: Indices, y: Values, is_leaf: Mask, weights: Floats) -> Floats:
         ends = np.tile(np.arange(tree.node_count), (len(is_leaf), 1))
         for level in tree.levels[1:]:
             above = ends[:, tree.parents[level]]
             ends[:, level] = np.where(np.take_along_axis(is_leaf, above, axis=1), above, level)
-        return np.array([concordance(y["event"], y["time"], tree.value[end[leaves], 0, 0]) for end in ends])
+        return np.array(
+            [concordance(y["event"], y["time"], tree.value[end[leaves], 0, 0], weights) for end in ends]
+        )
 
-    def curve(self, y: Values, times: Floats) -> Floats:
+    def regress(self, X: Floats, y: Values, weights: Floats, new: Floats) -> Floats:
+        """Proportional hazards, as a Poisson regression on the trees' exposures."""
+        from sklearn.linear_model import PoissonRegressor
+
+        exposure, rates = follow_up(y).exposure(weights), np.ones(len(new))
+        if y["event"].any():
+            model = PoissonRegressor(alpha=10 / (weights @ exposure), max_iter=1000)
+            rates = model.fit(X, y["event"] / exposure, weights * exposure).predict(new)
+        usual = np.minimum(self.curve(y, self.steps, weights), 1 - 1e-9)
+        return np.column_stack([log_rate(rates), 1 - (1 - usual) ** rates[:, None]])
+
+    def curve(self, y: Values, times: Floats, weights: Floats | None = None) -> Floats:
         """A group's risk at these times."""
         if not len(y):
             return np.full(len(times), np.nan)
-        return follow_up(y).incidence(np.zeros(len(y), dtype=np.intp), 1, times)[0]
+        return follow_up(y, weights).incidence(np.zeros(len(y), dtype=np.intp), 1, times)[0]
 
-    def observed(self, y: Values) -> float:
-        return float(self.curve(y, self.steps[-1:])[0])
+    def observed(self, y: Values, weights: Floats | None = None) -> float:
+        return float(self.curve(y, self.steps[-1:], weights)[0])
 
     def observation(self, y: Any) -> str:
         ending = self.event if y["event"] else "a competing event" if y["competing"] else f"not {self.event}"

@@ -16,7 +16,9 @@ def uno(people: FollowUp, risk: Floats, cohort: FollowUp, horizon: float) -> flo
     """Uno et al. (2011), over the events before the horizon."""
     followed = replace(cohort, competing=None).still_followed(people.time)
     counts = people.event & (people.time < horizon) & (followed > 0)
-    return concordance(people.event, people.time, risk, counts / np.where(counts, followed, 1) ** 2)
+    return concordance(
+        people.event, people.time, risk, people.weights, counts / np.where(counts, followed, 1) ** 2
+    )
 
 
 def cases_and_controls(people: FollowUp, cohort: FollowUp, times: Floats) -> tuple[Floats, Floats]:
@@ -24,7 +26,9 @@ def cases_and_controls(people: FollowUp, cohort: FollowUp, times: Floats) -> tup
     own = 1 / np.maximum(cohort.still_followed(people.time), 1e-12)[:, None]
     has_left = people.time[:, None] <= times
     competed = has_left & (False if people.competing is None else people.competing[:, None])
-    return has_left * people.event[:, None] * own, ~has_left / cohort.still_followed(times) + competed * own
+    share = 1 if people.weights is None else people.weights[:, None] / mean(people.weights)
+    controls = ~has_left / np.maximum(cohort.still_followed(times), 1e-12) + competed * own
+    return has_left * people.event[:, None] * own * share, controls * share
 
 
 def auc_at(cases: Floats, controls: Floats, risk: Floats) -> float:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from .. import text
 from ..analysis import recency
 from ..analysis.comparison import Comparison
@@ -31,7 +29,9 @@ def headline(ours: FittedTree, comparison: Comparison | None) -> Markup:
         sentence = comparison.summary
         detail = cohort.outcome.disagreement.format(f"{few} of {text.people(len(cohort.y))}") + " "
     usage = {
-        f"{MODELS[fitted.key].label}, by {unit}": recency.wave_usage(cohort, [fitted.tree], unit == "people")
+        f"{MODELS[fitted.key].label}, by {unit}": recency.wave_usage(cohort, [fitted.tree], unit == "people")[
+            :-1
+        ]
         for unit in ("splits", "people")
         for fitted in trees
     }
@@ -61,16 +61,13 @@ def held_out_scores(trees: Sequence[FittedTree]) -> Markup:
 
 
 def wave_usage(cohort: Cohort, usage: Mapping[str, Floats]) -> Markup:
-    """Each row has an amount for every wave, then one for the static columns."""
-    n = len(cohort.waves)
-    parts = [
-        *((name, colours.of_wave(wave, n)) for wave, name in enumerate(cohort.waves)),
-        ("static", colours.STATIC),
-    ]
-    return figure("Use of waves", share_bars(((name, np.asarray(row)) for name, row in usage.items()), parts))
+    """Each row has an amount for every wave. Static columns are left out, as in the newest-wave share."""
+    parts = [(name, colours.of_wave(wave, len(cohort.waves))) for wave, name in enumerate(cohort.waves)]
+    return figure("Wave splits, by wave", share_bars(list(usage.items()), parts))
 
 
-def tree_legend(cohort: Cohort) -> Markup:
+def tree_legend(fitted: FittedTree) -> Markup:
+    cohort = fitted.cohort
     waves, outcome = legend_entries(cohort)
     return tag(
         "div",
@@ -78,5 +75,6 @@ def tree_legend(cohort: Cohort) -> Markup:
         legend(waves),
         tag("b", text.shortened(cohort.outcome_name, 40)),
         legend((text.shortened(name, 20), colour) for name, colour in outcome[:10]),
+        tag("span", fitted.cutoff_in_words, class_="quiet"),
         class_="legends",
     )

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from .. import text
-from ..analysis.evaluation import Evaluation
-from ..analysis.resampling import standard_error
+from ..analysis.history import History
+from ..analysis.resampling import Estimate, standard_error
+from ..analysis.results import Evaluation
 from ..analysis.stability import Stability
 from ..analysis.sweep import Sweep
 from ..cohort.cohort import Cohort
 from ..models import LEXICO, MODELS, PAIR
 from ..outcomes.measures import mean_of_known
 from ..study import Settings
+from ..validation import Validation
 from . import colours
 from .charts import Axis, Plot, heat_map
 from .comparison import wave_usage
@@ -23,63 +27,122 @@ from .trees import legend_entries
 _MOST_VARIABLES = 12
 
 
-def evaluation_figures(evaluation: Evaluation, smallest: int = 1) -> Markup:
-    """Counts below `smallest` are hidden."""
-    cohort = evaluation.cohort
-    usage = wave_usage(cohort, {MODELS[key].label: amounts for key, amounts in evaluation.usage.items()})
+def verdict_figure(evaluation: Evaluation) -> Markup:
+    said = [tag("p", finding) for finding in evaluation.findings]
+    method = f"From {evaluation.method}. Intervals and p-values are from the corrected resampled t-test."
     return tag(
         "div",
         tag("p", evaluation.verdict, class_="lead", data_verdict=""),
-        tag(
-            "p",
-            f"From {evaluation.method}. Intervals and p-values are from the corrected resampled t-test.",
-            class_="quiet",
-        ),
-        row(
-            paired_differences(evaluation),
-            roc_curves(evaluation) if "roc" in cohort.outcome.plots else None,
-            calibration(evaluation, max(5, smallest)),
-        ),
-        legend((MODELS[key].label, MODELS[key].colour) for key in evaluation.scores),
-        row(
-            [confusion(evaluation, key, smallest) for key in PAIR if "confusion" in cohort.outcome.plots],
-            tag("div", usage, legend(legend_entries(cohort)[0])) if cohort.waves else None,
-        ),
-        table(evaluation.table_for_sharing(smallest)),
+        row(paired_differences(evaluation), tag("div", said, tag("p", method, class_="quiet"))),
     )
+
+
+def evaluation_figures(evaluation: Evaluation, smallest: int = 1) -> Markup:
+    """All but the verdict. Counts below `smallest` are hidden."""
+    cohort, plots = evaluation.cohort, evaluation.cohort.outcome.plots
+    usage = {MODELS[key].label: shares for key, shares in evaluation.usage.items()}
+    subgroups = evaluation.by_subgroup(smallest)
+    return tag(
+        "div",
+        row(
+            roc_curves(evaluation) if "roc" in plots else None,
+            calibration(evaluation, max(5, smallest)),
+            decision_curve(evaluation) if "decision curve" in plots else None,
+        ),
+        legend((MODELS[key].label, MODELS[key].colour) for key in _drawn(evaluation)),
+        row(
+            [confusion(evaluation, key, smallest) for key in PAIR if "confusion" in plots],
+            tag("div", wave_usage(cohort, usage), legend(legend_entries(cohort)[0][:-1])) if usage else None,
+        ),
+        figure("Every score, with its 95% interval", table(evaluation.table_for_sharing(smallest, True))),
+        row(
+            figure(f"{cohort.outcome.measures[cohort.outcome.main_measure]} by subgroup", table(subgroups))
+            if subgroups
+            else None,
+            figure("The settings chosen in each fold", table(evaluation.chosen_table))
+            if evaluation.tuned
+            else None,
+        ),
+    )
+
+
+def _drawn(evaluation: Evaluation) -> list[str]:
+    """More curves would hide each other."""
+    return [
+        key for key, model in MODELS.items() if key in evaluation.scores and (key in PAIR or not model.fit)
+    ]
 
 
 def paired_differences(evaluation: Evaluation) -> Markup:
     metric = evaluation.cohort.outcome.main_measure
-    others = [key for key in evaluation.scores if key != LEXICO.key][::-1]
-    gaps = [evaluation.difference(key, metric) for key in others]
-    x = Axis.around(
-        f"{evaluation.cohort.outcome.measures[metric]}: lexicographic minus the other",
-        0,
-        [(g.low, g.mean, g.high) for g in gaps],
-        pad=0.1,
+    others = [key for key in evaluation.scores if key != LEXICO.key]
+    gaps = {MODELS[key].label: evaluation.difference(key, metric) for key in others}
+    title = f"{evaluation.cohort.outcome.measures[metric]}: lexicographic minus the other"
+    return figure(
+        "Paired differences, with 95% intervals", _intervals(title, gaps, [MODELS[k].colour for k in others])
     )
-    plot = Plot(x, Axis.of_labels("", [MODELS[key].label for key in others]))
+
+
+def _intervals(
+    title: str, found: Mapping[str, Estimate], inks: Sequence[str] = (), from_zero: bool = True
+) -> Markup:
+    x = Axis.around(title, [0] * from_zero, [(e.low, e.mean, e.high) for e in found.values()], pad=0.1)
+    plot = Plot(x, Axis.of_labels("", list(found)[::-1], len(found)), 460, max(200, 60 + 22 * len(found)))
     plot.upright(0)
-    for place, (key, gap) in enumerate(zip(others, gaps, strict=True)):
-        plot.line([gap.low, gap.high], [place, place], MODELS[key].colour, stroke_width=3)
-        plot.dot(
-            gap.mean, place, MODELS[key].colour, 6, f"{gap.mean:+.4f} ({gap.low:+.4f} to {gap.high:+.4f})"
-        )
-    return figure("Paired differences, with 95% intervals", plot.svg())
+    for index, gap in enumerate(found.values()):
+        place, ink = len(found) - 1 - index, inks[index] if inks else colours.ACCENT
+        plot.line([gap.low, gap.high], [place, place], ink, stroke_width=3)
+        plot.dot(gap.mean, place, ink, 6, f"{gap.mean:+.4f} ({gap.low:+.4f} to {gap.high:+.4f})")
+    return plot.svg()
+
+
+def history_figures(history: History) -> Markup:
+    name, lost = history.metric_name, f"{history.metric_name} lost, with 95% intervals"
+    back_to = {f"back to {wave}": score for wave, score in history.back_to.items()}
+    return row(
+        figure("As older waves are added", _intervals(name, back_to, from_zero=False)) if back_to else None,
+        figure("When a wave is shuffled", _intervals(lost, history.by_wave)) if back_to else None,
+        figure(
+            "When a variable is shuffled",
+            _intervals(lost, dict(list(history.by_variable.items())[:_MOST_VARIABLES])),
+        ),
+    )
+
+
+def validation_figure(validation: Validation, smallest: int = 1) -> Markup:
+    return figure(f"Validation on {validation.about}, with 95% intervals", table(validation.table(smallest)))
+
+
+def decision_curve(evaluation: Evaluation) -> Markup:
+    """Vickers and Elkin (2006), at few enough thresholds that no single person shows."""
+    cohort = evaluation.cohort
+    share = cohort.outcome.observed(cohort.y, cohort.weights())
+    thresholds = np.linspace(0, min(0.9, max(0.3, 3 * share)), 16)
+    plot = Plot(
+        Axis.around("risk at which one would act", thresholds, percent=True, pad=0),
+        Axis.around("net benefit", -0.1 * share, share),
+    )
+    plot.guide(thresholds, 0 * thresholds)
+    for key in (None, *_drawn(evaluation)[::-1]):
+        benefit = np.maximum(evaluation.net_benefit(key, thresholds), plot.y.low)
+        if key:
+            plot.line(thresholds, benefit, MODELS[key].colour)
+        else:
+            plot.guide(thresholds, benefit)
+    return figure("Decision curve; dashed for acting on all, or none", plot.svg())
 
 
 def roc_curves(evaluation: Evaluation) -> Markup:
     outcome = evaluation.cohort.outcome
     plot = Plot(Axis.around("1 − specificity", 0, 1, pad=0), Axis.around("sensitivity", 0, 1, pad=0))
     plot.guide([0, 1], [0, 1])
-    for key in reversed(evaluation.predictions):
+    for key in reversed(_drawn(evaluation)):
         plot.line(*evaluation.roc(key), MODELS[key].colour)
     return figure(f"ROC for “{outcome.classes[outcome.positive]}”", plot.svg())
 
 
 def calibration(evaluation: Evaluation, fewest: int) -> Markup:
-    curves = {key: evaluation.calibration(key, fewest) for key in evaluation.predictions}
+    curves = {key: evaluation.calibration(key, fewest) for key in _drawn(evaluation)}
     are_risks = evaluation.cohort.outcome.has_strata
     extent = [0, 1] if are_risks else np.concatenate([np.ravel(curve) for curve in curves.values()])
     plot = Plot(Axis.around("predicted", extent), Axis.around("observed", extent))

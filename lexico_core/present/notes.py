@@ -181,6 +181,18 @@ def on_follow_up(people: People, study: Study) -> str | None:
     )
 
 
+def on_the_design(study: Study) -> dict[str, str]:
+    """By the choice that each sentence is about."""
+    design, said = study.design, {}
+    if design.cluster:
+        said["cluster"] = f"People with the same “{design.cluster}” stay on one side of every split."
+    if design.weight:
+        said["weight"] = f"“{design.weight}” weighs the fit and the scores, and is no predictor."
+    if study.outcome and study.outcome.incident and study.outcome.task != "time":
+        said["incident"] = "Only people who have not had the outcome yet are in."
+    return said
+
+
 def on_missing_times(cohort: Cohort) -> str | None:
     count = dict(cohort.flow).get(NO_TIME)
     if not count:

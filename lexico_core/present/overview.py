@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from ..analysis import overview
-from ..analysis.disclosure import hidden_parts
+from ..analysis.disclosure import HIDDEN, hidden_parts
 from ..cohort.cohort import Cohort
 from ..engine.tree import Floats
 from ..outcomes.base import Values
 from ..outcomes.time import TimeToEvent
 from . import colours
 from .charts import Axis, Plot, count_bars, heat_map
-from .markup import Markup, figure, joined, legend
+from .markup import Content, Markup, clipped, figure, joined, label, legend, tag
 
 MOST_VARIABLES = 40
 
@@ -30,6 +30,46 @@ def flow(cohort: Cohort, smallest: int = 1) -> Markup:
         ("In the analysis", len(cohort.y), colours.ACCENT),
     ]
     return figure("People in and out", count_bars(bars, 520))
+
+
+def flow_diagram(cohort: Cohort, n_train: int, smallest: int) -> Markup:
+    """As a paper has it."""
+    (_, total), *reasons = cohort.flow
+    left_out = [f"{why}: {HIDDEN if n < smallest else f'{n:,}'}" for why, n in reasons if n] or ["Nobody"]
+    is_hidden = any(0 < n < smallest for _, n in reasons)
+    bottom = 84 + 18 * len(left_out)
+
+    def box(x: int, y: int, width: int, lines: list[str]) -> Content:
+        frame = tag(
+            "rect",
+            x=x,
+            y=y,
+            width=width,
+            height=12 + 18 * len(lines),
+            rx=6,
+            fill="none",
+            stroke="currentColor",
+        )
+        return frame, (
+            label(x + 10, y + 20 + 18 * i, clipped(line, width - 20, 13), "start", 13)
+            for i, line in enumerate(lines)
+        )
+
+    split = f"{n_train:,} for training, {len(cohort.y) - n_train:,} held out"
+    marks = (
+        box(1, 1, 250, [f"In the data: {HIDDEN if is_hidden else f'{total:,}'}"]),
+        box(170, 42, 380, ["Left out", *left_out]),
+        box(1, bottom, 250, [f"In the analysis: {len(cohort.y):,}", split]),
+        tag(
+            "path",
+            d=f"M110 31V{bottom}m-5-8l5 8l5-8M110 57H170m-8-5l8 5l-8 5",
+            fill="none",
+            stroke="currentColor",
+        ),
+    )
+    return figure(
+        "Flow of people", tag("svg", marks, viewBox=f"0 0 552 {bottom + 50}", style="max-width:620px")
+    )
 
 
 def balance(cohort: Cohort, smallest: int = 1) -> Markup:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.comparison import hold_out
 from ..analysis.fitted import FittedTree
+from ..analysis.resampling import hold_out
 from ..cohort.cohort import Cohort
 from ..study import Settings
 

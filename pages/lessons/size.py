@@ -8,7 +8,7 @@ import streamlit as st
 
 from lexico_core import text
 from lexico_core.analysis.fitted import FittedTree
-from lexico_core.analysis.stability import bootstrap_rows
+from lexico_core.analysis.resampling import bootstrap_rows
 from lexico_core.cohort.cohort import Cohort
 from lexico_core.present.markup import figure
 from lexico_core.present.trees import Emphasis

@@ -63,6 +63,12 @@ _SETTINGS: dict[str, tuple[str, str, dict[str, Any]]] = {
         "class_weight: balanced gives each class the same total weight, however rare it is.",
         _one_of(**{"": "None", "balanced": "Balanced"}),
     ),
+    "cutoff": (
+        "Risk that counts as positive",
+        "cutoff: of two classes, the positive one is predicted above this risk. Empty means its share among "
+        "the training people.",
+        _amount(0.001, 0.999, 0.05) | {"value": None, "placeholder": "Its share"},
+    ),
     "min_samples_leaf": (
         "Fewest people in a leaf",
         "min_samples_leaf: larger leaves give steadier predictions.",
@@ -173,6 +179,7 @@ def _more_settings() -> None:
     settings, cohort = session.study().settings, session.cohort()
     of_a_style = {name for style in STYLES.values() for name in style.own_settings}
     disabled = {*cohort.outcome.fixed_settings, *of_a_style.difference(style_of(settings).own_settings)}
+    disabled |= set() if len(cohort.classes) == 2 else {"cutoff"}
     places = st.columns(3, width=720)
     for index, (name, (label, explanation, options)) in enumerate(_SETTINGS.items()):
         widget: Any = st.selectbox if "options" in options else st.number_input

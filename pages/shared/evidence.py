@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from lexico_core.analysis.evaluation import Evaluation, evaluate
+from lexico_core.analysis.evaluation import evaluate
+from lexico_core.analysis.history import History, history
+from lexico_core.analysis.results import Evaluation
 from lexico_core.analysis.stability import Stability, stability
 from lexico_core.analysis.sweep import Sweep, sweep
+from lexico_core.errors import InputError
+from lexico_core.export.report import Evidence
 from lexico_core.models.families import family_of
+from lexico_core.study import Study
+from lexico_core.validation import Validation, several_outcomes, validations
 
 from . import session
 from .jobs import run_job
@@ -43,3 +51,50 @@ def sweep_job() -> Sweep | None:
 def stability_job() -> Stability | None:
     key = session.cohort(), session.workspace().fitter.settings(session.study())
     return run_job("stability", "Resample", key, lambda progress: stability(*key, progress=progress))
+
+
+def history_job() -> History | None:
+    study = session.study()
+    key = session.cohort(), session.workspace().fitter.settings(study), replace(study.plan, tuned=False)
+    return run_job(
+        "history", "Add the waves one by one", key, partial(history, *key), family_of(study.plan).is_ensemble
+    )
+
+
+def outcomes_job() -> list[list[str]] | None:
+    study = session.study()
+    return run_job(
+        "outcomes",
+        "Compare the outcomes",
+        _without_words(study),
+        partial(several_outcomes, session.workspace(), study, ()),
+        True,
+    )
+
+
+def validated() -> list[Validation]:
+    workspace, study, table = session.workspace(), session.study(), session.visitor().to_validate
+    return workspace.memo.keep(
+        "validations", (_without_words(study), table), partial(validations, workspace, study, table)
+    )
+
+
+def evidence_so_far() -> Evidence:
+    """For the report: the validations that were asked for, and the other work that is done and current."""
+    study, jobs = session.study(), session.visitor().jobs
+
+    def done(name: str, key: object) -> Any:
+        job = jobs.get(name)
+        is_ready = job and job.key == key and job.future.done() and not job.future.exception()
+        return job.future.result() if job and is_ready else None
+
+    key = session.cohort(), session.workspace().fitter.settings(study), replace(study.plan, tuned=False)
+    try:
+        validations = validated()
+    except InputError:  # Evaluate says why
+        validations = []
+    return Evidence(done("history", key), validations, done("outcomes", _without_words(study)) or ())
+
+
+def _without_words(study: Study) -> Study:
+    return replace(study, paper=replace(study.paper, title="", notes=""), smallest_count=1)

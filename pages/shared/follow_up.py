@@ -37,6 +37,8 @@ def time_controls(outcome: Outcome) -> None:
     mapping = session.study().mapping
     grouped = mapping.grouped
     columns = [c for c in session.people().table.frame if c not in grouped and c != outcome.column]
+    columns += [attribute.measured[-1] for attribute in mapping.attributes if attribute.measured]
+    columns = list(dict.fromkeys([*columns, *outcome.columns[1:]]))
     by_wave = [_BY_WAVE] if outcome.column in grouped else []
     settled = _settled()
     with st.container(horizontal=True):

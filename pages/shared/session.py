@@ -14,7 +14,7 @@ from lexico_core.cohort.cohort import Cohort
 from lexico_core.cohort.people import People
 from lexico_core.data.examples import EXAMPLES
 from lexico_core.errors import OUT_OF_MEMORY, InputError
-from lexico_core.study import ColumnMapping, Settings, Study, checked_settings
+from lexico_core.study import ColumnMapping, Settings, Study, checked
 from lexico_core.workspace import Workspace, open_example
 
 from .visitor import Visitor
@@ -149,4 +149,4 @@ def _start_from_link() -> None:
         tell(str(error), "problem")
     given = {f.name: st.query_params[f.name] for f in fields(Settings) if f.name in st.query_params}
     if given:
-        attempt(lambda: change(settings=checked_settings(asdict(study().settings) | given)))
+        attempt(lambda: change(settings=checked(Settings, asdict(study().settings) | given)))

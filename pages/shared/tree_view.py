@@ -47,5 +47,4 @@ def tree_view(
         else:
             folds[key, event["tree"]][event["address"]] = event["open"]
 
-    cohort = next(iter(trees)).cohort
-    _view(key, {"panes": panes, "legend": str(tree_legend(cohort)), "height": height}, act)
+    _view(key, {"panes": panes, "legend": str(tree_legend(next(iter(trees)))), "height": height}, act)

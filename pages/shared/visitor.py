@@ -37,6 +37,7 @@ class Visitor:
     refused_layout: tuple[LongLayout | None, str] | None = None  # with the cause
     waiting_study: Study | None = None  # until its data arrives
     to_score: Table | None = None
+    to_validate: Table | None = None
     guessed_outcome: str | None = None  # until the Outcome page is seen
     accepted_giveaways: list[str] = field(default_factory=list)
 

@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 from scipy import stats
+from scipy.optimize import brentq
 from sklearn import metrics as truth
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
@@ -37,8 +39,17 @@ def test_classification_metrics_match_scikit_learn(target):
         truth.recall_score(y == cohort.outcome.positive, called == cohort.outcome.positive, pos_label=p)
         for p in (1, 0)
     )
+    is_case, risks = y == cohort.outcome.positive, shares[:, cohort.outcome.positive]
+    odds = np.log(risks / (1 - risks))
     assert cohort.outcome.performance(y, shares) == pytest.approx(
         {
+            "average_precision": truth.average_precision_score(is_case, risks),
+            "ppv": truth.precision_score(is_case, called == cohort.outcome.positive),
+            "npv": truth.precision_score(~is_case, called != cohort.outcome.positive),
+            "calibration_slope": LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
+            .fit(odds[:, None], is_case)
+            .coef_[0, 0],
+            "calibration_intercept": brentq(lambda a: np.sum(is_case - 1 / (1 + np.exp(-odds - a))), -9, 9),
             "auc": truth.roc_auc_score(y, scores, multi_class="ovr"),
             "balanced_accuracy": truth.balanced_accuracy_score(y, called),
             "sensitivity": sensitivity,
@@ -58,6 +69,7 @@ def test_regression_metrics_match_scikit_learn():
         score(cohort.y, guess)
         for score in (truth.r2_score, truth.root_mean_squared_error, truth.mean_absolute_error)
     ]
+    expected += [stats.linregress(guess, cohort.y).slope, np.mean(cohort.y - guess)]
     assert list(cohort.outcome.performance(cohort.y, guess[:, None]).values()) == pytest.approx(expected)
 
 
@@ -96,7 +108,7 @@ def test_false_positives_without_a_signal_are_near_the_nominal_rate_or_below():
             evaluate(replace(cohort, y=rng.permutation(cohort.y)), Settings(0.1), Plan()).verdict
             for _ in range(100)
         ]
-    assert sum("no detectable difference" not in verdict for verdict in verdicts) <= 8
+    assert sum("higher" in verdict or "lower" in verdict for verdict in verdicts) <= 8
 
 
 def test_a_real_loss_is_called_one():
@@ -125,6 +137,10 @@ def test_the_sweep_equals_separate_fits(target, limits):
         model = lexico_estimator(cohort, replace(settings, threshold_gain=thresholds[i], max_depth=depths[j]))
         tree = model.fit(cohort.X[train], cohort.y[train]).tree_
         score = cohort.outcome.performance(cohort.y[test], tree.predict(cohort.X[test]))[found.metric]
+        if not cohort.classes:  # against everyone's spread
+            score = 1 - 2 * np.sum((tree.predict(cohort.X[test])[:, 0] - cohort.y[test]) ** 2) / (
+                cohort.y.var() * len(cohort.y)
+            )
         expected = score, recency(cohort, [tree])["newest_wave_share"]
         np.testing.assert_allclose((found.scores[1, i, j], found.recency[1, i, j]), expected, atol=1e-12)
 

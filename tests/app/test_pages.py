@@ -34,7 +34,8 @@ VISITS = [
     ),
     ({"page": "trees"}, {"panel": "person"}),
     ({"page": "trees"}, {"panel": "split", "selected": ("sklearn", "rnnnn")}),
-    *(({"page": "evaluate", "section": name}, {}) for name in ("Comparison", "Trade-off", "Stability")),
+    *(({"page": "evaluate", "section": name}, {}) for name in ("Trade-off", "Stability", "How far back")),
+    ({"page": "evaluate", "section": "Comparison", "details": True}, {}),
     *(({"page": "learn", "lesson": name, "learn on study": True}, {}) for name in LESSONS),
 ]
 BASE = simulate_cohort(80).frame.filter(regex="^(person|age|chol|smoker|heart)")
@@ -182,6 +183,18 @@ def test_forests_of_a_numeric_outcome_are_compared_swept_and_drawn(app):
     visit(app, section="Trade-off").button[0].click()
     assert visit(app, section="Trade-off").button[0].label == "Choose for me"
     assert "Tree 1 of 5" in visit(app, section="One tree of the forest").get("bidi_component")[0].proto.json
+
+
+def test_a_site_and_several_outcomes_are_one_control_each(app):
+    visit(app, *open_frame(BASE, "heart_disease"), page="evaluate", section="Validation")
+    app.text_input[0].set_value("age > 66")
+    assert (
+        "Validation on the group with age"
+        in visit(app, section="Validation").get("bidi_component")[0].proto.json
+    )
+    visit(app, section="Several outcomes").multiselect[0].select("smoker_w4")
+    visit(app, section="Several outcomes").button[0].click()
+    assert "Mean rank" in visit(app, section="Several outcomes").get("bidi_component")[0].proto.json
 
 
 def test_replaced_and_refused_uploads_are_freed(app):

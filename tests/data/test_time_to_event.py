@@ -14,7 +14,7 @@ from lexico_core.drafting.time_choice import as_time
 from lexico_core.models.fitting import predictions
 from lexico_core.outcomes.events import roles_of
 from lexico_core.present.notes import on_follow_up, on_missing_times
-from lexico_core.study import Plan, Study
+from lexico_core.study import Outcome, Plan, Study
 from tests.studies import changed
 
 DAYS = (0, 365, 730)
@@ -76,6 +76,44 @@ def test_missed_visits_foretell_nothing(shape, forests):
         assert evaluation.score(model, "c_index").mean == pytest.approx(0.5, abs=0.04)
 
 
+@pytest.mark.parametrize("ahead", [0, 1])
+def test_a_status_or_a_time_on_each_row_gives_the_same_people(ahead):
+    rows, moment = visits(people()), {"ahead": ahead, "proposed_ahead": 2}
+    expected, is_last = cohort_of(rows, **moment), ~rows["id"].duplicated(keep="last")
+    on_each_row = rows.assign(
+        died=rows["died"] * is_last, futime=rows["futime"].where(is_last, rows["day"] + 1)
+    )
+    for frame in (on_each_row, rows.assign(died=rows["died"].replace(0, np.nan))):
+        workspace = Workspace(load_table(frame.to_csv(index=False).encode()))
+        study = workspace.draft()
+        last = {v.name: v.measured[-1] for v in study.mapping.variables(workspace.people(study).table.frame)}
+        outcome = Outcome(last["died"], "time", ahead=ahead, duration=last["futime"])
+        found = workspace.cohort(replace(study, outcome=outcome))
+        assert (found.y.tolist(), found.predictors) == (expected.y.tolist(), expected.predictors)
+
+
+def test_intervals_are_not_taken_for_people():
+    frame = visits(people()).rename(columns={"day": "tstart"})
+    frame["tstart"] += np.arange(len(frame)) / 7
+    workspace = Workspace(load_table(frame.to_csv(index=False).encode()))
+    with pytest.raises(InputError, match="one interval"):
+        workspace.cohort(
+            replace(workspace.draft_as(None), outcome=Outcome("died", "time", duration="futime"))
+        )
+
+
+def test_an_inferred_landmark_resists_a_stray_record_and_follows_late_visits():
+    frame = people(n=2000)
+    frame.loc[frame["futime"].idxmin(), "bmi_w3"] = 25
+    assert cohort_of(frame).outcome.landmark == pytest.approx(730, abs=10)
+    frame["bmi_w3"] = frame["bmi_w3"].where(
+        frame["futime"] > np.random.default_rng(0).uniform(730, 1000, 2000)
+    )
+    cohort = cohort_of(frame)
+    assert 900 <= cohort.outcome.landmark <= 1050
+    assert "inferred" in cohort.question
+
+
 def test_two_dates_and_calendar_years_give_the_same_people():
     frame = people()
     entry = pd.Timestamp("2001-01-20") + pd.to_timedelta(frame["id"] * 7 % 400, "D")
@@ -114,6 +152,10 @@ def test_the_first_wave_with_a_yes():
         ),
         ({"futime": lambda f: f["futime"] / 365}, {}, "its unit may be larger"),
         ({"futime": lambda f: f["futime"] * 24}, {}, "its unit may be smaller"),
+        ({"died": lambda f: f["died"].map({0: "red", 1: "blue"})}, {}, "Which of"),
+        ({"futime": lambda f: f["futime"].where(f["died"] == 1)}, {}, "Only people with the event"),
+        ({}, {"landmark": 9000}, "beyond the landmark"),
+        ({}, {"duration": "died"}, "different columns"),
         ({}, {"landmark": 100}, "from the future"),
         ({}, {"horizon": 9000}, "shorter horizon"),
         ({}, {"positive": "7"}, "Nobody has the event “7”"),
@@ -148,10 +190,20 @@ def test_events_without_a_time_are_counted_and_a_yes_or_no_is_led_to_the_time():
         ("died", "no yes", [0, 1]),
         ("exit", "alive died lost transplant", [0, 1, 0, 2]),
         ("loan", "default repaid", [1, 0]),
+        ("CNSR", "0 1 2", [1, 0, 0]),
+        ("alive", "no yes", [1, 0]),
+        ("status", "Event Non-event", [1, 0]),
+        ("status", "A D", [0, 1]),
+        ("status", "C CL D", [0, 2, 1]),
+        ("status", "Functioning Graft_lost", [0, 1]),
+        ("status", "censored uncensored", [0, 1]),
+        ("status", "Did_not_survive Survived", [1, 0]),
+        ("status", "Alive Died_of_cancer Died,_not_of_cancer", [0, 1, 2]),
+        ("status", "Died Discharged_alive Still_in_hospital", [1, 2, 0]),
     ],
 )
 def test_which_value_is_the_event(column, classes, roles):
-    names = tuple(classes.split())
+    names = tuple(name.replace("_", " ") for name in classes.split())
     assert roles_of(names, np.arange(1, len(names) + 1), column, None).tolist() == roles
 
 

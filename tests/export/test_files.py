@@ -131,7 +131,8 @@ def test_the_report_stands_alone_and_holds_no_rows():
         part in page
         for part in ("Nadeau", "threshold_gain", "scikit-learn 1.", "data-verdict", "&lt;b&gt;bold")
     )
-    assert not any(part in page for part in ("987654", "<script", "<img", "<u>", "<b>bold", "href=", "src="))
+    assert not any(part in page for part in ("987654", "<script", "<img", "<u>", "<b>bold", "src="))
+    assert page.count("href=") == page.count('href="data:')
     assert not any(repr(value)[:10] in page for value in frame[f"{AWKWARD_NAMES[3]}_w3"] if abs(value) < 9)
 
 

@@ -1,0 +1,72 @@
+"""Propose the clusters and the survey weights, and whether only new cases are in."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+from pandas.api.types import is_numeric_dtype
+
+from ..cohort.design import has_outcome
+from ..cohort.names import group_numbered_by, is_named_like_id, words_in
+from ..cohort.people import People
+from ..errors import InputError
+from ..study import ColumnMapping, Design, Outcome
+
+_FEWEST_CLUSTERS = 5
+_FEWEST_LASTING = 10
+_MOST_RETURNING = 0.02
+# A bare "weight" or "wt" is more often the body's.
+_A_WEIGHT = re.compile(
+    r"(survey|svy|sample|sampling|samp|design|prob|probability|p|longitudinal|long|panel|analysis|ipw)"
+    r"(weights?|wgt|wght|wt)|ipw|wt(mec|int)yr"
+)
+
+
+def propose_design(people: People, mapping: ColumnMapping, before: Design) -> Design:
+    """What `before` names stays, if the table still has it."""
+    frame, grouped, ignored = people.table.frame, mapping.grouped, dict(mapping.ignored)
+    static = [column for column in frame if column not in grouped]
+    codes = {column: why.code for column, why in ignored.items()}
+    repeating = [
+        column
+        for column in static
+        if codes.get(column) in ("group_number", "shared_number")
+        or (
+            is_named_like_id(column)
+            and codes.get(column) != "identifies"
+            and (column in codes or group_numbered_by(column))
+        )
+        if _FEWEST_CLUSTERS <= frame[column].nunique() < frame[column].count()
+    ]
+    weights = [
+        column
+        for column in static
+        if _A_WEIGHT.fullmatch("".join(words_in(column))) and is_numeric_dtype(frame[column])
+        if column not in ignored and frame[column].min() >= 0
+    ]
+    # Households nest in sites, so the largest groups keep both apart.
+    cluster = min(repeating, key=lambda column: frame[column].nunique(), default=None)
+    return replace(
+        before,
+        cluster=before.cluster if before.cluster in frame else cluster,
+        weight=before.weight if before.weight in frame else next(iter(weights), None),
+    )
+
+
+def never_goes_back(people: People, mapping: ColumnMapping, outcome: Outcome) -> bool:
+    """As "ever diagnosed" does: next to nobody who has the outcome is without it at the next wave."""
+    wave = mapping.locate(outcome.column)[1]
+    try:
+        history = has_outcome(people, mapping, outcome, wave) if wave and outcome.task != "time" else None
+    except InputError:
+        return False
+    if history is None:
+        return False
+    following = history[1:][history[:-1] == 1]
+    following = following[~np.isnan(following)]
+    has_new_cases = ((history[-1] == 1) & ~(history[:-1] == 1).any(axis=0)).any()
+    return bool(
+        len(following) >= _FEWEST_LASTING and 1 - following.mean() <= _MOST_RETURNING and has_new_cases
+    )

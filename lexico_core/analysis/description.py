@@ -60,7 +60,8 @@ def _lines(feature: Feature, values: Floats, smallest: int) -> list[tuple[str, b
 
 def _cells(feature: Feature, values: Floats, smallest: int) -> list[str]:
     counts = [int(part.sum()) for part in _parts(feature, values)]
-    hidden = hidden_parts(counts, smallest)
+    # Other rows often repeat the number of gaps, so hiding that would protect no category.
+    hidden = hidden_parts(counts, smallest) | np.r_[hidden_parts(counts[:-1], smallest), False]
     cells = [
         HIDDEN if h else f"{n:,} ({n / max(1, len(values)):.0%})" for n, h in zip(counts, hidden, strict=True)
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,14 @@ from .recency import measure_name
 from .resampling import Estimate, estimate
 
 _ROUNDING = 1e-12
+# Of the measures that are not shares.
+_RANGES = (
+    dict.fromkeys(["calibration_slope", "calibration_intercept"], (-np.inf, np.inf))
+    | dict.fromkeys(
+        ["rmse", "mae", "brier", "observed_over_expected", "mean_wave", "old_measurements"], (0, np.inf)
+    )
+    | {"r2": (-np.inf, 1)}
+)
 _FEWEST_IN_A_SUBGROUP = 20
 
 
@@ -37,7 +45,9 @@ class Evaluation:
     tuned: Settings | None  # what the same tuning chooses on the training people
 
     def score(self, model: str, metric: str) -> Estimate:
-        return estimate(self.scores[model][metric], self.n_folds)
+        found = estimate(self.scores[model][metric], self.n_folds)
+        least, most = _RANGES.get(metric, (0, 1))
+        return replace(found, low=max(found.low, least), high=min(found.high, most))
 
     def difference(self, other: str, metric: str, model: str = LEXICO.key) -> Estimate:
         """The lexicographic model's score minus another's, fold by fold."""
@@ -215,11 +225,12 @@ class Evaluation:
 
 def _written(found: Estimate, with_interval: bool) -> str:
     interval = f" ({text.fixed(found.low)} to {text.fixed(found.high)})"
+    interval = interval.replace(" to ", "\u00a0to\u00a0")
     return text.fixed(found.mean) + (interval if with_interval and found.low < found.high else "")
 
 
 def _size(gap: Estimate) -> str:
-    return f"{gap.mean:+.3f}, 95% interval {gap.low:+.3f} to {gap.high:+.3f}".replace("-", "−")
+    return f"{gap.mean:+z.3f}, 95% interval {gap.low:+z.3f} to {gap.high:+z.3f}".replace("-", "−")
 
 
 def _finding(gap: Estimate, name: str) -> str:

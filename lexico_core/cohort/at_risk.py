@@ -100,8 +100,8 @@ def _check_the_rows(people: People, mapping: ColumnMapping, outcome: Outcome) ->
     starts = [c for c in frame if c == outcome.start or _AN_INTERVALS_START.fullmatch(c)]
     if people.visits is None and ids and starts and all(frame[c].dropna().duplicated().any() for c in ids):
         raise InputError(
-            f"“{ids[0]}” repeats, so each row seems to be one interval of a person's follow-up. Read the file "
-            f"as one row for each visit, at the time in “{starts[0]}” (--id and --time)."
+            f"“{ids[0]}” repeats, so each row seems to be one interval of a person's follow-up. Read the "
+            f"file as one row for each visit, at the time in “{starts[0]}” (--id and --time)."
         )
 
 

@@ -39,7 +39,9 @@ def with_downloads(*contents: Content) -> Markup:
 
 
 def _csv(table: ElementTree.Element) -> bytes:
-    heading, *rows = (["".join(cell.itertext()).replace("−", "-") for cell in row] for row in table)
+    heading, *rows = (
+        ["".join(cell.itertext()).replace("−", "-").replace("\u00a0", " ") for cell in row] for row in table
+    )
     names = [
         name if heading.index(name) == place else f"{name} ({place})" for place, name in enumerate(heading)
     ]

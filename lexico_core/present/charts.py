@@ -234,7 +234,7 @@ def share_bars(
 
 def count_bars(bars: Sequence[tuple[str, float | None, str]], width: int = 420) -> Markup:
     """A bar for each name, count and colour. None is a hidden count."""
-    left = 8 + min(0.45 * width, max(text_width(name, 13) for name, _, _ in bars))
+    left = 8 + min(0.45 * width, 1 + max(text_width(name, 13) for name, _, _ in bars))
     scale = (width - left - 60) / (max(count or 0 for _, count, _ in bars) or 1)
     marks = [
         [

@@ -6,7 +6,6 @@ The choice itself and the floor that lets the scan skip columns are compiled, in
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +41,15 @@ class Contest:
     top: Candidate
     rival: str  # the top candidate, as it is called beside the winner
     newest_wave: float
-    amount: Callable[[float], str]  # a score with its unit
+    unit: str
+
+    def amount(self, score: float, beside: float | None = None) -> str:
+        """With the digits that show on which side of another number it lies."""
+        for digits in range(2, 13):
+            written = np.format_float_positional(score, digits, fractional=False, trim="-")
+            if beside is None or np.sign(float(written) - beside) == np.sign(score - beside):
+                break
+        return f"{written} {self.unit}".strip()
 
     @property
     def tied(self) -> list[str]:
@@ -111,9 +118,9 @@ class FixedBand(Rule):
         return max(0.0, top.score - self.threshold_gain) if top.wave >= 0 else None
 
     def explain(self, contest: Contest) -> str:
-        winner, allowance = contest.winner, f"the {self.threshold_gain:.3g} allowed"
+        winner, allowance = contest.winner, f"the {text.number(self.threshold_gain)} allowed"
         if winner is not contest.top:
-            given_up = contest.amount(contest.top.score - winner.score)
+            given_up = contest.amount(contest.top.score - winner.score, self.threshold_gain)
             return f"{winner.name} was chosen over {contest.rival}, giving up {given_up} of {allowance}."
         if winner.wave < 0:
             return f"{contest.lead}. It is static, and a static leader always wins."
@@ -122,7 +129,7 @@ class FixedBand(Rule):
         newer = next((c for c in contest.candidates if c.wave > winner.wave and c.score > 0), None)
         if newer is None:
             return f"{contest.lead}, and nothing newer competes."
-        gap = contest.amount(winner.score - newer.score)
+        gap = contest.amount(winner.score - newer.score, self.threshold_gain)
         return f"{contest.lead}. The best newer one, {newer.name}, is {gap} behind: more than {allowance}."
 
     @property

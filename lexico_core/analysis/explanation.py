@@ -69,7 +69,7 @@ class Explanation:
         own, other = (self.split(candidate).feature.label for candidate in (winner, top))
         is_same = len(winner.terms) == len(top.terms) == 1 and own == other and top.wave >= 0
         rival = self.fitted.cohort.waves[int(top.wave)] if is_same else top.name
-        contest = Contest(self.candidates, winner, top, rival, self.problem.waves.max(), self._amount)
+        contest = Contest(self.candidates, winner, top, rival, self.problem.waves.max(), self.unit)
         return self.fitted.split_rule.explain(contest)
 
     @property
@@ -86,9 +86,6 @@ class Explanation:
         if self.top is None:
             return "no split gains enough"
         return "a split here was pruned, or other splits used up the leaves allowed"
-
-    def _amount(self, score: float) -> str:
-        return f"{np.format_float_positional(score, 2, fractional=False, trim='-')} {self.unit}".strip()
 
 
 def explain(fitted: FittedTree, node: int, settings: Settings, problem: Problem | None = None) -> Explanation:

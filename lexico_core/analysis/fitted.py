@@ -16,6 +16,7 @@ from ..models.fitting import lexico_problem, plain_risks, predictions, votes_at
 from ..outcomes.base import Leaf
 from ..rules import FixedBand, Rule
 from ..splits import Question, Split, split_of
+from ..splits.paths import Step, simplified
 from ..study import Settings
 from .disclosure import HIDDEN, HiddenNodes
 from .recency import recency
@@ -149,7 +150,11 @@ class FittedTree:
         return [(self.question(at), self.children(at)[0] == to) for at, to in itertools.pairwise(path)]
 
     def rule(self, node: int) -> list[str]:
-        return [question.condition(answer) for question, answer in self.answers(node)]
+        """The conditions on the way to a node, without those that others imply."""
+        path = itertools.pairwise(self.tree.path_to(node))
+        return simplified(
+            [Step(self.split(at), self.question(at), to == self.tree.children_left[at]) for at, to in path]
+        )
 
     def address(self, node: int) -> str:
         """A name for the node's place that outlives a change of settings: "r", then y or n for each step."""
@@ -191,7 +196,16 @@ class FittedTree:
             self.values[node]
         )
 
+    @cached_property
+    def _shown_counts(self) -> Floats:
+        """A risk is weighted, though a number of people or of events is not."""
+        if self.cohort.sampling.weights is None or not self.cohort.classes:
+            return self.train_counts
+        return self.tree.tally(
+            self.leaves[self.train], self.cohort.y[self.train], self.cohort.weights(self.train)
+        )
+
     def leaf(self, node: int) -> Leaf:
         return self.cohort.outcome.leaf(
-            self.tree, node, self.values, self.train_counts[node], ~self.hidden.sizes
+            self.tree, node, self.values, self._shown_counts[node], ~self.hidden.sizes
         )

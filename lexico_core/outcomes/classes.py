@@ -191,6 +191,8 @@ class Classes(OutcomeType):
 
     def leaf(self, tree: Tree, node: int, values: Floats, counts: Floats, shown: Mask) -> Leaf:
         chosen, shares = int(values[node].argmax()), counts / counts.sum()
+        if len(shares) == 2:
+            return Leaf(f"{shares[1]:.0%} risk", shares, 1, 0.5 * shares[1])
         return Leaf(f"{shares[chosen]:.0%}", shares, chosen, 0.2)
 
     @property

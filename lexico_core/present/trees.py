@@ -217,7 +217,8 @@ class _Painter:
             leaf = self.fitted.leaf(node)
             colour, strength = colours.of_class(leaf.shade, len(leaf.shares)), leaf.strength
             detail = "share hidden" if hidden.classes[node] else leaf.detail
-            strength = 0.2 if hidden.classes[node] and self.has_curves else strength
+            if hidden.classes[node] and len(leaf.shares) == 2:  # the shade would tell the share
+                colour, strength = colours.STATIC, 0.2
         return [
             tag("rect", width=width, height=self.leaf_height, rx=6, fill=colour, fill_opacity=strength),
             label(
@@ -299,6 +300,8 @@ class _Painter:
             lines = [self.fitted.question(node).phrase() + "?"]
             columns = [self.cohort.features[column].column for column, _ in self.tree.terms(node)]
             lines.append(f"Column: {', '.join(columns)}")
+        else:
+            lines += self.fitted.rule(node)
         lines.append(self.fitted.headcount(node))
         if self.is_weighted and not self.fitted.hidden.classes[node]:
             lines.append(f"Weight: {text.rounded(self.tree.weighted_n_node_samples[node], 4)}")

@@ -20,8 +20,8 @@ class Pane {
       title="Fit (0). ${HELP}" aria-label="Fit">Fit</button></div>`;
     this.svg = this.element.querySelector("svg");
     const [out, into, fit] = this.element.querySelectorAll("button");
-    out.onclick = () => this.zoom(1 / 1.4);
-    into.onclick = () => this.zoom(1.4);
+    out.onclick = () => this.zoomOnNode(1 / 1.4);
+    into.onclick = () => this.zoomOnNode(1.4);
     fit.onclick = () => this.show(null);
     this.svg.onpointerdown = (event) => this.drag(event);
     this.svg.onkeydown = (event) => this.press(event);
@@ -41,6 +41,7 @@ class Pane {
       if (focused) (this.node(focused) ?? this.svg).focus({ preventScroll: true });
     }
     this.show(this.view);
+    this.keepInSight();
   }
 
   node(address) {
@@ -74,6 +75,33 @@ class Pane {
     this.show({ x: x + dx * shift, y: y + dy * shift, scale: next });
   }
 
+  // Towards the selected node, its counterpart in the other tree, or else the root.
+  zoomOnNode(factor) {
+    this.zoom(factor);
+    const node = this.focused() ?? this.svg.querySelector(".selected, .counterpart") ?? this.node("r");
+    if (node && factor > 1) this.centre(node);
+    this.keepInSight();
+  }
+
+  centre(node) {
+    const [dx, dy] = this.offsetOfNode(node);
+    // The root stays near the top, since there is nothing above it.
+    this.pan(-dx, -dy - (node.dataset.address === "r" ? this.svg.clientHeight / 4 : 0));
+  }
+
+  keepInSight() {
+    const isSeen = (node) => {
+      const [dx, dy] = this.offsetOfNode(node);
+      return 2 * Math.abs(dx) < this.svg.clientWidth && 2 * Math.abs(dy) < this.svg.clientHeight;
+    };
+    if (this.view && ![...this.svg.querySelectorAll("[data-node]")].some(isSeen)) this.show(null);
+  }
+
+  offsetOfNode(node) {
+    const { left, top, width, height } = node.getBoundingClientRect();
+    return this.offsetOf(left + width / 2, top + height / 2);
+  }
+
   pan(dx, dy, { x, y, scale } = this.current()) {
     this.show({ x: x - dx / scale, y: y - dy / scale, scale });
   }
@@ -83,9 +111,9 @@ class Pane {
     return [x - frame.left - frame.width / 2, y - frame.top - frame.height / 2];
   }
 
-  // A plain wheel scrolls the page, unless the tree is already zoomed.
+  // A plain wheel scrolls the page.
   wheel(event) {
-    if (!(event.ctrlKey || event.metaKey || this.view)) return;
+    if (!(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     const amount = Math.max(-60, Math.min(60, event.deltaY));
     this.zoom(Math.exp(-amount / 250), ...this.offsetOf(event.clientX, event.clientY));
@@ -105,6 +133,7 @@ class Pane {
     this.svg.onpointerup = this.svg.onpointercancel = (event) => {
       this.svg.onpointermove = this.svg.onpointerup = this.svg.onpointercancel = null;
       if (!moved && event.type === "pointerup") this.activate(event.target);
+      this.keepInSight();
     };
   }
 
@@ -124,8 +153,8 @@ class Pane {
     else if (arrow) this.moveFocus(node ? this.neighbour(node.dataset.address, event.key) : this.node("r"));
     else if (event.key === "Enter") this.activate(node);
     else if (event.key === " ") this.activate(node?.querySelector("[data-toggle]"));
-    else if (event.key === "+" || event.key === "=") this.zoom(1.4);
-    else if (event.key === "-") this.zoom(1 / 1.4);
+    else if (event.key === "+" || event.key === "=") this.zoomOnNode(1.4);
+    else if (event.key === "-") this.zoomOnNode(1 / 1.4);
     else if (event.key === "0") this.show(null);
     else return;
     event.preventDefault();
@@ -142,8 +171,8 @@ class Pane {
   moveFocus(node) {
     if (!node) return;
     node.focus({ preventScroll: true });
-    const { left, top, width, height } = node.getBoundingClientRect();
-    const [dx, dy] = this.offsetOf(left + width / 2, top + height / 2);
+    const { width, height } = node.getBoundingClientRect();
+    const [dx, dy] = this.offsetOfNode(node);
     const isHidden = 2 * Math.abs(dx) + width > this.svg.clientWidth || 2 * Math.abs(dy) + height > this.svg.clientHeight;
     if (this.view && isHidden) this.pan(-dx, -dy);
   }

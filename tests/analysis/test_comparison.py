@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from lexico_core import LexicoDecisionTreeClassifier, open_example, simulate_cohort
 from lexico_core.analysis.person import Person
 from lexico_core.present.layout import lay_out
-from lexico_core.rules import FixedBand
+from lexico_core.rules import Contest, FixedBand
 from lexico_core.splits.base import short_threshold
 from tests import brute_force
 from tests.studies import awkward_frame, changed, open_frame
@@ -152,6 +152,32 @@ def test_the_words_send_everyone_where_the_tree_does(seed):
     for fitted in workspace.compare(study).trees.values():
         for row, leaf in zip(frame.to_dict("records"), fitted.leaves, strict=True):
             assert all(holds(question, row) == answer for question, answer in fitted.answers(leaf))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_simplified_rule_picks_the_same_people(seed):
+    frame = awkward_frame(300, seed)
+    workspace, study = open_frame(frame, max_depth=9, min_samples_leaf=1)
+    fitted, n_dropped = workspace.fitter.lexico(study), 0
+    for leaf in np.flatnonzero(~fitted.tree.is_split):
+        meaning = {}
+        for at, to in itertools.pairwise(fitted.tree.path_to(leaf)):
+            split, question, answer = fitted.split(at), fitted.question(at), fitted.children(at)[0] == to
+            goes = split.goes_left(fitted.cohort.X) == (to == fitted.tree.children_left[at])
+            is_known = ~np.isnan(split.values(fitted.cohort.X)) | (split.threshold == np.inf)
+            meaning |= {question.phrase(answer): goes & is_known, question.condition(answer): goes}
+        rule = fitted.rule(leaf)
+        assert np.array_equal(np.all([meaning[words] for words in rule], axis=0), fitted.leaves == leaf)
+        n_dropped += fitted.tree.depths[leaf] - len(rule)
+    assert n_dropped > 0
+
+
+def test_a_gap_gets_the_digits_that_show_its_side_of_the_allowance():
+    contest = Contest([], None, None, "", 0, "bits")
+    assert [contest.amount(0.01055, 0.0106), contest.amount(0.04004, 0.04)] == [
+        "0.01055 bits",
+        "0.04004 bits",
+    ]
 
 
 @pytest.mark.parametrize(

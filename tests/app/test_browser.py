@@ -92,6 +92,16 @@ def test_upload_and_move_both_sliders(visit):
     assert "mine.csv" not in visit("data").page.locator("body").inner_text()
 
 
+def test_zooming_keeps_the_selected_node_in_sight(visit):
+    visitor = visit("?example=ageing&max_depth=6")
+    pane = visitor.page.locator('[data-tree="lexico"]')
+    for _ in range(5):
+        pane.get_by_label("Zoom in").click()
+    frame, node = pane.bounding_box(), pane.locator(".selected").bounding_box()
+    assert frame["x"] < node["x"] < frame["x"] + frame["width"]
+    assert frame["y"] < node["y"] < frame["y"] + frame["height"]
+
+
 def test_click_collapse_and_zoom_survive_a_slider_move(visit):
     visitor = visit()
     visitor.node("ry", "sklearn").click()

@@ -33,7 +33,10 @@ def test_it_opens_with_the_trees_that_it_had_and_shows_the_doubts(name, doubts):
         Study.from_json((FOLDER / f"{name}.json").read_bytes()),
     ):
         fitted = workspace.fitter.lexico(study)
-        rules = [" and ".join(fitted.rule(leaf)) for leaf in np.flatnonzero(~fitted.tree.is_split)]
+        rules = [
+            " and ".join(question.condition(answer) for question, answer in fitted.answers(leaf))
+            for leaf in np.flatnonzero(~fitted.tree.is_split)
+        ]
         assert {"people": len(fitted.cohort.y), "rules": rules} == THEN[name]
     assert [doubt for doubt in doubts if doubt not in said(workspace, opened)] == []
 

@@ -7,12 +7,12 @@ import streamlit as st
 from pages.shared.server import lifespan
 
 PAGES = {
-    "trees": ("Trees", "account_tree"),
     "data": ("Data", "upload_file"),
     "waves": ("Waves", "grid_on"),
     "columns": ("Columns", "view_column"),
     "outcome": ("Outcome", "target"),
     "overview": ("Overview", "bar_chart"),
+    "trees": ("Trees", "account_tree"),
     "evaluate": ("Evaluate", "balance"),
     "export": ("Export", "download"),
     "learn": ("Learn", "school"),

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 
+from .analysis.bending import bent
 from .analysis.comparison import Comparison
 from .analysis.fitted import FittedTree
 from .analysis.resampling import hold_out
@@ -54,6 +55,12 @@ class Fitter:
         )
 
     def lexico(self, study: Study) -> FittedTree:
+        grown, gain = self._unedited(study), study.settings.threshold_gain
+        return self._memo.keep(
+            "bent", (grown, study.edits), lambda: bent(grown, self.problem(study), gain, study.edits)
+        )
+
+    def _unedited(self, study: Study) -> FittedTree:
         settings, rule = self.settings(study), FixedBand(study.settings.threshold_gain)
         return self._memo.keep(
             "ours",
@@ -84,7 +91,9 @@ class Fitter:
         return self._memo.keep(
             "comparison",
             ours,
-            lambda: Comparison(self.settings(study), self.problem(study), ours, pending.result()),
+            lambda: Comparison(
+                self.settings(study), self.problem(study), ours, pending.result(), self._unedited(study)
+            ),
         )
 
     def predictors(self, study: Study) -> dict[str, list[Tree]]:
@@ -97,7 +106,7 @@ class Fitter:
             "ensembles", key, lambda: {LEXICO.key: training.ours[0], SKLEARN.key: training.theirs}
         )
 
-    def forest_member(self, study: Study, index: int) -> FittedTree:
+    def forest_member(self, study: Study, index: int) -> tuple[FittedTree, Problem]:
         """One tree of the lexicographic forest on the training people. Its own people are those it drew."""
         settings, rule, n_trees = (
             self.settings(study),
@@ -108,7 +117,9 @@ class Fitter:
             self._cohort_of(study), settings, self.hold_out(study)[0], n_trees
         ).member(index)
         title = f"Tree {index + 1} of {n_trees}"
-        return self._fitted(study)(LEXICO.key, title, rule.grow(problem), rule, train=problem.target.rows)
+        return self._fitted(study)(
+            LEXICO.key, title, rule.grow(problem), rule, train=problem.target.rows
+        ), problem
 
 
 def as_tuned(study: Study, comparison: Comparison, evaluation: Evaluation | None) -> Comparison:

@@ -102,6 +102,27 @@ class TopScore(Rule):
 
 
 @dataclass(frozen=True)
+class ByHand(Rule):
+    """The user chose this node's split."""
+
+    gain: float
+
+    def survey(self, problem: Problem, tree: Tree, node: int, rows: Indices) -> tuple[list[Any], int]:
+        cuts, _ = problem.splitter().survey(rows, int(tree.seed[node]), 0)
+        if not tree.is_split[node]:
+            return cuts, -1
+        column = int(tree.feature[node])
+        own = {"column": column, "wave": problem.waves[column], "gain": self.gain, "score": self.gain}
+        own |= {"threshold": tree.threshold[node], "missing_left": bool(tree.missing_go_to_left[node])}
+        return [own, *(cut for cut in cuts if cut["column"] != column)], 0
+
+    def explain(self, contest: Contest) -> str:
+        winner, top = contest.winner, contest.top
+        behind = "" if winner is top else f", {contest.amount(top.score - winner.score)} behind {top.name}"
+        return f"{winner.name} was chosen by hand. It scores {contest.amount(winner.score)}{behind}."
+
+
+@dataclass(frozen=True)
 class FixedBand(Rule):
     """The newest wave wins among the candidates within `threshold_gain` of the top score."""
 

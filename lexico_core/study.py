@@ -262,6 +262,19 @@ class Paper:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """A change by hand to the lexicographic tree. It holds while the tree has its path."""
+
+    outcome: str  # the column that was predicted
+    path: tuple[tuple[str, bool], ...]  # each split's column, and whether the way goes left
+    kind: Literal["split", "leaf", "grow"]
+    column: str = ""
+    level: str | None = None  # of an unordered column
+    threshold: float | None = None  # None parts the missing values from the rest
+    missing_left: bool = False
+
+
+@dataclass(frozen=True)
 class Study:
     """Every choice between a file and its trees. Change one with `dataclasses.replace`.
 
@@ -298,6 +311,7 @@ class Study:
     notices: tuple[Notice, ...] = ()  # what opening an older study file has to tell the user
     design: Design = Design()
     paper: Paper = Paper()
+    edits: tuple[Edit, ...] = ()  # in the order in which they were made
 
     def to_json(self) -> str:
         document = {"format": FORMAT, "version": VERSION, "study": self}

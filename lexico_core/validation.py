@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 
 from . import text
 from .analysis.disclosure import HIDDEN
-from .analysis.evaluation import evaluate
+from .analysis.evaluation import evaluate, tuned_for
 from .analysis.resampling import Progress, bootstrap_of
 from .cohort.cohort import Cohort
 from .cohort.conditions import holds
@@ -24,7 +24,7 @@ from .drafting.outcome_choice import outcome_for
 from .engine.tree import Floats, Indices, Tree
 from .errors import InputError
 from .models import LEXICO, MODELS, SKLEARN
-from .models.families import Training
+from .models.families import Training, family_of
 from .models.fitting import cutoff_for, predictions
 from .outcomes.time import TimeToEvent
 from .study import Condition, Outcome, Study
@@ -32,6 +32,7 @@ from .workspace import Workspace
 
 _N_SAMPLES = 200
 _FEWEST_PEOPLE = 10
+_FEWEST_CLUSTERS = 10  # fewer give too narrow an interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,7 @@ class Validation:
     people: Cohort
     predicted: dict[str, tuple[Floats, Floats]]  # by model: the risks and the votes
     seed: int
+    noun: str  # "tree" or "forest"
 
     def scores(self, model: str) -> dict[str, float]:
         return self.people.performance(np.arange(len(self.people.y)), *self.predicted[model])
@@ -47,12 +49,15 @@ class Validation:
     def table(self, smallest: int = 1) -> list[list[str]]:
         """Every score with its 95% percentile interval, over bootstrap samples of the people or clusters."""
         people, outcome = self.people, self.people.outcome
+        clusters = people.sampling.clusters
+        if clusters is not None and len(np.unique(clusters)) < _FEWEST_CLUSTERS:
+            people = replace(people, sampling=replace(people.sampling, clusters=None))
         samples = [bootstrap_of(people, self.seed, sample) for sample in range(_N_SAMPLES)]
         rows = [[text.people(len(people.y))], *([name] for name in outcome.measures.values())]
         for key, (risks, votes) in self.predicted.items():
             drawn = pd.DataFrame(people.performance(own, risks[own], votes[own]) for own in samples)
             hidden = outcome.telling_measures(people.y, votes, smallest)
-            rows[0].append(MODELS[key].label)
+            rows[0].append(f"{MODELS[key].label} {self.noun}")
             for row, (name, score) in zip(rows[1:], self.scores(key).items(), strict=True):
                 low, high = map(text.fixed, drawn[name].quantile([0.025, 0.975]))
                 row.append(HIDDEN if name in hidden else f"{text.fixed(score)} ({low} to {high})")
@@ -79,6 +84,9 @@ def validations(workspace: Workspace, study: Study, table: Table | None = None) 
     True
     """
     study = workspace.drafter.adopt(study)
+    if study.plan.tuned and (table is not None or study.paper.next_wave):
+        asked = workspace.cohort(study), workspace.fitter.settings(study), study.plan
+        study = replace(study, settings=tuned_for(LEXICO, *asked, workspace.fitter.hold_out(study)[0]))
     return [
         *([] if table is None else [_on_a_file(workspace, study, table)]),
         *([_on_a_site(workspace, study, study.paper.site)] if study.paper.site else []),
@@ -104,11 +112,16 @@ def _validation(
     if train is None:
         train, models = workspace.fitter.hold_out(study)[0], workspace.fitter.predictors(study)
     else:
+        settings = tuned_for(LEXICO, cohort, settings, study.plan, train) if study.plan.tuned else settings
         training = Training(cohort, settings, study.plan, train)
         models = {LEXICO.key: training.ours[0], SKLEARN.key: training.theirs}
     how = cohort, train, bool(settings.class_weight), cutoff_for(cohort, settings, train)
     return Validation(
-        about, people, {key: predictions(trees, X, *how) for key, trees in models.items()}, settings.seed
+        about,
+        people,
+        {key: predictions(trees, X, *how) for key, trees in models.items()},
+        settings.seed,
+        family_of(study.plan).noun,
     )
 
 
@@ -128,17 +141,19 @@ def _same_question(outcome: Outcome | None, cohort: Cohort) -> Outcome:
 
 def _on_a_file(workspace: Workspace, study: Study, table: Table) -> Validation:
     cohort = workspace.cohort(study)
+    if table.digest == workspace.table.digest:
+        raise InputError("The second file is the study's own. Validation needs other people.")
     table = read_as_the_study(table, study, workspace.people(study))
     design = study.design
     design = replace(design, subgroup=None, cluster=design.cluster if design.cluster in table.frame else None)
-    people = Workspace(table).cohort(
-        replace(
-            study,
-            outcome=_same_question(study.outcome, cohort),
-            design=design,
-            mapping=replace(study.mapping, ids=(), drop_identical=False),
-        )
-    )
+    mapping = replace(study.mapping, ids=(), drop_identical=False)  # the rows must stay those of `new_people`
+    asked = replace(study, outcome=_same_question(study.outcome, cohort), design=design, mapping=mapping)
+    try:
+        people = Workspace(table).cohort(asked)
+    except InputError as error:
+        raise InputError(
+            f"{table.name or 'The second file'} cannot be used for validation. {error}"
+        ) from error
     models = workspace.fitter.predictors(study).values()
     used = np.unique(np.concatenate([tree.uses()[1] for trees in models for tree in trees]))
     X = new_people(table, study, workspace.people(study), cohort, used.tolist()).X[people.rows]
@@ -212,9 +227,10 @@ def several_outcomes(
             for c in study.paper.other_outcomes
         )
         outcomes = [study.outcome, *others]
-    found = []
+    found, outcomes = [], list({outcome.column: outcome for outcome in outcomes}.values())
+    paper = replace(study.paper, other_outcomes=tuple(outcome.column for outcome in outcomes))
     for done, outcome in enumerate(outcomes):
-        asked = replace(study, outcome=outcome)
+        asked = replace(study, outcome=outcome, paper=paper)
         tell = progress and partial(_tell_share, progress, done, len(outcomes))
         found.append(evaluate(own.cohort(asked), own.fitter.settings(asked), study.plan, tell))
     keys = [key for key in MODELS if all(key in evaluation.scores for evaluation in found)]

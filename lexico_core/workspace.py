@@ -101,11 +101,14 @@ class Workspace:
         """
         study = self.drafter.adopt(study)
 
+        # One outcome must not predict another.
+        asked = study.mapping, study.outcome, study.design, study.paper.other_outcomes
+
         def build() -> Cohort:
             people = self.people(study)
-            return cohort_by(resolve(people, study.mapping, study.outcome, study.design), people.n_copies)
+            return cohort_by(resolve(people, *asked), people.n_copies)
 
-        return self.memo.keep("cohort", (study.long, study.mapping, study.outcome, study.design), build)
+        return self.memo.keep("cohort", (study.long, *asked), build)
 
     def compare(self, study: Study) -> Comparison:
         """Grow both trees on the same people, and find where they part.

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
+from lexico_core.analysis.explanation import explain
 from lexico_core.export.downloads import with_downloads
 from lexico_core.fitter import as_tuned
 from lexico_core.models.families import family_of
 from lexico_core.present.evaluation import (
     evaluation_figures,
     history_figures,
+    pruning_figure,
     stability_figures,
     trade_off,
     verdict_figure,
@@ -17,10 +19,11 @@ from lexico_core.present.evaluation import (
 from lexico_core.present.trees import Emphasis
 from pages.shared import session
 from pages.shared.design import column_choice
-from pages.shared.evidence import evaluation_job, history_job, stability_job, sweep_job
+from pages.shared.evidence import evaluation_job, history_job, pruning_job, stability_job, sweep_job
+from pages.shared.inspector import inspector, select, side_panel
 from pages.shared.tree_view import tree_view
 from pages.shared.validating import outcomes_tab, validation_tab
-from pages.shared.widgets import action, control, note, page_path, picture
+from pages.shared.widgets import action, control, link, note, page_path, picture
 
 FAMILIES = {False: "Trees", True: "Forests"}
 
@@ -40,6 +43,11 @@ def adopt(threshold: float, depth: int) -> None:
 def take_to_trees(pick: str) -> None:
     threshold, depth = pick.split(",")
     adopt(float(threshold), int(depth))
+    session.visitor().leave_for = "trees"
+
+
+def take_size(n_leaves: str) -> None:
+    session.change(settings=replace(settings, max_leaf_nodes=int(n_leaves)))
     session.visitor().leave_for = "trees"
 
 
@@ -121,6 +129,9 @@ note(
     "quiet",
 )
 
+if study.edits:
+    note("These scores are of the rule alone. Edits by hand cannot be repeated inside each fold.", "caution")
+
 names = ["Comparison", "Trade-off", "One tree of the forest" if is_ensemble else "Stability"]
 comparing, trading, third, back, validating, several = st.tabs(
     [*names, "How far back", "Validation", "Several outcomes"], key="section", on_change="rerun"
@@ -137,7 +148,7 @@ if comparing.open:
                     f"{tuned.settings.threshold_gain:g}{depth}.",
                     "plain",
                 )
-                tree_view("tuned", {tuned.lexico: Emphasis()})
+                tree_view("tuned", {tuned.lexico: Emphasis()}, room=1190)
             details = st.expander("Every score and figure", key="details", on_change="rerun")
             if details.open:
                 with details:
@@ -165,12 +176,25 @@ elif trading.open:
                     "training people only."
                 )
             picture("trade-off", with_downloads(trade_off(sweep, settings)), on_pick=take_to_trees)
+            if not is_ensemble and (curve := pruning_job()):
+                name = cohort.outcome.measures[cohort.outcome.main_measure]
+                picture(
+                    "pruning",
+                    with_downloads(pruning_figure(curve, name, settings.max_leaf_nodes)),
+                    on_pick=take_size,
+                )
 elif is_ensemble:
     with third:
         number = st.number_input("Tree", 1, plan.n_trees, width=150)
-        tree_view(
-            "forest", {session.workspace().fitter.forest_member(study, number - 1): Emphasis()}, height=560
-        )
+        member, problem = session.workspace().fitter.forest_member(study, number - 1)
+        emphasis = Emphasis(selected=member.node_at(session.visitor().selected[1] or "r"))
+        explanation = explain(member, emphasis.selected or 0, settings, problem)
+        with st.container(horizontal=True):
+            with st.container():
+                tree_view("forest", {member: emphasis}, select, height=560, room=860)
+            with st.container(width=330):
+                side_panel(explanation, emphasis, can_edit=False)
+        inspector(explanation, emphasis, has_summary=False)
 else:
     with third:
         if stability := stability_job():
@@ -178,3 +202,4 @@ else:
                 f"Both trees were grown on the same {stability.n_samples} bootstrap samples of the people."
             )
             picture("stability", with_downloads(stability_figures(cohort, stability)))
+link("export", "Next: export")

@@ -5,9 +5,11 @@ import streamlit as st
 from lexico_core.errors import InputError
 from pages.lessons import LESSONS
 from pages.shared import session
-from pages.shared.widgets import control, share_link
+from pages.shared.widgets import control, note, share_link
 
 asked = st.query_params.get("lesson", st.session_state.get("lesson", "anatomy"))
+if asked not in LESSONS:
+    note(f"There is no lesson “{asked}”. The lessons are {', '.join(LESSONS)}.", "problem")
 key = st.session_state["lesson"] = asked if asked in LESSONS else "anatomy"
 lesson, titles = (
     LESSONS[key],
@@ -36,7 +38,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     with st.popover("Link", icon=":material/link:"):
         share_link("learn", lesson=key)
-st.subheader(lesson.takeaway, anchor=False)
+with st.container(key="takeaway"):
+    st.subheader(lesson.takeaway, anchor=False)
 
 cohort = session.cohort() if uses_study else lesson.table()
 if not cohort.outcome.classes:

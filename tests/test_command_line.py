@@ -13,6 +13,13 @@ from lexico_core.cli import app_command, main
 from tests.cohorts import long, wide
 
 
+def interruptible(*arguments, **options):
+    """Tests that were started in the background would pass on their deafness to Ctrl-C."""
+    return subprocess.Popen(
+        *arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options
+    )
+
+
 @pytest.fixture
 def lexico(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
@@ -124,10 +131,11 @@ def test_a_duration_asks_for_the_time_to_the_event(lexico):
 
 
 def test_every_setting_has_a_flag_and_each_target_is_kept(lexico):
+    simulate_cohort(200, seed=5).frame.to_csv("other.csv", index=False)
     flags = (
         "--target heart_disease --target bmi --only age>=60 --cutoff 0.3 --ccp-alpha 0.001 "
         "--folds 3 --cv-repeats 1 "
-        "--subgroup sex --history --validate cohort.csv --validate-on age>70 --undersample --margin 0.05"
+        "--subgroup sex --history --validate other.csv --validate-on age>70 --undersample --margin 0.05"
     )
     result = json.loads(lexico(f"cohort.csv {flags} --json")[1])
     assert [row[0] for row in result["outcomes"][1:3]] == ["heart_disease", "bmi at wave 4"]
@@ -185,7 +193,7 @@ def test_ctrl_c_stops_a_long_fit(n_jobs):
         "np.arange(10**6); "
         f"print(flush=True); Tree(n_jobs={n_jobs}).fit(x[:, None], x % 2)"
     )
-    with subprocess.Popen(
+    with interruptible(
         [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:
         process.stdout.readline()
@@ -204,7 +212,7 @@ def test_ctrl_c_does_not_wait_for_scikit_learns_tree(lexico):
         "fitting.sklearn_tree = lambda *arguments: print(flush=True) or time.sleep(600); "
         "sys.exit(cli.main('compare cohort.csv --target heart_disease'.split()))"
     )
-    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
+    with interruptible([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         try:

@@ -12,7 +12,7 @@ import numpy as np
 from .. import text
 from ..cohort.cohort import Cohort
 from ..engine.growing import Problem
-from ..engine.tree import Indices, Tree
+from ..engine.tree import Indices
 from ..models import LEXICO, SKLEARN
 from ..models.styles import SINGLE, style_of
 from ..rules import FixedBand
@@ -20,13 +20,14 @@ from ..study import Settings
 from .fitted import FittedTree
 from .recency import measure_name
 
-Cause = Literal["recency", "tie", "criterion", "draw", "oblique", "size", "precision"]
+Cause = Literal["recency", "tie", "criterion", "draw", "oblique", "size", "precision", "edit"]
 CAUSES: dict[Cause, str] = {
     "recency": "gain was given up for a newer wave",
     "tie": "the gains are equal, and scikit-learn settles that at random",
     "criterion": "scikit-learn has no gain ratio",
     "draw": "the trees drew different columns to choose from",
     "oblique": "the trees choose among different kinds of split",
+    "edit": "the lexicographic tree was changed by hand",
     "size": "a limit on the tree's size stopped one of them here",
     "precision": "scikit-learn cannot split values less than 1e-7 apart",
 }
@@ -49,6 +50,7 @@ class Comparison:
     problem: Problem  # what the lexicographic tree was grown from
     lexico: FittedTree
     sklearn: FittedTree
+    unedited: FittedTree | None = None  # the lexicographic tree before any edits
 
     @property
     def cohort(self) -> Cohort:
@@ -102,6 +104,8 @@ class Comparison:
 
     def _cause(self, a: int, b: int) -> Cause:
         ours, theirs, problem = self.lexico.tree, self.sklearn.tree, self.problem
+        if a in self.lexico.edits:
+            return "edit"
         is_oblique = problem.projector is not None or bool(problem.derived)
         draws = (problem.limits.max_features or 0) < problem.prepared.n_columns
         by_ratio = self.settings.criterion == "gain_ratio"
@@ -109,7 +113,7 @@ class Comparison:
             if self.settings.max_leaf_nodes or self.settings.ccp_alpha:
                 return "size"
             return "oblique" if is_oblique else "draw" if draws else "precision"
-        our_gain, their_gain = self._gain(ours, a), self._gain(theirs, b)
+        our_gain, their_gain = self.lexico.gain(a), self.sklearn.gain(b)
         given_up = ours.gain_given_up[a]
         top_gain = our_gain + given_up
         if by_ratio and given_up:
@@ -121,11 +125,19 @@ class Comparison:
             return "oblique" if is_oblique else "draw" if draws else "criterion"
         return "recency" if given_up else "precision"
 
-    def _gain(self, tree: Tree, node: int) -> float:
-        children = [tree.children_left[node], tree.children_right[node]]
-        weights = tree.weighted_n_node_samples
-        fall = tree.impurity[node] - weights[children] @ tree.impurity[children] / weights[node]
-        return float(fall / tree.impurity[node] if self.cohort.outcome.gain_is_relative else fall)
+    @property
+    def on_edits(self) -> str:
+        """What the edits cost."""
+        if not self.lexico.edits or self.unedited is None:
+            return ""
+        key = self.cohort.outcome.main_measure
+        before, now = (text.fixed(fitted.scores[key]) for fitted in (self.unedited, self.lexico))
+        return (
+            f"The lexicographic tree has {text.counted(len(self.lexico.edits), 'edit')} by hand. "
+            f"Its held-out {text.within_a_sentence(measure_name(self.cohort, key))} went from "
+            f"{before} to {now}, and is no longer independent of the tree. "
+            "Cross-validation is of the rule, without edits."
+        )
 
     def counterpart(self, key: str, node: int) -> int:
         """The other tree's node whose training people are most nearly the same."""
@@ -157,7 +169,7 @@ class Comparison:
         """One sentence on where the trees part, and why."""
         causes = Counter(difference.cause for difference in self.differences)
         told = _tell(causes, [difference.lexico for difference in self.differences] == [0])
-        if not causes["recency"] and style_of(self.settings) is SINGLE:
+        if not causes["recency"] and not self.lexico.edits and style_of(self.settings) is SINGLE:
             outlook = FixedBand(self.settings.threshold_gain).outlook(self.problem)
             if not causes:
                 return f"The trees are identical; {outlook}."
@@ -180,6 +192,7 @@ def _tell(causes: Counter[Cause], at_root: bool) -> str:
         "criterion": "over the criterion",
         "draw": "over the drawn columns",
         "oblique": "over the kind of split",
+        "edit": "over an edit",
         "size": "over the size limit",
         "precision": "over tiny differences in values",
     }

@@ -76,11 +76,11 @@ def evaluate(cohort: Cohort, settings: Settings, plan: Plan, progress: Progress 
         for (_, test), result in zip(folds[:n_folds], own, strict=False):
             predicted[key][test], votes[key][test] = result.predicted, result.votes
     train = hold_out(cohort, settings.test_share, settings.seed)[0]
-    tuned = _tuned(LEXICO, cohort, settings, plan, train) if plan.tuned else None
+    tuned = tuned_for(LEXICO, cohort, settings, plan, train) if plan.tuned else None
     return Evaluation(cohort, settings, plan, n_folds, scores, predicted, votes, usage, chosen, tuned)
 
 
-def _tuned(model: Model, cohort: Cohort, settings: Settings, plan: Plan, train: Indices) -> Settings:
+def tuned_for(model: Model, cohort: Cohort, settings: Settings, plan: Plan, train: Indices) -> Settings:
     """The lexicographic model takes the most recent of the good settings, and any other its best depth."""
     inner = replace(plan, folds=_INNER_FOLDS, repeats=1)
     if model is LEXICO:
@@ -111,7 +111,7 @@ def _evaluate_fold(
             votes = predicted if cutoff is None else votes_at(predicted, cutoff)
         else:
             with parallel_config("sequential"):
-                own = _tuned(model, on, settings, plan, train) if plan.tuned else settings
+                own = tuned_for(model, on, settings, plan, train) if plan.tuned else settings
             trees = model.fit(trainings.setdefault((on, own), Training(on, own, plan, drawn)))
             predicted, votes = predictions(trees, on.X[test], on, train, is_balanced, cutoff)
             found, usage = recency(on, trees), wave_usage(on, trees)[:-1]

@@ -70,11 +70,13 @@ class Explanation:
         is_same = len(winner.terms) == len(top.terms) == 1 and own == other and top.wave >= 0
         rival = self.fitted.cohort.waves[int(top.wave)] if is_same else top.name
         contest = Contest(self.candidates, winner, top, rival, self.problem.waves.max(), self.unit)
-        return self.fitted.split_rule.explain(contest)
+        return self.fitted.rule_at(self.node).explain(contest)
 
     @property
     def stop_reason(self) -> str:
         limits, tree = self.problem.limits, self.fitted.tree
+        if self.node in self.fitted.edits:
+            return "it was made one by hand"
         if why := self.fitted.cohort.outcome.why_unsplittable(self.fitted.cohort.y[self.rows]):
             return why
         if tree.depths[self.node] >= (limits.max_depth or np.inf):
@@ -98,7 +100,7 @@ def explain(fitted: FittedTree, node: int, settings: Settings, problem: Problem 
         settings, problem = replace(settings, criterion=criterion, splits="single", max_features=None), None
     problem = problem or lexico_problem(cohort, settings, fitted.train)
     rows, seed = fitted.rows_at(node, fitted.train), int(tree.seed[node])
-    cuts, chosen = fitted.split_rule.survey(problem, tree, node, rows)
+    cuts, chosen = fitted.rule_at(node).survey(problem, tree, node, rows)
     candidates = []
     for cut in cuts:
         terms = problem.terms(cut["column"], seed)

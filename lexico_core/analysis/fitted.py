@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,10 +15,10 @@ from ..engine.tree import Floats, Indices, Mask, Tree
 from ..models import LEXICO
 from ..models.fitting import lexico_problem, plain_risks, predictions, votes_at
 from ..outcomes.base import Leaf
-from ..rules import FixedBand, Rule
+from ..rules import ByHand, FixedBand, Rule
 from ..splits import Question, Split, split_of
 from ..splits.paths import Step, simplified
-from ..study import Settings
+from ..study import Edit, Settings
 from .disclosure import HIDDEN, HiddenNodes
 from .recency import recency
 
@@ -39,6 +40,7 @@ class FittedTree:
     cutoff: float | None = None  # the risk above which the positive one of two classes is predicted
     smallest_count: int = 5
     is_shared: bool = False  # whether small counts and rare categories are hidden
+    edits: Mapping[int, Edit] = field(default_factory=dict)  # by node
     _questions: dict[int, Question] = field(default_factory=dict, init=False)
 
     @staticmethod
@@ -76,7 +78,8 @@ class FittedTree:
     def cutoff_in_words(self) -> str:
         if self.cutoff is None:
             return ""
-        return f"“{self.cohort.classes[1]}” is predicted above a risk of {100 * self.cutoff:.3g}%."
+        risk = "its cut-off" if self.hidden.classes[0] else f"a risk of {100 * self.cutoff:.3g}%"
+        return f"“{self.cohort.classes[1]}” is predicted above {risk}."
 
     def rows_at(self, node: int, rows: Indices) -> Indices:
         """Those of `rows` that pass through the node."""
@@ -130,6 +133,17 @@ class FittedTree:
         return split_of(
             self.cohort, tree.terms(node), tree.threshold[node], bool(tree.missing_go_to_left[node])
         )
+
+    def gain(self, node: int) -> float:
+        """Of a split, from the impurities."""
+        tree, children = self.tree, [self.tree.children_left[node], self.tree.children_right[node]]
+        weights = tree.weighted_n_node_samples
+        fall = tree.impurity[node] - weights[children] @ tree.impurity[children] / weights[node]
+        return float(fall / (tree.impurity[node] or 1) if self.cohort.outcome.gain_is_relative else fall)
+
+    def rule_at(self, node: int) -> Rule:
+        is_chosen = node in self.edits and self.tree.feature[node] >= 0
+        return ByHand(max(0.0, self.gain(node))) if is_chosen else self.split_rule
 
     def question(self, node: int) -> Question:
         if node not in self._questions:

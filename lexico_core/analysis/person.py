@@ -51,12 +51,14 @@ class Person:
     def values(self, trees: Sequence[FittedTree], most: int) -> dict[str, tuple[str, Coding, float | None]]:
         """The name, coding and value of each column that the trees use; of many, those on the paths."""
         features = self.cohort.features
-        used = {int(column) for fitted in trees for column in fitted.tree.uses()[1]}
-        if len(used) > most:
-            paths = ((fitted.tree, fitted.tree.path_to(self.leaf(fitted.tree))) for fitted in trees)
-            used = {column for tree, path in paths for node in path[:-1] for column, _ in tree.terms(node)}
+        used = sorted({int(column) for fitted in trees for column in fitted.tree.uses()[1]})
+        if len(used) > most:  # those of the unedited person come first, so that an edit moves no field
+            people = Person(self.cohort, self.index), self
+            paths = ((f.tree, f.tree.path_to(person.leaf(f.tree))) for person in people for f in trees)
+            used = [column for tree, path in paths for node in path[:-1] for column, _ in tree.terms(node)]
+            used += [index for index, feature in enumerate(features) if feature.column in self.edits]
         values = {}
-        for index in sorted(used):
+        for index in used:
             feature, value = features[index], self.row[0, index]
             if feature.level is not None and not np.isnan(value):
                 # Of two levels only the second has a column.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,8 +42,14 @@ class Recipe:
     sampling: Sampling
 
 
-def resolve(people: People, mapping: ColumnMapping, outcome: Outcome | None, design: Design) -> Recipe:
-    timeline = timeline_of(people, mapping, outcome, design)
+def resolve(
+    people: People,
+    mapping: ColumnMapping,
+    outcome: Outcome | None,
+    design: Design,
+    unused: Collection[str] = (),
+) -> Recipe:
+    timeline = timeline_of(people, mapping, outcome, design, unused)
     assert outcome is not None
     if people.conflict:
         raise InputError(people.conflict)
@@ -163,13 +169,19 @@ def cohort_by(recipe: Recipe, n_copies: int) -> Cohort:
 
 
 def timeline_of(
-    people: People, mapping: ColumnMapping, outcome: Outcome | None, design: Design = _NO_DESIGN
+    people: People,
+    mapping: ColumnMapping,
+    outcome: Outcome | None,
+    design: Design = _NO_DESIGN,
+    unused: Collection[str] = (),
 ) -> Timeline:
     """Only the outcome and the predictors must be in the data: later columns may be absent."""
     if outcome is None:
         raise InputError("Choose the outcome that the trees should predict.")
     frame = people.table.frame
-    timeline = lay_out(mapping, outcome, frame.columns, {design.cluster, design.weight})
+    of_the_design = (mapping.locate(name)[0] for name in (design.cluster, design.weight) if name)
+    reserved = {*unused, *(column for variable in of_the_design for column in variable.measured)}
+    timeline = lay_out(mapping, outcome, frame.columns, reserved)
     needed = [*outcome.columns, *(column for columns in timeline.used.values() for column in columns)]
     if absent := [column for column in needed if column not in frame]:
         raise InputError(f"The study needs {text.quoted(absent)}, which the data does not have.")

@@ -43,7 +43,7 @@ class Timeline:
 
 
 def lay_out(
-    mapping: ColumnMapping, outcome: Outcome, columns: Iterable[str], reserved: Collection[str | None] = ()
+    mapping: ColumnMapping, outcome: Outcome, columns: Iterable[str], reserved: Collection[str] = ()
 ) -> Timeline:
     """From the study alone, and the names of the table's columns."""
     moment = _Moment(mapping, outcome)
@@ -66,7 +66,8 @@ def lay_out(
                 variable.columns
             )
             if (
-                column in (*outcome.columns, *reserved)
+                column in outcome.columns
+                or column in reserved
                 or column in ignored
                 or variable.name in ignored
                 or is_history

@@ -41,6 +41,10 @@ def notes_on(workspace: Workspace, study: Study) -> Iterator[str]:
     yield from filter(None, [notes.on_missing_times(cohort)])
     for choice, sentence in notes.on_the_design(study).items():
         yield f"{sentence} --no-{choice} undoes that."
+    if (study.settings.cutoff not in (None, 0.5) and len(cohort.classes) != 2) or (
+        study.plan.undersample and not cohort.classes
+    ):
+        yield "A cut-off needs two classes, and undersampling needs classes. What does not apply is not used."
     if found := [feature.column for feature in giveaways(cohort)]:
         yield f"{notes.on_giveaways(found)} --ignore leaves one out."
 

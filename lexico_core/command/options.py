@@ -53,6 +53,8 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
         workspace, _with_real(workspace, study, options), options, options.accept - n_accepted
     )
     study = _with_outcome(workspace, _with_columns(workspace, study, options), options)
+    if options.cutoff is not None and not 0 < options.cutoff < 1:
+        raise InputError("--cutoff is a risk between 0 and 1, such as 0.2.")
     settings = checked(Settings, asdict(study.settings) | _given(Settings, options))
     plan = checked(Plan, asdict(study.plan) | _given(Plan, options))
     study = _with_paper(workspace, _with_design(workspace, study, options), options)
@@ -72,9 +74,11 @@ def _given(kind: type[Settings | Plan], options: Namespace) -> dict[str, Any]:
 def _with_design(workspace: Workspace, study: Study, options: Namespace) -> Study:
     columns = list(workspace.people(study).table.frame)
     changes: dict[str, Any] = {"only": (*study.design.only, *map(parse_condition, options.only))}
+    first = {a.name: a.measured[0] for a in study.mapping.attributes if a.measured}
     for name in ("cluster", "weight"):
         if given := getattr(options, name):
-            changes[name] = _match(given, columns)
+            found = _match(given, [*first, *columns])
+            changes[name] = first.get(found, found)
         elif getattr(options, f"no_{name}") or getattr(study.design, name) in options.keep:
             changes[name] = None
     changes |= {"subgroup": options.subgroup} if options.subgroup else {}

@@ -59,7 +59,7 @@ def give_results(options: Namespace) -> None:
         return
     cohort = comparison.cohort
     print(cohort.question, *(f"{name}: {count:,}." for name, count in cohort.flow if count))
-    print(comparison.summary, comparison.lexico.cutoff_in_words)
+    print(*filter(None, [comparison.summary, comparison.lexico.cutoff_in_words, comparison.on_edits]))
     _print_table(comparison.table)
     if evaluation is not None:
         print(f"\nFrom {evaluation.method}:", evaluation.verdict, *evaluation.findings, sep="\n")

@@ -26,25 +26,29 @@ _A_WEIGHT = re.compile(
 
 def propose_design(people: People, mapping: ColumnMapping, before: Design) -> Design:
     """What `before` names stays, if the table still has it."""
-    frame, grouped, ignored = people.table.frame, mapping.grouped, dict(mapping.ignored)
-    static = [column for column in frame if column not in grouped]
-    codes = {column: why.code for column, why in ignored.items()}
+    frame, codes = people.table.frame, {name: why.code for name, why in mapping.ignored}
+    # Of an attribute, the first wave counts: it is known at any moment.
+    first = {
+        v.name: v.measured[0]
+        for v in mapping.variables(frame.columns)
+        if v.measured and v.measured[0] in frame
+    }
     repeating = [
         column
-        for column in static
-        if codes.get(column) in ("group_number", "shared_number")
+        for name, column in first.items()
+        if codes.get(name) in ("group_number", "shared_number")
         or (
-            is_named_like_id(column)
-            and codes.get(column) != "identifies"
-            and (column in codes or group_numbered_by(column))
+            is_named_like_id(name)
+            and codes.get(name) != "identifies"
+            and (name in codes or group_numbered_by(name))
         )
         if _FEWEST_CLUSTERS <= frame[column].nunique() < frame[column].count()
     ]
     weights = [
         column
-        for column in static
-        if _A_WEIGHT.fullmatch("".join(words_in(column))) and is_numeric_dtype(frame[column])
-        if column not in ignored and frame[column].min() >= 0
+        for name, column in first.items()
+        if _A_WEIGHT.fullmatch("".join(words_in(name))) and is_numeric_dtype(frame[column])
+        if name not in codes and frame[column].min() >= 0
     ]
     # Households nest in sites, so the largest groups keep both apart.
     cluster = min(repeating, key=lambda column: frame[column].nunique(), default=None)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from .projections import Projector, projected
 from .rule import SCORE_TOLERANCE
 from .splitter import Splitter
 from .target import Target
-from .tree import UNDEFINED, Floats, Matrix, Terms, Tree
+from .tree import UNDEFINED, Floats, Indices, Matrix, Terms, Tree
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,20 @@ class Problem:
     def trees(self, thresholds: Sequence[float]) -> list[Tree]:
         """One tree for each threshold_gain. They share every node until they first disagree."""
         return [tree.pruned(self.limits.ccp_alpha) for tree in self._unpruned(thresholds)]
+
+    def branch(self, rows: Indices, threshold_gain: float, depth: int, **limits: Any) -> Tree:
+        """The tree of some of the rows, with the prices of a split and of a leaf as in the whole tree."""
+        whole = self.target
+        part = Target(whole.outcome, whole.criterion_name, whole.n_values, whole.given_weights, rows)
+        times = whole.total_weight * whole.weight_unit / (part.total_weight * part.weight_unit)
+        own = replace(
+            self.limits,
+            max_depth=max(1, depth),
+            min_samples_split=self.limits.min_samples_split if depth > 0 else len(rows) + 1,
+            min_impurity_decrease=self.limits.min_impurity_decrease * times,
+            ccp_alpha=self.limits.ccp_alpha * times,
+        )
+        return replace(self, target=part, limits=replace(own, **limits)).tree(threshold_gain)
 
     def splitter(self) -> Splitter:
         """Searches nodes for one thread, and shows their scores."""

@@ -42,7 +42,7 @@ cdef struct Exposed:
 
 cdef class Target:
     cdef readonly Py_ssize_t n_rows, n_values
-    cdef readonly object rows, outcome, given_weights
+    cdef readonly object rows, outcome, given_weights, criterion_name
     cdef readonly double total_weight, weight_unit
     cdef Criterion criterion
     cdef int n_planes

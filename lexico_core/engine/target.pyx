@@ -36,7 +36,7 @@ cdef class Target:
 
     def __init__(self, y, criterion, n_classes=1, weights=None, rows=None):
         self.memory = []
-        self.criterion = CRITERIA[criterion]
+        self.criterion, self.criterion_name = CRITERIA[criterion], criterion
         self.outcome, self.given_weights, self.n_rows = y, weights, len(y)
         self.n_values = n_classes
         self.n_planes = max(2, n_classes)

@@ -161,6 +161,33 @@ class Tree:
         alphas, added = weakest_links(self.children_left, self.children_right, cost)
         return np.r_[0.0, alphas], np.cumsum(np.r_[cost[~self.is_split].sum(), added])
 
+    def grafted(self, node: int, branch: Tree) -> Tree:
+        """With the branch in place of the node and all below it. The nodes must be in depth-first order."""
+        later = np.flatnonzero(self.depths[node + 1 :] <= self.depths[node])
+        end = node + 1 + int(later[0]) if len(later) else self.node_count
+        width = max(self.term_columns.shape[1], branch.term_columns.shape[1])
+        arrays: dict[str, Any] = {}
+        for name, own in self._arrays().items():
+            new = getattr(branch, name)
+            if name.startswith("children"):
+                own = np.where(own >= end, own + branch.node_count - (end - node), own)
+                new = np.where(new == LEAF, LEAF, new + node)
+            elif name.startswith("term"):
+                filler = -1 if name == "term_columns" else 0
+                own, new = (
+                    np.pad(a, [(0, 0), (0, width - a.shape[1])], constant_values=filler) for a in (own, new)
+                )
+            arrays[name] = np.concatenate([own[:node], new, own[end:]])
+        return Tree(self.n_features, **arrays)
+
+    def as_stump(self, column: int, threshold: float, missing_left: bool) -> Tree:
+        """This lone leaf, split. Its children are copies of it, until branches are grafted there."""
+        arrays: dict[str, Any] = {name: array.repeat(3, axis=0) for name, array in self._arrays().items()}
+        split = {"children_left": 1, "children_right": 2, "feature": column, "threshold": threshold}
+        for name, value in (split | {"missing_go_to_left": missing_left}).items():
+            arrays[name][0] = value
+        return Tree(self.n_features, **arrays)
+
     def cut_back(self, stays_split: Mask) -> Tree:
         """The tree in which every other node is a leaf."""
         split = stays_split & self.is_split

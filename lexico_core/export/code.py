@@ -36,8 +36,11 @@ def predict_code(fitted: FittedTree, language: str) -> str:
     """
     writer = _Writer(fitted, DIALECTS[language])
     body = writer.branch(0)
+    title = fitted.title + (" with edits by hand" if fitted.edits else "")
     about = [
-        _one_line(f"{fitted.title}, from Lexico Explorer. {fitted.cohort.question} {fitted.cutoff_in_words}"),
+        _one_line(
+            f"{title}, from Lexico Explorer. {fitted.cohort.question} {fitted.for_sharing.cutoff_in_words}"
+        ),
         "The long limits reproduce the tree's comparisons in single precision; each remark has the short "
         "form.",
     ]

@@ -36,7 +36,10 @@ def dot(comparison: Comparison, keys: Sequence[str] = PAIR) -> graphviz.Digraph:
     )
     for key in keys:
         fitted = comparison.for_sharing.trees[key]
-        causes = differences_in(comparison, key).causes if len(keys) > 1 else {}
+        causes = {
+            **(differences_in(comparison, key).causes if len(keys) > 1 else {}),
+            **dict.fromkeys(fitted.edits, "edit"),
+        }
         with graph.subgraph(
             name=f"cluster_{key}", graph_attr={"label": fitted.title, "color": "white"}
         ) as part:

@@ -79,7 +79,12 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         f"The trees shown were grown on {len(comparison.lexico.train):,} people and scored on the other "
         f"{len(comparison.lexico.test):,}.",
     ]
-    sentences += [_limits(settings), _design(comparison), _evaluated(evaluation) if evaluation else ""]
+    sentences += [
+        _limits(settings),
+        comparison.on_edits,
+        _design(comparison),
+        _evaluated(evaluation) if evaluation else "",
+    ]
     return " ".join(filter(None, sentences))
 
 
@@ -118,7 +123,10 @@ def _design(comparison: Comparison) -> str:
 
 def _evaluated(evaluation: Evaluation) -> str:
     family, plan = evaluation.family, evaluation.plan
-    models = "; ".join(MODELS[key].in_methods.format(family.noun) for key in evaluation.scores)
+    models = "; ".join(
+        MODELS[key].in_methods.format(family.noun, evaluation.cohort.outcome.regression)
+        for key in evaluation.scores
+    )
     tuning = (
         " Tuning took the most recent lexicographic setting within one standard error of the best, and for "
         "any other single tree its best depth. scikit-learn's depth was found with our engine at threshold 0."

@@ -104,7 +104,12 @@ def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tupl
         bottom += 20
     if comparison.lexico.cutoff is not None:
         parts.append(
-            label(_MARGIN, bottom + 10, text.shortened(comparison.lexico.cutoff_in_words, 70), "start")
+            label(
+                _MARGIN,
+                bottom + 10,
+                text.shortened(comparison.for_sharing.lexico.cutoff_in_words, 70),
+                "start",
+            )
         )
         bottom += 20
     if any(comparison.for_sharing.trees[key].hidden.classes.any() for key in keys):

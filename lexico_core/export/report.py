@@ -83,6 +83,12 @@ def report(
     ]
     versions = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _PACKAGES)]
     told = methods(comparison, evaluation)
+    for validation in more.validations:
+        told += f" The {validation.noun}s were validated on {validation.about}, with bootstrap intervals."
+    if more.history:
+        told += (
+            " Older waves were added one by one, and inputs were shuffled among each fold's held-out people."
+        )
     sections: dict[str, Content] = {
         "The trees": [
             headline(comparison.lexico, comparison),

@@ -28,6 +28,7 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
         "flow": dict(cohort.flow),
         "settings": asdict(comparison.settings),
         "summary": comparison.summary,
+        "edits": comparison.on_edits,
         "differences": [asdict(difference) for difference in comparison.differences],
         "predicted_differently": len(comparison.disagreements),
     }

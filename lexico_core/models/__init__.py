@@ -17,7 +17,7 @@ class Model:
     key: str
     label: str
     colour: str
-    in_methods: str  # with a place for "tree" or "forest"
+    in_methods: str  # with a place for "tree" or "forest", and one for the kind of regression
     fit: Callable[[Training], list[Tree]] | None  # None for the regression, which has no trees
     columns: Callable[[Cohort], Cohort | None] = lambda cohort: cohort  # None where the model does not apply
     # The settings with which our engine grows the like of it, so that a sweep can tune it.
@@ -69,7 +69,7 @@ _BASELINES = (
         "regression",
         "Regression",
         "#c2307a",
-        "scikit-learn's logistic, linear or Poisson regression on standardised columns, with a ridge penalty "
+        "scikit-learn's {1} regression on standardised columns, with a ridge penalty "
         "of 10, gaps filled by the training mean, and values limited to five standard deviations",
         None,
     ),

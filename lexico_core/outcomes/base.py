@@ -47,6 +47,7 @@ class OutcomeType(ABC):
     fixed_settings: ClassVar[Mapping[str, Any]] = {}  # those that the user cannot change
     fixed_parameters: ClassVar[Mapping[str, Any]] = {}  # of the estimators
     measures: ClassVar[Mapping[str, str]]  # the first is the one that verdicts rest on
+    regression: ClassVar[str]  # the name of what `regress` fits
     headline: ClassVar[tuple[str, str]]  # the measures beside the trees
     plots: ClassVar[frozenset[str]]
     giveaway: ClassVar[tuple[str, float]]  # a criterion, and the share of it that one column must not remove

@@ -70,6 +70,7 @@ class Classes(OutcomeType):
         "calibration_slope": "Calibration slope",
         "calibration_intercept": "Calibration intercept",
     }
+    regression = "logistic"
     headline = "auc", "accuracy"
     plots = frozenset({"class sizes", "roc", "confusion", "decision curve"})
     giveaway = "entropy", 0.7

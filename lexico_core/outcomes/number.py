@@ -37,6 +37,7 @@ class Number(OutcomeType):
         "calibration_slope": "Calibration slope",
         "calibration_intercept": "Calibration intercept",
     }
+    regression = "linear"
     headline = "r2", "rmse"
     plots = frozenset({"histogram"})
     giveaway = "squared_error", 0.85

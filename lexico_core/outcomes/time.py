@@ -58,6 +58,7 @@ class TimeToEvent(OutcomeType):
         "integrated_brier": "Integrated Brier score",
         "observed_over_expected": "Observed ÷ expected risk",
     }
+    regression = "Poisson"
     headline = "c_index", "horizon_auc"
     plots = frozenset({"class sizes", "survival curve"})
     giveaway = "entropy", 0.7

@@ -41,6 +41,7 @@ def headline(ours: FittedTree, comparison: Comparison | None) -> Markup:
             "div",
             tag("p", sentence, class_="lead", data_summary=""),
             tag("p", detail + cohort.question, class_="quiet"),
+            tag("p", comparison.on_edits, data_edits="") if comparison and ours.edits else None,
         ),
         held_out_scores(trees),
         wave_usage(cohort, usage) if cohort.waves else None,

@@ -243,3 +243,18 @@ def stability_figures(cohort: Cohort, stability: Stability) -> Markup:
             )
         )
     return tag("div", sections)
+
+
+def pruning_figure(curve: Mapping[int, Estimate], name: str, chosen: int | None) -> Markup:
+    """A click on a point picks its number of leaves."""
+    means, lows, highs = np.array([(found.mean, found.low, found.high) for found in curve.values()]).T
+    places = np.arange(len(curve))
+    plot = Plot(
+        Axis.of_labels("leaves", list(map(str, curve)), 13), Axis.around(name, means, lows, highs), 620, 260
+    )
+    plot.band(places, lows, highs, colours.ACCENT)
+    plot.line(places, means, colours.ACCENT)
+    for place, (size, found) in enumerate(curve.items()):
+        ink = colours.MARK if size == chosen else colours.ACCENT
+        plot.dot(place, found.mean, ink, 7, f"{size} leaves: {found.mean:.3f}", data_pick=size)
+    return figure(f"{name} against the size of the tree, with 95% intervals", plot.svg())

@@ -18,18 +18,15 @@ _MOST_ROWS = 10
 _MOST_BARS = 30
 
 
-def node_figures(explanation: Explanation) -> Markup:
-    """The sentence, every candidate's score, and who is at the node."""
-    has_scores = explanation.top is not None
-    return tag(
-        "div",
-        tag("p", explanation.sentence, class_="lead", data_explanation=""),
-        row(
-            score_plot(explanation) if has_scores else None,
-            score_heat_map(explanation) if has_scores else None,
-            people_here(explanation),
-        ),
-    )
+def node_summary(explanation: Explanation) -> Markup:
+    """The sentence, and every candidate's score."""
+    plot = score_plot(explanation, 340, 220) if explanation.top else None
+    return tag("div", tag("p", tag("b", explanation.sentence), data_explanation=""), plot)
+
+
+def node_figures(explanation: Explanation, has_summary: bool = True) -> Markup:
+    scores = score_heat_map(explanation) if explanation.top else None
+    return row(node_summary(explanation) if has_summary else None, scores, people_here(explanation))
 
 
 def candidate_figures(explanation: Explanation, candidate: Candidate) -> Markup:
@@ -56,7 +53,7 @@ def score_plot(explanation: Explanation, width: int = 420, height: int = 250) ->
         waves, Axis.around(_scores_title(explanation), 0, [c.score for c in shown], pad=0.14), width, height
     )
     title = "Each column's score"
-    if top and (floor := explanation.fitted.split_rule.band(top)) is not None:
+    if top and (floor := explanation.fitted.rule_at(explanation.node).band(top)) is not None:
         title += ", and the band in which the newest wins"
         plot.box((-0.5, n - 0.5), (floor, top.score), colours.MARK, "The band", fill_opacity=0.13)
         plot.guide([-0.5, n - 0.5], [floor, floor], colours.MARK)

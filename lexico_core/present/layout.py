@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..analysis.fitted import FittedTree
 
-SPLIT_WIDTH = 156
-LEAF_WIDTH = 78
-_GAP = 5
+SPLIT_WIDTH = 142
+LEAF_WIDTH = 70
+_GAP = 4
 
 
 @dataclass
@@ -38,11 +38,41 @@ def lay_out(
     """
     tree = fitted.tree
     open_depth = int(np.searchsorted(np.cumsum(np.bincount(tree.depths)), most_nodes, side="right")) - 1
-    places, children = [], {}
+    return _placed(
+        fitted, lambda node, address: node in reveal or folds.get(address, len(address) <= open_depth)
+    )
+
+
+def folds_to_fit(fitted: FittedTree, width: float, depth: int, first: Collection[int]) -> dict[str, bool]:
+    """Open as much as fits in this width and depth, level by level. In a level, the `first` nodes lead."""
+    opened: set[str] = set()
+
+    def placed() -> list[Place]:
+        return _placed(fitted, lambda node, address: address in opened)
+
+    for level in range(depth):
+        splits = [place for place in placed() if place.depth == level and fitted.tree.is_split[place.node]]
+        opened |= {place.address for place in splits}
+        if _width(placed()) <= width:
+            continue
+        opened -= {place.address for place in splits}
+        for place in sorted(splits, key=lambda place: place.node not in first):
+            opened.add(place.address)
+            if _width(placed()) > width:
+                opened.remove(place.address)
+    return dict.fromkeys(opened, True)
+
+
+def _width(places: list[Place]) -> float:
+    return max(p.x + p.width / 2 for p in places) - min(p.x - p.width / 2 for p in places)
+
+
+def _placed(fitted: FittedTree, opens: Callable[[int, str], bool]) -> list[Place]:
+    tree, places, children = fitted.tree, [], {}
 
     def add(node: int, address: str, parent: Place | None) -> Place:
         is_split = bool(tree.is_split[node])
-        is_open = is_split and (node in reveal or folds.get(address, len(address) <= open_depth))
+        is_open = is_split and opens(node, address)
         places.append(Place(node, address, parent, SPLIT_WIDTH if is_split else LEAF_WIDTH, is_open))
         return places[-1]
 

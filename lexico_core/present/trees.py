@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,8 +22,8 @@ _BAND = 19
 _LINE = 15
 _LEAF_HEIGHT = 66
 _CURVE_HEIGHT = 30
-_LEVEL_GAP = 44
-_MARGIN = 8
+_LEVEL_GAP = 38
+_MARGIN = 4
 FONT = "Source Sans Pro, Helvetica, Arial, Liberation Sans, sans-serif"
 
 
@@ -58,7 +59,9 @@ def draw_tree(
     most_nodes: int,
 ) -> Drawing:
     """With `folds`, the drawing is for the page: it has buttons, and takes the page's background."""
-    places = lay_out(fitted, most_nodes, folds or {}, emphasis.path)
+    pointed_at = (node for node in (emphasis.selected, emphasis.counterpart) if node is not None)
+    above = {parent for node in pointed_at for parent in fitted.tree.path_to(node)[:-1]}
+    places = lay_out(fitted, most_nodes, folds or {}, {*emphasis.path, *above})
     painter = _Painter(fitted, emphasis, places, is_live=folds is not None)
     left = min(place.x - place.width / 2 for place in places) - _MARGIN
     right = max(place.x + place.width / 2 for place in places) + _MARGIN
@@ -93,8 +96,13 @@ class _Painter:
 
     def overhang(self, place: Place) -> float:
         """A folded node's button, or a leaf's mark, hangs below it."""
-        return 14 * (
-            self.is_split(place) or place.node in self.emphasis.causes or place.node in self.emphasis.tags
+        return 14 * (self.is_split(place) or bool(self.mark_of(place.node)))
+
+    def mark_of(self, node: int) -> str | None:
+        return (
+            "edit"
+            if node in self.fitted.edits
+            else self.emphasis.causes.get(node) or self.emphasis.tags.get(node)
         )
 
     def opacity(self, node: int) -> float | None:
@@ -119,7 +127,7 @@ class _Painter:
         is_yes = place.address[-1] == "y"
         answer, _, missing = self.fitted.question(parent.node).edge(is_yes).partition(" ")
         # Above the child and on its outer side, clear of the line, of a mark and of the next label.
-        away = 38 if place.node in self.emphasis.causes or place.node in self.emphasis.tags else 10
+        away = 38 if self.mark_of(place.node) else 10
         x, anchor = (x1 - away, "end") if is_yes else (x1 + away, "start")
         if not self.is_split(place):
             x, anchor = x1 + (-14 if is_yes else 14), "middle"
@@ -173,7 +181,7 @@ class _Painter:
             tag("g", face, self.bar(node, width, height), frame, opacity=self.opacity(node)),
             halo,
             self.mark(words, width, -15 if self.is_split(place) else height - 1)
-            if (words := cause or self.emphasis.tags.get(node))
+            if (words := self.mark_of(node))
             else None,
             self.toggle(place) if self.is_split(place) else None,
             transform=f"translate({place.x - width / 2:.1f} {self.top(place)})",
@@ -270,11 +278,13 @@ class _Painter:
         if place.is_open and not self.is_live:
             return None
         hidden = "" if place.is_open else f"+ {self.leaves_below[place.node]:,.0f} leaves"
+        if hidden and (n_marks := self.marks_below[place.node]):
+            hidden += f", {n_marks:,} ≠"
         width = 16 if place.is_open else text_width(hidden, 12) + 14
         x, y = place.width / 2, self.split_height
         return tag(
             "g",
-            hint("Collapse" if place.is_open else "Expand"),
+            hint("Collapse" if place.is_open else "Expand. ≠ counts the differences that it holds."),
             tag(
                 "rect",
                 x=x - width / 2,
@@ -289,6 +299,10 @@ class _Painter:
             label(x, y + 10, hidden or "−"),
             data_toggle="close" if place.is_open else "open",
         )
+
+    @cached_property
+    def marks_below(self) -> Counter[int]:
+        return Counter(above for node in self.emphasis.causes for above in self.tree.path_to(node)[:-1])
 
     @cached_property
     def leaves_below(self) -> np.ndarray:

@@ -38,7 +38,7 @@ class Question:
         return self.phrase(answer) + (" (or is missing)" if self.missing_is_yes == answer else "")
 
     def edge(self, answer: bool) -> str:
-        return ("yes" if answer else "no") + (" or missing" if self.missing_is_yes == answer else "")
+        return ("true" if answer else "false") + (" or missing" if self.missing_is_yes == answer else "")
 
 
 class Speller(Protocol):

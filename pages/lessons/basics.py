@@ -72,6 +72,11 @@ def choosing(cohort: Cohort) -> None:
         (cohort, column),
         lambda: cohort.subset([column], np.flatnonzero(~np.isnan(cohort.X[:, column]))),
     )
+    if n_gaps := len(cohort.y) - len(known.y):
+        note(
+            f"Left out here, for lack of a value: {text.people(n_gaps)}. A tree sends them to one side.",
+            "quiet",
+        )
     explanation = explain(FittedTree.grown(known, replace(SMALL, max_depth=1), everyone(known)), 0, SMALL)
     best = explanation.winner
     if best is None:

@@ -33,7 +33,7 @@ def why(cohort: Cohort) -> None:
     note(f"{explanation.sentence} The tree gets {now:,} of {len(rows):,} people right{cost}.")
     left, right = st.columns([2, 3])
     with left:
-        picture("why", inspector.score_plot(explanation, 480, 370) if explanation.top else None)
+        picture("why", inspector.score_plot(explanation, 480, 320) if explanation.top else None)
     with right:
         tree_view("why", {fitted: Emphasis(selected=0)}, height=TREE_HEIGHT)
 
@@ -47,6 +47,7 @@ def when(cohort: Cohort) -> None:
             range(1, N_WAVES + 1),
             N_WAVES,
             format_func="wave {}".format,
+            help="Move the cause to wave 1 to see recency hurt.",
         )
     with columns[1]:
         correlation = choice("Correlation between waves", [0.0, 0.5, 0.7, 0.8, 0.9, 0.95], 0.9)
@@ -70,4 +71,3 @@ def when(cohort: Cohort) -> None:
     picture(
         "when", tag("p", sentence, class_="lead"), lesson_figures.experiment_figures(experiment, true_wave)
     )
-    st.caption("Move the cause to wave 1 to see recency hurt.")

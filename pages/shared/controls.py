@@ -152,8 +152,8 @@ def tree_controls() -> str:
             "Show",
             view,
             session.visitor_setter("view"),
-            list(VIEWS),
-            format_func=VIEWS.get,
+            [*VIEWS, "outline"],
+            format_func=lambda view: VIEWS.get(view, "As outlines"),
             width=150,
             filter_mode=None,
         )

@@ -20,6 +20,7 @@ def design_controls(outcome: Outcome) -> None:
     study = session.study()
     grouped = study.mapping.grouped
     static = [c for c in session.people().table.frame if c not in grouped and c not in outcome.columns]
+    static += [attribute.measured[0] for attribute in study.mapping.attributes if attribute.measured]
     if said := on_the_design(study):
         note(" ".join(said.values()))
     with st.expander("Who is eligible, households and weights"):

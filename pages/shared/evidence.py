@@ -8,7 +8,9 @@ from typing import Any
 
 from lexico_core.analysis.evaluation import evaluate
 from lexico_core.analysis.history import History, history
+from lexico_core.analysis.resampling import Estimate
 from lexico_core.analysis.results import Evaluation
+from lexico_core.analysis.sizes import pruning_curve
 from lexico_core.analysis.stability import Stability, stability
 from lexico_core.analysis.sweep import Sweep, sweep
 from lexico_core.errors import InputError
@@ -46,6 +48,12 @@ def sweep_job() -> Sweep | None:
         lambda progress: sweep(*key, train, progress=progress),
         family_of(plan).is_ensemble,
     )
+
+
+def pruning_job() -> dict[int, Estimate] | None:
+    study, fitter = session.study(), session.workspace().fitter
+    key = session.cohort(), replace(fitter.settings(study), max_leaf_nodes=None), study.plan
+    return run_job("pruning", "Try every size", key, partial(pruning_curve, *key, fitter.hold_out(study)[0]))
 
 
 def stability_job() -> Stability | None:

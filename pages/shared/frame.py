@@ -10,6 +10,9 @@ import streamlit as st
 
 from lexico_core.errors import OUT_OF_MEMORY, InputError
 
+from . import session
+from .links import parameters_of
+from .returning import keep_work
 from .server import note_visitor, release_memory_soon
 from .session import log_fault
 from .uploads import forget_refused
@@ -21,20 +24,29 @@ _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</sty
 @contextmanager
 def page_frame(page: str) -> Iterator[None]:
     note_visitor()
+    source, outcome = session.study().source, session.study().outcome
     if page != "data":
         forget_refused()
     st.html(_STYLE)
+    with st.container(key="keeper"):
+        keep_work()
     # The place is always there, so that a message does not shift the page's elements and reset them.
     with st.container(key="messages"):
         messages()
+    if page not in ("", "trees", "learn"):
+        asked = f"Outcome: {outcome.column}" if outcome else "No outcome is chosen yet"
+        note(f"{source.name} · {asked}", "quiet")
     try:
         yield
     except (InputError, MemoryError) as error:
         note(OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error), "problem")
         with st.container(horizontal=True):
-            for page in ("outcome", "columns", "waves", "data"):
-                link(page, f"Go to {page.capitalize()}")
+            for other in ("outcome", "columns", "waves", "data"):
+                link(other, f"Go to {other.capitalize()}")
     except Exception:
         note(log_fault(), "fault")
+    address = parameters_of(session.visitor(), st.session_state.get("lesson") if page == "learn" else None)
+    if address != st.query_params.to_dict():
+        st.query_params.from_dict(address)
     if st.session_state.pop("has garbage", False):
         release_memory_soon()

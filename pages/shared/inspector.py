@@ -8,14 +8,17 @@ import streamlit as st
 
 from lexico_core import text
 from lexico_core.analysis.comparison import CAUSES, Comparison
+from lexico_core.analysis.explanation import Explanation
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.models import LEXICO
-from lexico_core.present.inspector import candidate_figures, node_figures
-from lexico_core.present.markup import tag
+from lexico_core.present.inspector import candidate_figures, node_figures, node_summary
+from lexico_core.present.markup import Markup, tag
 from lexico_core.present.trees import Emphasis
+from lexico_core.rules import Candidate
 
 from . import session
-from .widgets import control, picture
+from .bending import edit_controls
+from .widgets import action, control, picture
 
 _MOST_LISTED = 300
 
@@ -44,23 +47,47 @@ def with_selection(
     }
 
 
-def inspector(key: str, node: int, emphasis: Emphasis) -> None:
-    explanation = session.workspace().explain(session.study(), node, key)
-    cause = emphasis.causes.get(node)
+def next_difference(comparison: Comparison, key: str, node: int) -> None:
+    nodes = [getattr(difference, key) for difference in comparison.differences]
+    following = nodes[(nodes.index(node) + 1) % len(nodes)] if node in nodes and is_open() else nodes[0]
+    select(key, comparison.trees[key].address(following))
+
+
+def is_open() -> bool:
+    """Whether a node was clicked, so that its panel stands beside the trees."""
+    visitor = session.visitor()
+    return visitor.panel == "split" and visitor.selected[1] is not None
+
+
+def _where(explanation: Explanation, emphasis: Emphasis) -> Markup:
+    cause = emphasis.causes.get(explanation.node)
     where = f"{explanation.fitted.title}, {text.people(len(explanation.rows))}."
-    where += f" The trees part here: {CAUSES[cause]}." if cause else " Click any node to inspect it."
-    picture(
-        "node",
-        tag("p", where, class_="quiet"),
-        node_figures(explanation),
-        on_pick=lambda number: _pick(int(number)),
-    )
-    if not explanation.candidates:
+    return tag("p", where, f" The trees part here: {CAUSES[cause]}." if cause else "", class_="quiet")
+
+
+def side_panel(explanation: Explanation, emphasis: Emphasis, can_edit: bool) -> None:
+    picture("side", _where(explanation, emphasis), node_summary(explanation), on_pick=lambda n: _pick(int(n)))
+    with st.container(horizontal=True, gap="small"):
+        if can_edit:
+            with st.popover("Change this node", icon=":material/edit:"):
+                edit_controls(explanation, _picked(explanation), _pick)
+        action("Close", session.visitor_setter("selected"), (LEXICO.key, None))
+
+
+def _picked(explanation: Explanation) -> Candidate | None:
+    picked = (c for c in explanation.candidates if c.number == session.visitor().candidate)
+    return next(picked, explanation.winner or next(iter(explanation.candidates), None))
+
+
+def inspector(explanation: Explanation, emphasis: Emphasis, has_summary: bool = True) -> None:
+    key, node = explanation.fitted.key, explanation.node
+    where = _where(explanation, emphasis) if has_summary else None
+    picture("node", where, node_figures(explanation, has_summary), on_pick=lambda number: _pick(int(number)))
+    if (picked := _picked(explanation)) is None:
         return
     candidates = {candidate.number: candidate for candidate in explanation.candidates}
     usual = (explanation.winner or explanation.candidates[0]).number
-    picked = session.visitor().candidate
-    number = picked if picked is not None and picked in candidates else usual
+    number = picked.number
     listed = list(dict.fromkeys([usual, *list(candidates)[:_MOST_LISTED], number]))
     control(
         st.selectbox,

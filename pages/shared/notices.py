@@ -24,12 +24,9 @@ def provenance() -> None:
     if source.example:
         example = EXAMPLES[source.example]
         note(
-            f"Example: {example.title}. {example.question} Source: {example.source} Licence: "
-            f"{example.licence}.",
+            f"Source: {example.source} Licence: {example.licence}.",
             "quiet",
         )
-    else:
-        note(f"Data: {source.name}", "quiet")
 
 
 def giveaway_notice() -> None:

@@ -11,8 +11,10 @@ import streamlit as st
 from lexico_core.analysis.comparison import Comparison
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.analysis.person import Person
+from lexico_core.data.amounts import spell
 from lexico_core.errors import InputError
 from lexico_core.present.markup import figure, row, tag
+from lexico_core.present.person import courses
 
 from . import session
 from .widgets import action, control, note, picture
@@ -43,6 +45,11 @@ def person_panel(person: Person, trees: Iterable[FittedTree], comparison: Compar
             width=150,
             help="In the table with one row for each person",
         )
+        if ids := _ids():
+            own = ", ".join(
+                spell(session.people().table.frame[name].iloc[cohort.rows[person.index]]) for name in ids
+            )
+            control(st.text_input, "Id", own, partial(_go_to_id, person), width=150)
         following = (
             disagreeing[np.searchsorted(disagreeing, person.index, "right") % len(disagreeing)]
             if len(disagreeing)
@@ -105,7 +112,7 @@ def person_panel(person: Person, trees: Iterable[FittedTree], comparison: Compar
         for fitted in trees
         for leaf in [person.leaf(fitted.tree)]
     )
-    picture("paths", row(paths))
+    picture("paths", row(paths), courses(person, trees))
 
 
 def _show(person: Person) -> None:
@@ -114,6 +121,27 @@ def _show(person: Person) -> None:
 
 def _edit(person: Person, column: str, value: float | None) -> None:
     _show(person.edited(column, value))
+
+
+def _ids() -> list[str]:
+    study = session.study()
+    return [
+        name
+        for name in (study.long.ids if study.long else study.mapping.ids)
+        if name in session.people().table.frame
+    ]
+
+
+def _go_to_id(person: Person, written: str) -> None:
+    frame, parts = session.people().table.frame.iloc[person.cohort.rows], written.split(",", len(_ids()) - 1)
+    matches = [
+        frame[name].map(spell).str.casefold() == part.strip().casefold()
+        for name, part in zip(_ids(), parts, strict=False)
+    ]
+    found = np.flatnonzero(np.all(matches, axis=0))
+    if not len(found):
+        raise InputError(f"Nobody in the analysis has the id “{written}”.")
+    _show(Person(person.cohort, int(found[0])))
 
 
 def _go_to_row(person: Person, number: int) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,11 +12,11 @@ import streamlit as st
 
 from lexico_core.cohort.cohort import Cohort
 from lexico_core.cohort.people import People
-from lexico_core.data.examples import EXAMPLES
 from lexico_core.errors import OUT_OF_MEMORY, InputError
-from lexico_core.study import ColumnMapping, Settings, Study, checked
+from lexico_core.study import ColumnMapping, Study
 from lexico_core.workspace import Workspace, open_example
 
+from . import links
 from .visitor import Visitor
 
 
@@ -131,22 +131,12 @@ def log_fault() -> str:
     )
 
 
-def link_parameters() -> dict[str, str]:
-    """What restores the loaded example with its settings. A link never says anything of uploaded data."""
-    example = study().source.example
-    if example is None:
-        return {}
-    usual = asdict(EXAMPLES[example].settings)
-    changed = {name: value for name, value in asdict(study().settings).items() if value != usual[name]}
-    return {"example": example} | {name: str(value) for name, value in changed.items()}
-
-
 def _start_from_link() -> None:
     try:
-        load(*open_example(st.query_params.get("example", "ageing")))
+        workspace, study = open_example(st.query_params.get("example", "ageing"))
     except InputError as error:
-        load(*open_example("ageing"))
+        workspace, study = open_example("ageing")
         tell(str(error), "problem")
-    given = {f.name: st.query_params[f.name] for f in fields(Settings) if f.name in st.query_params}
-    if given:
-        attempt(lambda: change(settings=checked(Settings, asdict(study().settings) | given)))
+    load(workspace, study)
+    visitor().may_come_back = not st.query_params.keys() - {"lesson"}
+    attempt(links.follow, visitor(), st.query_params.to_dict())

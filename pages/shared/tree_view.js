@@ -10,6 +10,8 @@ const HELP =
 class Pane {
   constructor(key) {
     this.key = key;
+    this.box = [0, 0, 1, 1];
+    this.leastScale = 1;
     this.view = null; // null fits the tree; otherwise a centre and a scale
     this.element = document.createElement("div");
     this.element.className = "pane";
@@ -29,10 +31,11 @@ class Pane {
     new ResizeObserver(() => this.show(this.view)).observe(this.svg);
   }
 
-  update({ title, body, box }, height, report) {
+  update({ title, body, box }, { height, isFolded }, report) {
     this.report = report;
     this.box = box;
-    this.svg.style.height = `${height}px`;
+    this.leastScale = isFolded ? 1 : 0.02; // at 1, the smallest text has 11 pixels
+    this.svg.style.height = `${isFolded ? Math.max(height, box[3]) : height}px`;
     this.svg.setAttribute("aria-label", title);
     this.element.querySelector("h3").textContent = title;
     if (body !== this.body) {
@@ -55,9 +58,15 @@ class Pane {
   current() {
     if (this.view) return this.view;
     const [left, , width, height] = this.box;
-    const scale = Math.min(this.svg.clientWidth / width, this.svg.clientHeight / height, LARGEST_FIT) || 1;
+    const fit = Math.min(this.svg.clientWidth / width, this.svg.clientHeight / height, LARGEST_FIT) || 1;
+    const scale = Math.max(fit, this.leastScale);
     const above = Math.min(TITLE_PIXELS, this.svg.clientHeight - height * scale);
-    return { x: left + width / 2, y: (this.svg.clientHeight / 2 - above) / scale, scale };
+    // A tree that is wider than its pane shows the part around the selected node.
+    const slack = Math.max(0, width - this.svg.clientWidth / scale) / 2;
+    const node = this.svg.querySelector(".selected, .counterpart");
+    const aim = node ? node.transform.baseVal[0].matrix.e + node.getBBox().width / 2 : 0;
+    const x = Math.min(Math.max(aim, left + width / 2 - slack), left + width / 2 + slack);
+    return { x, y: (this.svg.clientHeight / 2 - above) / scale, scale };
   }
 
   show(view) {
@@ -70,7 +79,7 @@ class Pane {
   // The point (dx, dy) pixels from the middle stays where it is.
   zoom(factor, dx = 0, dy = 0) {
     const { x, y, scale } = this.current();
-    const next = Math.min(4, Math.max(0.02, scale * factor));
+    const next = Math.min(4, Math.max(this.leastScale, scale * factor));
     const shift = 1 / scale - 1 / next;
     this.show({ x: x + dx * shift, y: y + dy * shift, scale: next });
   }
@@ -194,6 +203,6 @@ function draw(parentElement, data, report) {
   if (wanted.length !== holder.children.length || wanted.some((element, i) => element !== holder.children[i])) {
     holder.replaceChildren(...wanted);
   }
-  for (const pane of data.panes) panes.get(pane.key).update(pane, data.height, report);
+  for (const pane of data.panes) panes.get(pane.key).update(pane, data, report);
   parentElement.querySelector(".key").innerHTML = data.legend;
 }

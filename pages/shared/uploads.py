@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from hashlib import sha256
 
 import streamlit as st
 
@@ -55,6 +56,10 @@ def take_data(upload: Upload) -> None:
     session.visitor().waiting_study = None
     if waiting is not None:
         _restore(waiting, upload)
+        return
+    last = session.visitor().last_study
+    if last is not None and sha256(upload.content).hexdigest() == last.source.digest:
+        _restore(last, upload)
         return
     forget_refused()
     try:

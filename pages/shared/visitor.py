@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -36,6 +37,9 @@ class Visitor:
     refused: Upload | None = None  # while its reading can be corrected
     refused_layout: tuple[LongLayout | None, str] | None = None  # with the cause
     waiting_study: Study | None = None  # until its data arrives
+    last_study: Study | None = None  # from before a reload, for when the same file is uploaded
+    may_come_back: bool = False  # until the browser has said whether this tab had an upload
+    token: str = field(default_factory=secrets.token_urlsafe)
     to_score: Table | None = None
     to_validate: Table | None = None
     guessed_outcome: str | None = None  # until the Outcome page is seen

@@ -19,6 +19,7 @@ from lexico_core.present.markup import Content, tag
 
 from . import session
 from .components import component
+from .links import parameters_of
 
 Row = tuple[Any, ...]
 
@@ -62,9 +63,11 @@ def page_path(page: str) -> Path:
     return Path(__file__).parent.parent / f"{page}.py"
 
 
-def share_link(page: str = "", **parameters: str) -> None:
+def share_link(page: str = "", lesson: str | None = None) -> None:
     address = urljoin(st.context.url or "http://localhost:8501/", page or ".")
-    st.code(f"{address}?{urlencode(session.link_parameters() | parameters)}", language=None, wrap_lines=True)
+    st.code(
+        f"{address}?{urlencode(parameters_of(session.visitor(), lesson))}", language=None, wrap_lines=True
+    )
 
 
 def control(

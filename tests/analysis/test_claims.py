@@ -179,6 +179,23 @@ def test_one_wave_later_is_the_same_tree_on_shifted_columns_of_held_out_people()
         validations(workspace, changed(study, "outcome", column="union_1987"))
 
 
+def test_one_site_gets_a_real_interval_and_the_own_file_is_no_validation():
+    workspace, study = open_frame(FRAME.assign(site_id=np.arange(900) % 6), "heart_disease")
+    (found,) = validations(workspace, replace(study, paper=Paper(site=Condition("site_id", "=", "2"))))
+    score, low, high = map(float, re.findall(r"[\d.]+", found.table()[1][1]))
+    assert (study.design.cluster, low < score < high) == ("site_id", True)
+    with pytest.raises(InputError, match="own"):
+        validations(workspace, study, workspace.table)
+
+
+def test_one_outcome_does_not_predict_another_and_the_cutoff_gives_no_count_back():
+    frame = FRAME.assign(twin=FRAME["heart_disease"], rare=np.arange(900) % 300 == 7)
+    workspace, study = open_frame(frame, "heart_disease")
+    assert float(several_outcomes(workspace, changed(study, "paper", other_outcomes=("twin",)))[2][2]) < 0.8
+    workspace, study = open_frame(frame, "rare")
+    assert "above a risk of" not in report(study, workspace.compare(study))
+
+
 def test_several_outcomes_give_wins_and_ranks():
     workspace, study = open_frame(FRAME, "heart_disease")
     *rows, wins, ranks = several_outcomes(

@@ -98,8 +98,8 @@ def test_zooming_keeps_the_selected_node_in_sight(visit):
     for _ in range(5):
         pane.get_by_label("Zoom in").click()
     frame, node = pane.bounding_box(), pane.locator(".selected").bounding_box()
-    assert frame["x"] < node["x"] < frame["x"] + frame["width"]
-    assert frame["y"] < node["y"] < frame["y"] + frame["height"]
+    assert frame["x"] < node["x"] + node["width"] / 2 < frame["x"] + frame["width"]
+    assert frame["y"] < node["y"] + node["height"] / 2 < frame["y"] + frame["height"]
 
 
 def test_click_collapse_and_zoom_survive_a_slider_move(visit):
@@ -123,12 +123,71 @@ def test_click_collapse_and_zoom_survive_a_slider_move(visit):
     expect(visitor.node("rn")).to_have_class("selected")
 
 
+def smallest_text(visitor):
+    return visitor.page.locator("[data-tree] svg text").evaluate_all(
+        "texts => Math.min(...texts.map(text => text.getScreenCTM().a * text.getAttribute('font-size')))"
+    )
+
+
 def test_a_large_tree_opens_folded_and_readable(visit):
     visitor = visit("?max_depth=30&min_samples_leaf=1")
-    expect(visitor.nodes()).to_have_count(15)
-    assert visitor.node("ryyy").bounding_box()["width"] > 70
-    visitor.node("ryyy").locator("[data-toggle]").click()
-    expect(visitor.nodes()).to_have_count(17)
+    visitor.page.set_viewport_size({"width": 1280, "height": 720})
+    n_nodes = visitor.nodes().count()
+    visitor.page.locator('[data-tree="lexico"] [data-toggle="open"]').first.click()
+    expect(visitor.nodes()).to_have_count(n_nodes + 2)
+    visitor.press("Next difference")
+    expect(visitor.page.locator("[data-explanation]")).to_be_in_viewport()
+    expect(visitor.page.locator('[data-tree="lexico"] .selected')).to_be_visible()
+    assert smallest_text(visitor) >= 10.99
+    visitor.pick("Show", "As outlines")
+    visitor.page.locator('[data-pick="lexico,ry"]').click()
+    expect(visitor.page.locator('[data-pick="lexico,ry"]')).to_have_class("lit")
+
+
+def test_an_edit_is_marked_undone_and_kept_in_the_address(visit):
+    visitor = visit("?example=wages")
+    before = questions(visitor)
+    visitor.node("rn").click()
+    visitor.press("Change this node")
+    visitor.press("Make it a leaf")
+    expect(visitor.node("rn")).to_contain_text("edit")
+    expect(visitor.page.locator("[data-edits]")).to_contain_text("no longer independent")
+    other = visit(visitor.page.url.split("/", 3)[3])
+    assert questions(other) == questions(visitor) != before
+    expect(other.node("rn")).to_have_class("selected")
+    other.press("Undo edit")
+    assert questions(other) == before
+
+
+def test_a_lessons_link_restores_its_view_and_a_mistyped_one_says_so(visit):
+    visitor = visit("learn?lesson=when")
+    visitor.slider("The wave that truly").press("Home")
+    expect(visitor.page.get_by_text("Recency hurts")).to_be_visible()
+    visitor.settle()
+    expect(visit(visitor.page.url.split("/", 3)[3]).page.get_by_text("Recency hurts")).to_be_visible()
+    expect(visit("?max_dept=2").page.get_by_role("alert")).to_contain_text("max_dept")
+
+
+def test_a_reload_keeps_the_work_for_that_tab_alone(visit):
+    visitor, file = visit("data"), as_file(simulate_cohort(300, seed=3).frame)
+    visitor.upload(file)
+    visitor.go("Trees")
+    visitor.type("Typed value", "0.07")
+    visitor.page.reload()
+    expect(visitor.page.get_by_label("Typed value")).to_have_value("0.07")
+    expect(visitor.page.get_by_text("mine.csv")).to_be_visible()
+    assert "?" not in visitor.page.url
+    assert "mine.csv" not in visit().page.locator("body").inner_text()
+    visitor.settle()
+    visitor.page.evaluate(
+        "sessionStorage.lexico = JSON.stringify({...JSON.parse(sessionStorage.lexico), token: 'gone'})"
+    )
+    visitor.page.reload()
+    expect(visitor.page.get_by_text("Upload mine.csv again")).to_be_visible()
+    visitor.go("Data")
+    visitor.upload(file)
+    visitor.go("Trees")
+    expect(visitor.page.get_by_label("Typed value")).to_have_value("0.07")
 
 
 def test_a_column_is_switched_off_in_its_table(visit):
@@ -271,7 +330,9 @@ def test_long_work_survives_a_page_switch_and_can_be_cancelled(visit):
     visitor = visit("evaluate")
     visitor.page.get_by_text("Forests", exact=True).click()
     visitor.settle()
+    visitor.press("More settings")
     visitor.type("Repeats", "20")
+    visitor.page.keyboard.press("Escape")
     visitor.page.get_by_role("button", name="Cross-validate").click()
     expect(visitor.page.get_by_text("Working:")).to_be_visible()
     visitor.go("Data")

@@ -109,6 +109,10 @@ def notes(app, kind):
     ]
 
 
+def pictures(app):
+    return [part for part in app.get("bidi_component") if part.proto.component_name != "keeper"]
+
+
 def visitor(app):
     return app.session_state["visitor"]
 
@@ -118,6 +122,7 @@ def visit(app, workspace=None, study=None, **state):
         state["visitor"] = Visitor(workspace, study)
     for key, value in state.items():
         app.session_state[key] = value
+    app.query_params.clear()  # as a change of page does
     app.run()
     state.pop("visitor", None)
     if app.get("progress"):
@@ -139,7 +144,7 @@ def test_every_page_gives_a_result_or_a_sentence(app, name):
         if problems:
             refusals[state["page"]] = problems[0]
         elif state["page"] not in ("data", "waves", "columns", "export"):
-            assert app.get("bidi_component"), state
+            assert pictures(app), state
     pages, cause = REFUSALS.get(name, ("", ""))
     assert set(refusals) == set(pages.split())
     assert all(cause in refusal for refusal in refusals.values())
@@ -148,15 +153,15 @@ def test_every_page_gives_a_result_or_a_sentence(app, name):
 @pytest.mark.parametrize("lesson", [*LESSONS, "when", "oblique", "censoring"])
 def test_every_lesson_works_at_both_ends_of_its_sliders(app, lesson):
     visit(app, page="learn", lesson=lesson)
-    before = [component.proto.json for component in app.get("bidi_component")]
+    before = [component.proto.json for component in pictures(app)]
     seen = [before]
     for index in range(len(app.select_slider)):
         for end in (0, -1):
             slider = app.select_slider[index]
             visitor(app).lesson_values[slider.label] = parsed(slider.options[end])
-            seen.append([component.proto.json for component in visit(app).get("bidi_component")])
+            seen.append([component.proto.json for component in pictures(visit(app))])
             assert not notes(app, "problem")
-    assert any(pictures != before for pictures in seen)
+    assert any(shown != before for shown in seen)
 
 
 def parsed(option):
@@ -179,22 +184,19 @@ def test_a_refused_file_leaves_the_study_and_a_new_one_leaves_nothing_stale(app)
 def test_forests_of_a_numeric_outcome_are_compared_swept_and_drawn(app):
     workspace, study = open_frame(BASE, "cholesterol_w4")
     visit(app, workspace, changed(study, "plan", forests=True, n_trees=5, repeats=1), page="evaluate")
-    assert "R²" in json.loads(press(app, "Cross-validate").get("bidi_component")[0].proto.json)["content"]
+    assert "R²" in json.loads(pictures(press(app, "Cross-validate"))[0].proto.json)["content"]
     visit(app, section="Trade-off").button[0].click()
     assert visit(app, section="Trade-off").button[0].label == "Choose for me"
-    assert "Tree 1 of 5" in visit(app, section="One tree of the forest").get("bidi_component")[0].proto.json
+    assert "Tree 1 of 5" in pictures(visit(app, section="One tree of the forest"))[0].proto.json
 
 
 def test_a_site_and_several_outcomes_are_one_control_each(app):
     visit(app, *open_frame(BASE, "heart_disease"), page="evaluate", section="Validation")
     app.text_input[0].set_value("age > 66")
-    assert (
-        "Validation on the group with age"
-        in visit(app, section="Validation").get("bidi_component")[0].proto.json
-    )
+    assert "Validation on the group with age" in pictures(visit(app, section="Validation"))[0].proto.json
     visit(app, section="Several outcomes").multiselect[0].select("smoker_w4")
     visit(app, section="Several outcomes").button[0].click()
-    assert "Mean rank" in visit(app, section="Several outcomes").get("bidi_component")[0].proto.json
+    assert "Mean rank" in pictures(visit(app, section="Several outcomes"))[0].proto.json
 
 
 def test_replaced_and_refused_uploads_are_freed(app):

@@ -15,6 +15,7 @@ from lexico_core.export.code import predict_code
 from lexico_core.export.tables import rule_table, score_table
 from lexico_core.models.fitting import predictions
 from lexico_core.study import Plan, Study
+from tests.cohorts import long
 from tests.studies import changed, open_frame
 
 FRAME = simulate_cohort(800, dropout=0).frame
@@ -112,6 +113,16 @@ def test_a_whole_weight_scores_as_so_many_copies(question):
     copies = np.random.default_rng(0).integers(1, 4, len(cohort.y))
     expected = cohort.outcome.performance(cohort.y.repeat(copies), predicted.repeat(copies, axis=0))
     assert cohort.outcome.performance(cohort.y, predicted, None, copies / 7) == pytest.approx(expected)
+
+
+def test_a_weight_or_a_household_that_changes_counts_at_its_first_wave():
+    rows = long(200).assign(
+        survey_weight=lambda f: np.arange(len(f)) % 7 + 1.5,
+        household_id=lambda f: f["pid"] // 2 + 500 * (f["visit"] > 2),
+    )
+    workspace, study = open_frame(rows, "ill")
+    assert (study.design.cluster, study.design.weight) == ("household_id_1", "survey_weight_1")
+    assert not any(name.startswith(("survey", "house")) for name in workspace.cohort(study).predictors)
 
 
 def test_leaves_tables_and_code_follow_the_cutoff():

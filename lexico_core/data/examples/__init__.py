@@ -32,6 +32,7 @@ EXAMPLES = {
         "MIT",
         Outcome(OUTCOME),
         Settings(threshold_gain=0.01),
+        treatments=(Treatment("grip_strength", real_values=("-1",)),),
     ),
     "wages": Example(
         "Wage panel",

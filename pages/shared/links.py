@@ -1,0 +1,72 @@
+"""The address of a view. It says nothing of uploaded data."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from dataclasses import asdict, replace
+from functools import cache
+
+from lexico_core import text
+from lexico_core.errors import InputError
+from lexico_core.models import PAIR
+from lexico_core.study import Settings, Study, checked
+from lexico_core.workspace import open_example
+
+from .visitor import Visitor
+
+_IN_A_LESSON = "at."
+_MOST_BYTES = 1_000_000
+
+
+@cache
+def _as_it_comes(example: str) -> Study:
+    return open_example(example)[1]
+
+
+def parameters_of(visitor: Visitor, lesson: str | None = None) -> dict[str, str]:
+    """Settings stay readable. Any other choice on an example packs the whole study into `study`."""
+    study, found = visitor.study, {}
+    if example := study.source.example:
+        usual = _as_it_comes(example)
+        found = {k: str(v) for k, v in asdict(study.settings).items() if v != getattr(usual.settings, k)}
+        if replace(study, settings=usual.settings) != usual:
+            found["study"] = urlsafe_b64encode(zlib.compress(study.to_json().encode())).decode()
+        found |= {"node": ",".join(map(str, visitor.selected))} if visitor.selected[1] else {}
+        found |= {"view": visitor.view} if visitor.view != "both" else {}
+        found = {"example": example} | found if found or example != "ageing" else {}
+    if lesson:
+        values = visitor.lesson_values.items() if example else ()
+        found |= {"lesson": lesson} | {_IN_A_LESSON + label: json.dumps(value) for label, value in values}
+    return found
+
+
+def follow(visitor: Visitor, parameters: dict[str, str]) -> None:
+    """Take a link's choices. Its example is loaded already."""
+    settings = {name: value for name, value in parameters.items() if name in asdict(Settings())}
+    in_lesson = {name: value for name, value in parameters.items() if name.startswith(_IN_A_LESSON)}
+    try:
+        if "study" in parameters:
+            packed = urlsafe_b64decode(parameters["study"])
+            study = Study.from_json(zlib.decompressobj().decompress(packed, _MOST_BYTES))
+            if study.source.digest != visitor.study.source.digest:
+                raise ValueError
+            visitor.study = study
+        visitor.lesson_values = {
+            name.removeprefix(_IN_A_LESSON): json.loads(v) for name, v in in_lesson.items()
+        }
+    except (ValueError, zlib.error) as error:
+        raise InputError("This link is damaged or cut short, so the example opens as it comes.") from error
+    visitor.study = replace(
+        visitor.study, settings=checked(Settings, asdict(visitor.study.settings) | settings)
+    )
+    tree, _, address = parameters.get("node", "").partition(",")
+    visitor.selected = (tree, address) if address else visitor.selected
+    visitor.view = parameters["view"] if parameters.get("view") in (*PAIR, "outline") else "both"
+    if unknown := sorted(
+        parameters.keys() - {*settings, *in_lesson, "example", "study", "node", "view", "lesson"}
+    ):
+        raise InputError(
+            f"The link has {text.quoted(unknown)}, which is no setting. The rest of it was used."
+        )

@@ -7,12 +7,12 @@ from benchmarks.browser import Visitor, launch, serve
 FOLDER = Path(__file__).parent.parent / "docs" / "images"
 # The address, and the top and height of the part to keep.
 PICTURES = {
-    "trees": ("", 0, 740),
-    "inspector": ("", 790, 790),
-    "data": ("data?example=liver", 515, 540),
-    "waves": ("waves", 0, 650),
-    "outcome": ("outcome?example=wages", 60, 400),
-    "evaluate": ("evaluate?example=wages", 0, 810),
+    "trees": ("", 0, 760),
+    "inspector": ("", 800, 790),
+    "data": ("data?example=liver", 530, 540),
+    "waves": ("waves", 0, 690),
+    "outcome": ("outcome?example=wages", 60, 440),
+    "evaluate": ("evaluate?example=wages", 0, 760),
 }
 
 if __name__ == "__main__":

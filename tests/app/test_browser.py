@@ -138,7 +138,7 @@ def test_a_large_tree_opens_folded_and_readable(visit):
     visitor.press("Next difference")
     expect(visitor.page.locator("[data-explanation]")).to_be_in_viewport()
     expect(visitor.page.locator('[data-tree="lexico"] .selected')).to_be_visible()
-    assert smallest_text(visitor) >= 10.99
+    assert smallest_text(visitor) == pytest.approx(11, abs=0.1)
     visitor.pick("Show", "As outlines")
     visitor.page.locator('[data-pick="lexico,ry"]').click()
     expect(visitor.page.locator('[data-pick="lexico,ry"]')).to_have_class("lit")

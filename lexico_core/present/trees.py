@@ -89,7 +89,7 @@ class _Painter:
         return bool(self.tree.is_split[place.node])
 
     def top(self, place: Place) -> float:
-        return 20 + place.depth * (self.split_height + _LEVEL_GAP)
+        return 20 + place.depth * (max(self.split_height, self.leaf_height - 8) + _LEVEL_GAP)
 
     def height(self, place: Place) -> float:
         return self.split_height if self.is_split(place) else self.leaf_height

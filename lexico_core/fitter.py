@@ -15,9 +15,9 @@ from .analysis.results import Evaluation
 from .background import Background
 from .cohort.cohort import Cohort
 from .engine.growing import Problem
-from .engine.tree import Indices, Tree
+from .engine.tree import Indices, Tree, columns_used
 from .memo import Memo
-from .models import LEXICO, SKLEARN, fitting
+from .models import LEXICO, SKLEARN, fitting, pair_of
 from .models.families import Training, family_of
 from .models.styles import style_of
 from .rules import FixedBand, TopScore
@@ -102,9 +102,11 @@ class Fitter:
             return {key: [fitted.tree] for key, fitted in self.compare(study).trees.items()}
         key = self._cohort_of(study), self.settings(study), study.plan
         training = Training(*key, self.hold_out(study)[0])
-        return self._memo.keep(
-            "ensembles", key, lambda: {LEXICO.key: training.ours[0], SKLEARN.key: training.theirs}
-        )
+        return self._memo.keep("ensembles", key, lambda: pair_of(training))
+
+    def columns_used(self, study: Study) -> list[int]:
+        """Those that either of the `predictors` asks about."""
+        return columns_used(tree for trees in self.predictors(study).values() for tree in trees)
 
     def forest_member(self, study: Study, index: int) -> tuple[FittedTree, Problem]:
         """One tree of the lexicographic forest on the training people. Its own people are those it drew."""

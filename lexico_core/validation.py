@@ -21,9 +21,9 @@ from .cohort.design import known_column
 from .cohort.new_people import new_people, read_as_the_study, values_of
 from .data.reading import Table
 from .drafting.outcome_choice import outcome_for
-from .engine.tree import Floats, Indices, Tree
+from .engine.tree import Floats, Indices
 from .errors import InputError
-from .models import LEXICO, MODELS, SKLEARN
+from .models import LEXICO, MODELS, pair_of
 from .models.families import Training, family_of
 from .models.fitting import cutoff_for, predictions
 from .outcomes.time import TimeToEvent
@@ -108,13 +108,11 @@ def _validation(
             f"In {about} the outcome has {text.quoted(people.classes)}, "
             f"but the study's has {text.quoted(cohort.classes)}."
         )
-    models: dict[str, list[Tree]]
     if train is None:
         train, models = workspace.fitter.hold_out(study)[0], workspace.fitter.predictors(study)
     else:
         settings = tuned_for(LEXICO, cohort, settings, study.plan, train) if study.plan.tuned else settings
-        training = Training(cohort, settings, study.plan, train)
-        models = {LEXICO.key: training.ours[0], SKLEARN.key: training.theirs}
+        models = pair_of(Training(cohort, settings, study.plan, train))
     how = cohort, train, bool(settings.class_weight), cutoff_for(cohort, settings, train)
     return Validation(
         about,
@@ -154,9 +152,8 @@ def _on_a_file(workspace: Workspace, study: Study, table: Table) -> Validation:
         raise InputError(
             f"{table.name or 'The second file'} cannot be used for validation. {error}"
         ) from error
-    models = workspace.fitter.predictors(study).values()
-    used = np.unique(np.concatenate([tree.uses()[1] for trees in models for tree in trees]))
-    X = new_people(table, study, workspace.people(study), cohort, used.tolist()).X[people.rows]
+    used = workspace.fitter.columns_used(study)
+    X = new_people(table, study, workspace.people(study), cohort, used).X[people.rows]
     return _validation(table.name or "the second file", workspace, study, people, X)
 
 
@@ -189,9 +186,7 @@ def _a_wave_later(workspace: Workspace, study: Study) -> Validation:
         is_new &= ~np.isin(later.sampling.clusters, later.sampling.clusters[~is_new])
     people = later.subset(range(len(later.features)), np.flatnonzero(is_new))
     frame, X = workspace.people(study).table.frame, np.zeros((len(people.y), len(cohort.features)))
-    for index in {
-        int(c) for trees in workspace.fitter.predictors(study).values() for t in trees for c in t.uses()[1]
-    }:
+    for index in workspace.fitter.columns_used(study):
         feature = cohort.features[index]
         if feature.wave is not None and feature.column not in following:
             raise InputError(f"The trees use “{feature.column}”, which was not measured a wave later.")

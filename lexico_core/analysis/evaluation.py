@@ -65,9 +65,7 @@ def evaluate(cohort: Cohort, settings: Settings, plan: Plan, progress: Progress 
         own = [fold[key] for fold in results]
         scores[key] = {name: np.array([fold.scores[name] for fold in own]) for name in own[0].scores}
         for place, (_, test) in enumerate(folds):
-            scores[key][main][place] = outcome.share_of_pooled(
-                cohort.y, cohort.weights(), test, scores[key][main][place], n_folds
-            )
+            scores[key][main][place] = cohort.share_of_pooled(scores[key][main][place], test, n_folds)
         if not np.isnan(scores[key]["newest_wave_share"]).all():
             usage[key] = mean_of_known(np.array([fold.usage for fold in own]))
         if MODELS[key].fit:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..cohort.cohort import Cohort
-from ..engine.tree import Floats, Indices, Tree
+from ..engine.tree import Floats, Indices, Tree, columns_used
 from ..models.families import Training
 from ..study import Plan, Settings
 from .resampling import Estimate, Progress, drawn_for_training, estimate, make_folds, run_all
@@ -70,7 +70,7 @@ def _one_fold(
 
     def score(trees: list[Tree], X: Floats) -> float:
         own = outcome.main_score(trees, X, cohort.y[test], cohort.weights(test))
-        return outcome.share_of_pooled(cohort.y, cohort.weights(), test, own, n_folds)
+        return cohort.share_of_pooled(own, test, n_folds)
 
     def grown(on: Cohort) -> list[Tree]:
         return Training(on, settings, plan, train).at(settings.threshold_gain)
@@ -78,7 +78,7 @@ def _one_fold(
     shorter = map(cohort.since, range(len(cohort.waves) - 1, 0, -1))
     scores = [score(grown(on), on.X[test]) for on in shorter]
     trees, X = grown(cohort), cohort.X[test]
-    whole, used = score(trees, X), np.concatenate([tree.uses()[1] for tree in trees])
+    whole, used = score(trees, X), columns_used(trees)
     scores += [whole] if cohort.waves else []
     order = np.random.default_rng(settings.seed).permutation(len(test))
     for columns in groups:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..cohort.coding import Coding
 from ..cohort.cohort import Cohort
-from ..engine.tree import Floats, Tree
+from ..engine.tree import Floats, Tree, columns_used
 from .fitted import FittedTree
 
 
@@ -51,7 +51,7 @@ class Person:
     def values(self, trees: Sequence[FittedTree], most: int) -> dict[str, tuple[str, Coding, float | None]]:
         """The name, coding and value of each column that the trees use; of many, those on the paths."""
         features = self.cohort.features
-        used = sorted({int(column) for fitted in trees for column in fitted.tree.uses()[1]})
+        used = columns_used(fitted.tree for fitted in trees)
         if len(used) > most:  # those of the unedited person come first, so that an edit moves no field
             people = Person(self.cohort, self.index), self
             paths = ((f.tree, f.tree.path_to(person.leaf(f.tree))) for person in people for f in trees)

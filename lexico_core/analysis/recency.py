@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..cohort.cohort import Cohort
-from ..engine.tree import Floats, Tree
+from ..engine.tree import Floats, Tree, columns_used
 from ..outcomes.measures import ratio
 
 _NAMES = {
@@ -38,9 +38,7 @@ def wave_usage(cohort: Cohort, trees: Sequence[Tree], by_people: bool = False) -
 def recency(cohort: Cohort, trees: Sequence[Tree]) -> dict[str, float]:
     """Over the splits on wave columns. Waves count from 1."""
     usage = wave_usage(cohort, trees)[:-1]
-    used = (
-        cohort.features[column] for column in np.unique(np.concatenate([tree.uses()[1] for tree in trees]))
-    )
+    used = (cohort.features[column] for column in columns_used(trees))
     return {
         "newest_wave_share": ratio(usage[-1:].sum(), usage.sum()),
         "mean_wave": ratio(float(usage @ np.arange(1, len(usage) + 1)), usage.sum()),

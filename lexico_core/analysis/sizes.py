@@ -27,9 +27,7 @@ def pruning_curve(
         sized = (replace(problem, limits=replace(problem.limits, max_leaf_nodes=size)) for size in sizes)
         people = cohort.X[test], cohort.y[test], cohort.weights(test)
         own = np.array([outcome.main_score([p.tree(settings.threshold_gain)], *people) for p in sized])
-        return outcome.share_of_pooled(
-            cohort.y[rows], cohort.weights(rows), np.flatnonzero(np.isin(rows, test)), own, n_folds
-        )
+        return cohort.share_of_pooled(own, test, n_folds, rows)
 
     scores = np.array(run_all(score, folds, progress)).T
     return {size: estimate(own, n_folds) for size, own in zip(sizes, scores, strict=True)}

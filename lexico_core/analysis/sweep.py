@@ -93,10 +93,7 @@ def sweep(
     tasks = [(cohort, settings, plan, tuple(thresholds), depths, *fold) for fold in folds]
     results = np.array(run_all(_sweep_fold, tasks, progress))
     for result, (_, test) in zip(results, folds, strict=True):
-        place = np.flatnonzero(np.isin(rows, test))
-        result[..., 0] = cohort.outcome.share_of_pooled(
-            cohort.y[rows], cohort.weights(rows), place, result[..., 0], n_folds
-        )
+        result[..., 0] = cohort.share_of_pooled(result[..., 0], test, n_folds, rows)
     key = cohort.outcome.main_measure
     return Sweep(
         key,

@@ -62,6 +62,13 @@ class Cohort:
         """The survey weights, whose mean is 1; without any, ones."""
         return (np.ones(len(self.y)) if self.sampling.weights is None else self.sampling.weights)[rows]
 
+    def share_of_pooled(self, scores: Any, test: Indices, n_folds: int, rows: Indices | None = None) -> Any:
+        """A fold's main scores, for a mean over the folds of `rows`, by default everyone."""
+        if rows is None:
+            return self.outcome.share_of_pooled(self.y, self.weights(), test, scores, n_folds)
+        places = np.flatnonzero(np.isin(rows, test))
+        return self.outcome.share_of_pooled(self.y[rows], self.weights(rows), places, scores, n_folds)
+
     def performance(self, rows: Indices, predicted: Floats, votes: Floats | None = None) -> dict[str, float]:
         return self.outcome.performance(self.y[rows], predicted, votes, self.weights(rows))
 

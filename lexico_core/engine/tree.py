@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -205,3 +206,8 @@ class Tree:
             "term_columns": np.where(split[:, None], self.term_columns, -1),
         }
         return Tree(self.n_features, **{name: array[kept] for name, array in arrays.items()})
+
+
+def columns_used(trees: Iterable[Tree]) -> list[int]:
+    """The columns that any of these trees asks about, ascending."""
+    return np.unique(np.concatenate([tree.uses()[1] for tree in trees])).tolist()

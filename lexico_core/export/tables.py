@@ -95,8 +95,7 @@ def score_table(workspace: Workspace, study: Study, table: Table) -> pd.DataFram
     study = workspace.drafter.adopt(study)
     comparison, cohort = workspace.compare(study), workspace.cohort(study)
     models = workspace.fitter.predictors(study)
-    used = np.unique(np.concatenate([tree.uses()[1] for trees in models.values() for tree in trees]))
-    people = new_people(table, study, workspace.people(study), cohort, used.tolist())
+    people = new_people(table, study, workspace.people(study), cohort, workspace.fitter.columns_used(study))
 
     columns: dict[str, object] = {"values missing": people.n_missing.astype(int)}
     for key, trees in models.items():

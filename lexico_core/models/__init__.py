@@ -76,3 +76,7 @@ _BASELINES = (
 )
 MODELS = {model.key: model for model in (LEXICO, ZERO, SKLEARN, NEWEST, *_BASELINES)}
 PAIR = LEXICO.key, SKLEARN.key  # the two that are drawn side by side
+
+
+def pair_of(training: Training) -> dict[str, list[Tree]]:
+    return {LEXICO.key: training.ours[0], SKLEARN.key: training.theirs}

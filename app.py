@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.shared.server import lifespan
+from pages.shared.server import lifespan, load_libraries
 
 PAGES = {
     "data": ("Data", "upload_file"),
@@ -28,7 +28,8 @@ def main() -> None:
         for name, (title, icon) in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
-    from pages.shared.frame import page_frame  # after the navigation is drawn: it loads scikit-learn
+    load_libraries()  # after the navigation is drawn, because it takes a second
+    from pages.shared.frame import page_frame
 
     with page_frame(page.url_path):
         page.run()

@@ -55,6 +55,7 @@ def responses(visitor: Visitor) -> dict[str, float]:
         "`threshold_gain` move": [],
         "node click": [],
         "depth move, our tree": [],
+        "edit": [],
     }
     for turn in range(15):
         times["`threshold_gain` move"].append(
@@ -69,6 +70,14 @@ def responses(visitor: Visitor) -> dict[str, float]:
     for turn in range(6):
         times["depth move, our tree"].append(timed_slide(visitor, "Depth", (3 / 11, 2 / 11)[turn % 2], _TREE))
         visitor.settle()
+    visitor.node("rn").click()
+    for _ in range(5):
+        visitor.press("Change this node")
+        visitor.page.locator(_TREE).evaluate(WATCH)
+        visitor.press("Make it a leaf")
+        times["edit"].append(visitor.page.evaluate("window.watched"))
+        visitor.page.keyboard.press("Escape")
+        visitor.press("Undo edit")
     return {name: median(values) for name, values in times.items()}
 
 

@@ -133,9 +133,11 @@ if study.edits:
     note("These scores are of the rule alone. Edits by hand cannot be repeated inside each fold.", "caution")
 
 names = ["Comparison", "Trade-off", "One tree of the forest" if is_ensemble else "Stability"]
-comparing, trading, third, back, validating, several = st.tabs(
-    [*names, "How far back", "Validation", "Several outcomes"], key="section", on_change="rerun"
-)
+names += ["How far back", "Validation", "Several outcomes"]
+if st.session_state.get("section") not in names and session.visitor().tab in names:
+    st.session_state["section"] = session.visitor().tab
+tabs = comparing, trading, third, back, validating, several = st.tabs(names, key="section", on_change="rerun")
+session.visitor().tab = next((name for name, tab in zip(names[1:], tabs[1:], strict=True) if tab.open), "")
 if comparing.open:
     with comparing:
         if evaluation := evaluation_job():

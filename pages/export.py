@@ -23,7 +23,7 @@ from pages.shared.controls import VIEWS
 from pages.shared.evidence import evaluation_job, evidence_so_far
 from pages.shared.uploads import uploader
 from pages.shared.visitor import Upload
-from pages.shared.widgets import control, note
+from pages.shared.widgets import control, link, note
 
 workspace, study = session.workspace(), session.study()
 
@@ -153,3 +153,4 @@ with st.container(border=True):
             note(" ".join(said), "caution" if len(said) > 1 else "plain")
             st.dataframe(scored.head(100), height=215, hide_index=True)
             download("Predictions", partial(to_csv, scored), "predictions.csv", type="primary")
+link("outcome", "Next: ask another question of this data")

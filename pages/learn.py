@@ -1,11 +1,13 @@
 """Short lessons, computed live by the real engine."""
 
+from functools import partial
+
 import streamlit as st
 
 from lexico_core.errors import InputError
 from pages.lessons import LESSONS
 from pages.shared import session
-from pages.shared.widgets import control, note, share_link
+from pages.shared.widgets import action, control, link, note, share_link
 
 asked = st.query_params.get("lesson", st.session_state.get("lesson", "anatomy"))
 if asked not in LESSONS:
@@ -17,17 +19,18 @@ lesson, titles = (
 )
 uses_study = lesson.suits_any_study and st.session_state.get("learn on study", False)
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    control(
-        st.segmented_control,
-        "Lesson",
-        key,
-        lambda name: st.query_params.update(lesson=name),
-        list(LESSONS),
-        format_func=titles.get,
-        required=True,
-        label_visibility="collapsed",
-    )
+control(
+    st.segmented_control,
+    "Lesson",
+    key,
+    lambda name: st.query_params.update(lesson=name),
+    list(LESSONS),
+    format_func=titles.get,
+    required=True,
+    label_visibility="collapsed",
+)
+with st.container(horizontal=True, vertical_alignment="center", key="takeaway"):
+    st.subheader(lesson.takeaway, anchor=False)
     control(
         st.toggle,
         "Use my study",
@@ -38,8 +41,13 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     with st.popover("Link", icon=":material/link:"):
         share_link("learn", lesson=key)
-with st.container(key="takeaway"):
-    st.subheader(lesson.takeaway, anchor=False)
+    keys = list(LESSONS)
+    if key == keys[-1]:
+        link("trees", "Next: the trees")
+    else:
+        action(
+            "Next", partial(st.query_params.update, lesson=keys[keys.index(key) + 1]), icon="arrow_forward"
+        )
 
 cohort = session.cohort() if uses_study else lesson.table()
 if not cohort.outcome.classes:

@@ -84,7 +84,7 @@ def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tupl
         room = max(drawing.width, text_width(title, 18))
         parts.append(label(width + room / 2, 28, title, size=17, font_weight=700))
         shift = width + (room - drawing.width) / 2 - drawing.left
-        parts.append(tag("g", drawing.body, transform=f"translate({shift:.1f} 36)", data_tree=key))
+        parts.append(tag("g", drawing.parts, transform=f"translate({shift:.1f} 36)", data_tree=key))
         width, bottom = width + room + 2 * _MARGIN, max(bottom, drawing.height + 44)
     width = max(width - _MARGIN, 420)
 

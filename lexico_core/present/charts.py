@@ -145,12 +145,14 @@ class Plot:
         frame.append(
             label(-self.bottom / 2, 11, clipped(self.y.title, self.bottom, 12), transform="rotate(-90)")
         )
-        return _svg(self.width, self.height, tag("g", frame, opacity=0.8), self.marks)
+        return sized_svg(self.width, self.height, tag("g", frame, opacity=0.8), self.marks)
 
 
-def _svg(width: float, height: float, *contents: Content) -> Markup:
+def sized_svg(width: float, height: float, *contents: Content) -> Markup:
+    """It never shrinks so far that text of size 12 has fewer than 11 pixels."""
     box = f"0 0 {width:.0f} {height:.0f}"
-    return tag("svg", contents, viewBox=box, role="img", style=f"width:100%;max-width:{width * 1.25:.0f}px")
+    size = f"width:100%;min-width:{math.ceil(width * 11 / 12)}px;max-width:{width * 1.25:.0f}px"
+    return tag("svg", contents, viewBox=box, role="img", style=size)
 
 
 def heat_map(
@@ -190,15 +192,13 @@ def heat_map(
                 "g",
                 hint(f"{rows[i]}, {columns[j]}: {words}"),
                 tag("rect", fill=colours.ACCENT, fill_opacity=0.06 + 0.94 * strength, **cell),
-                label(x + step / 2, y + 15, words, size=11, fill=ink)
-                if text_width(words, 11) < step
-                else None,
+                label(x + step / 2, y + 15, words, fill=ink) if text_width(words, 12) < step + 2 else None,
                 data_pick=pick(i, j) if pick else None,
             )
         )
         if outlined and (i, j) in outlined:
             frames.append(tag("rect", fill="none", stroke=outlined[i, j], stroke_width=2.5, **cell))
-    return _svg(width, top + len(rows) * height + 4, marks, frames)
+    return sized_svg(width, top + len(rows) * height + 4, marks, frames)
 
 
 def share_bars(
@@ -223,13 +223,12 @@ def share_bars(
                         x + size / 2,
                         y + 13,
                         f"{share:.0%}",
-                        size=11,
                         fill=colours.ink_on(colour),
                         pointer_events="none",
                     )
                 )
             x += size
-    return _svg(width, len(bars) * 20 - 3, marks)
+    return sized_svg(width, len(bars) * 20 - 3, marks)
 
 
 def count_bars(bars: Sequence[tuple[str, float | None, str]], width: int = 420) -> Markup:
@@ -250,4 +249,4 @@ def count_bars(bars: Sequence[tuple[str, float | None, str]], width: int = 420) 
         ]
         for i, (name, count, colour) in enumerate(bars)
     ]
-    return _svg(width, len(bars) * 26, marks)
+    return sized_svg(width, len(bars) * 26, marks)

@@ -17,7 +17,7 @@ from .markup import Markup, figure, legend, table, tag
 from .trees import legend_entries
 
 
-def headline(ours: FittedTree, comparison: Comparison | None) -> Markup:
+def headline(ours: FittedTree, comparison: Comparison | None, question: str | None = None) -> Markup:
     """Without a comparison, scikit-learn's tree is still growing."""
     cohort = ours.cohort
     trees = list(comparison.trees.values()) if comparison else [ours]
@@ -40,7 +40,7 @@ def headline(ours: FittedTree, comparison: Comparison | None) -> Markup:
         tag(
             "div",
             tag("p", sentence, class_="lead", data_summary=""),
-            tag("p", detail + cohort.question, class_="quiet"),
+            tag("p", detail + (question or cohort.question), class_="quiet"),
             tag("p", comparison.on_edits, data_edits="") if comparison and ours.edits else None,
         ),
         held_out_scores(trees),

@@ -43,12 +43,14 @@ def lay_out(
     )
 
 
-def folds_to_fit(fitted: FittedTree, width: float, depth: int, first: Collection[int]) -> dict[str, bool]:
-    """Open as much as fits in this width and depth, level by level. In a level, the `first` nodes lead."""
+def folds_to_fit(
+    fitted: FittedTree, width: float, depth: int, needed: Collection[int], *preferred: Collection[int]
+) -> dict[str, bool]:
+    """Open the `needed` nodes, and then level by level as much as fits in this width and depth."""
     opened: set[str] = set()
 
     def placed() -> list[Place]:
-        return _placed(fitted, lambda node, address: address in opened)
+        return _placed(fitted, lambda node, address: address in opened or node in needed)
 
     for level in range(depth):
         splits = [place for place in placed() if place.depth == level and fitted.tree.is_split[place.node]]
@@ -56,7 +58,7 @@ def folds_to_fit(fitted: FittedTree, width: float, depth: int, first: Collection
         if _width(placed()) <= width:
             continue
         opened -= {place.address for place in splits}
-        for place in sorted(splits, key=lambda place: place.node not in first):
+        for place in sorted(splits, key=lambda place: [place.node not in nodes for nodes in preferred]):
             opened.add(place.address)
             if _width(placed()) > width:
                 opened.remove(place.address)

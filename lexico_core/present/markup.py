@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from html import escape
 from importlib.resources import files
 
 STYLE = files("lexico_core.present").joinpath("style.css").read_text("utf-8")
 # XML cannot hold these at all.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_PLAIN = re.compile("[^ !#-%(-;=?-~]")
 
 
 class Markup(str):
@@ -36,18 +38,23 @@ def joined(*contents: Content) -> Markup:
 def tag(name: str, /, *contents: Content, **attributes: str | float | None) -> Markup:
     """`class_` and `font_size` become `class` and `font-size`. An attribute that is None is left out."""
     written = "".join([_attribute(key, value) for key, value in attributes.items() if value is not None])
-    return Markup(f"<{name}{written}>{joined(*contents)}</{name}>")
+    return Markup(f"<{name}{written}>{joined(*contents) if contents else ''}</{name}>")
 
 
 def _attribute(key: str, value: str | float) -> str:
     written = (
         f"{value:.2f}" if isinstance(value, float) else _escaped(value) if isinstance(value, str) else value
     )
-    return f' {key.rstrip("_").replace("_", "-")}="{written}"'
+    return f'{_opening(key)}{written}"'
+
+
+@cache
+def _opening(key: str) -> str:
+    return f' {key.rstrip("_").replace("_", "-")}="'
 
 
 def _escaped(words: str) -> str:
-    return escape(_UNWRITABLE.sub("\ufffd", words))
+    return escape(_UNWRITABLE.sub("\ufffd", words)) if _NOT_PLAIN.search(words) else words
 
 
 def hint(words: str | None) -> Markup | None:

@@ -241,3 +241,21 @@ def _doubts_on_version_1(drafter: Drafter, study: Study, timeline: Timeline) -> 
         column for columns in timeline.used.values() for column in columns if column not in now.table.frame
     ]:
         yield f"it uses {text.listed(lost)}, which reshaping no longer gives"
+
+
+def question_in_brief(study: Study) -> str:
+    """From the study alone, so that it costs nothing while the mapping is being edited."""
+    outcome = study.outcome
+    if outcome is None:
+        return "No outcome is chosen yet."
+    variable, wave = study.mapping.locate(outcome.column)
+    name = variable.name if wave is None else f"{variable.name} at {study.mapping.waves[wave]}"
+    if outcome.task == "time":
+        name = f"the time until {variable.name} " + (
+            f"is {outcome.positive}" if outcome.positive else "happens"
+        )
+    elif outcome.task == "cut":
+        name = f"whether {name} is {text.number(outcome.cut)} or more"
+    elif outcome.positive is not None:
+        name = f"whether {name} is {outcome.positive}"
+    return f"Predicts {name}" + (f", {text.counted(outcome.ahead, 'wave')} ahead." if outcome.ahead else ".")

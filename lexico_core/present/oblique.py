@@ -12,7 +12,7 @@ from ..engine.tree import Indices
 from ..splits import name_of
 from ..splits.sums import Change
 from . import colours
-from .charts import Axis, Plot
+from .charts import Axis, Plot, sized_svg
 from .markup import Content, Markup, clipped, figure, hint, label, tag
 
 
@@ -73,7 +73,7 @@ def projection_matrix(explanation: Explanation, width: int = 1100, most_rows: in
         marks.append(tag("rect", hint(name), x=x, y=top - 10, width=step - 1, height=7, fill=colour))
         if step >= 10:
             turn = f"rotate(62 {x + step / 2:.0f} {top - 14})"
-            marks.append(label(x + step / 2, top - 14, clipped(name, 150, 11), "end", 11, transform=turn))
+            marks.append(label(x + step / 2, top - 14, clipped(name, 150, 12), "end", transform=turn))
         if j == 0 or feature.variable != cohort.features[columns[j - 1]].variable:
             marks.append(
                 tag(
@@ -118,7 +118,6 @@ def projection_matrix(explanation: Explanation, width: int = 1100, most_rows: in
             label(end + 8, y + height / 2 + 3, words, "start", font_weight=700 if is_winner else None)
         )
         marks.append(tag("g", cells, data_pick=candidate.number))
-    box = f"0 0 {end + 110:.0f} {top + len(shown) * height + 4}"
     extent = f"the best {len(shown)} of {n_rows} rows" if len(shown) < n_rows else f"{n_rows} rows"
-    picture = tag("svg", marks, viewBox=box, style=f"width:100%;max-width:{end + 110:.0f}px", data_matrix="")
+    picture = sized_svg(end + 110, top + len(shown) * height + 4, marks)
     return figure(f"The projection matrix here ({extent}), with each row's score", picture)

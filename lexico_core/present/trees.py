@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,6 +26,7 @@ _CURVE_HEIGHT = 30
 _LEVEL_GAP = 38
 _MARGIN = 4
 FONT = "Source Sans Pro, Helvetica, Arial, Liberation Sans, sans-serif"
+_FACES: WeakKeyDictionary[FittedTree, dict[object, tuple[Markup, str]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Emphasis:
 
 @dataclass(frozen=True)
 class Drawing:
-    body: Markup
+    parts: list[Markup]  # one element for each edge and node
     left: float
     width: float
     height: float
@@ -66,8 +68,8 @@ def draw_tree(
     left = min(place.x - place.width / 2 for place in places) - _MARGIN
     right = max(place.x + place.width / 2 for place in places) + _MARGIN
     bottom = max(painter.top(place) + painter.height(place) + painter.overhang(place) for place in places)
-    body = joined(map(painter.edge, places[1:]), map(painter.node, places))
-    return Drawing(body, left, right - left, bottom + _MARGIN)
+    parts = [*map(painter.edge, places[1:]), *map(painter.node, places)]
+    return Drawing(parts, left, right - left, bottom + _MARGIN)
 
 
 class _Painter:
@@ -130,7 +132,7 @@ class _Painter:
         away = 38 if self.mark_of(place.node) else 10
         x, anchor = (x1 - away, "end") if is_yes else (x1 + away, "start")
         if not self.is_split(place):
-            x, anchor = x1 + (-14 if is_yes else 14), "middle"
+            x, anchor = x1 + (-1 if is_yes else 1) * (7 if missing else 14), "middle"
         words = [
             label(x, y1 - 8 - 11 * bool(missing), answer, anchor),
             label(x, y1 - 7, missing, anchor, 11) if missing else None,
@@ -167,8 +169,8 @@ class _Painter:
             stroke_opacity=1 if cause else 0.3,
             stroke_width=2 if cause else 1,
         )
-        face = self.split_face(node) if self.is_split(place) else self.leaf_face(node, width)
-        description = self.describe(node, cause)
+        face, description = self.face(place)
+        description += f"\nThe trees part here: {CAUSES[cause]}." if cause else ""
         states = {
             "selected": node == self.emphasis.selected,
             "counterpart": node == self.emphasis.counterpart,
@@ -178,7 +180,7 @@ class _Painter:
             "g",
             hint(description),
             tag("rect", width=width, height=height, rx=6, style=self.paper),
-            tag("g", face, self.bar(node, width, height), frame, opacity=self.opacity(node)),
+            tag("g", face, frame, opacity=self.opacity(node)),
             halo,
             self.mark(words, width, -15 if self.is_split(place) else height - 1)
             if (words := self.mark_of(node))
@@ -193,6 +195,14 @@ class _Painter:
             tabindex=-1 if self.is_live else None,
             aria_label=description,
         )
+
+    def face(self, place: Place) -> tuple[Markup, str]:
+        """With the node's description. It is kept, because a slider move leaves the other tree as it is."""
+        node, height, kept = place.node, self.height(place), _FACES.setdefault(self.fitted, {})
+        if (key := (node, height, self.is_live)) not in kept:
+            face = self.split_face(node) if self.is_split(place) else self.leaf_face(node, place.width)
+            kept[key] = joined(face, self.bar(node, place.width, height)), self.describe(node)
+        return kept[key]
 
     def split_face(self, node: int) -> Content:
         question, middle = self.fitted.question(node), SPLIT_WIDTH / 2
@@ -308,7 +318,7 @@ class _Painter:
     def leaves_below(self) -> np.ndarray:
         return self.tree.tally(np.flatnonzero(~self.tree.is_split))[:, 0]
 
-    def describe(self, node: int, cause: Cause | None) -> str:
+    def describe(self, node: int) -> str:
         lines = [f"Predicts {self.fitted.prediction(node)}"]
         if self.tree.is_split[node]:
             lines = [self.fitted.question(node).phrase() + "?"]
@@ -319,8 +329,6 @@ class _Painter:
         lines.append(self.fitted.headcount(node))
         if self.is_weighted and not self.fitted.hidden.classes[node]:
             lines.append(f"Weight: {text.rounded(self.tree.weighted_n_node_samples[node], 4)}")
-        if cause:
-            lines.append(f"The trees part here: {CAUSES[cause]}.")
         return "\n".join(lines)
 
 

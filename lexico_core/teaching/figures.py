@@ -40,9 +40,11 @@ def nested_ifs(fitted: FittedTree, lit: Collection[int]) -> Markup:
     return tag("pre", lines(0, ""))
 
 
-def regions(cohort: Cohort, rows: Indices, trees: Sequence[Tree], height: int = 330) -> Plot:
+def regions(
+    cohort: Cohort, rows: Indices, trees: Sequence[Tree], height: int = 330, width: int = 480
+) -> Plot:
     """People on the first two columns, over the trees' mean prediction with the others at their median."""
-    plot = scatter(cohort, rows, (0, 1), 480, height)
+    plot = scatter(cohort, rows, (0, 1), width, height)
     xs, ys = (
         np.linspace(axis.low, axis.high, n + 1) for axis, n in zip((plot.x, plot.y), _CELLS, strict=True)
     )

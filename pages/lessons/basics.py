@@ -41,7 +41,7 @@ def anatomy(cohort: Cohort) -> None:
     ]
     left, right = st.columns([3, 2])
     with left:
-        tree_view("anatomy", {fitted: Emphasis(tags=tags, path=path)}, height=TREE_HEIGHT)
+        tree_view("anatomy", {fitted: Emphasis(tags=tags, path=path)}, height=TREE_HEIGHT, room=700)
     with right:
         picture(
             "anatomy",
@@ -128,7 +128,10 @@ def growing(cohort: Cohort) -> None:
     left, right = st.columns([3, 2])
     with left:
         tree_view(
-            "growing", {fitted: Emphasis(selected=fitted.node_at(whole.address(node)))}, height=TREE_HEIGHT
+            "growing",
+            {fitted: Emphasis(selected=fitted.node_at(whole.address(node)))},
+            height=TREE_HEIGHT,
+            room=700,
         )
     with right:
         picture(
@@ -151,8 +154,10 @@ def oblique(cohort: Cohort) -> None:
         accuracy = fitted.is_right(rows).mean()
         kind = "ordinary cut" if fitted is stairs else "oblique cut"
         title = f"{text.counted(fitted.tree.n_leaves - 1, kind)}: {accuracy:.0%} right"
-        figures.append(figure(title, lesson_figures.regions(fitted.cohort, rows, [fitted.tree], 400).svg()))
-    matrix = projection_matrix(explain(one_cut, 0, leaning), 420)
+        figures.append(
+            figure(title, lesson_figures.regions(fitted.cohort, rows, [fitted.tree], 350, 400).svg())
+        )
+    matrix = projection_matrix(explain(one_cut, 0, leaning), 400)
     picture(
         "oblique", row(figures, matrix), tag("p", f"The oblique question: {one_cut.question(0).phrase()}?")
     )

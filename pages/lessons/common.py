@@ -16,7 +16,7 @@ from pages.shared.widgets import control
 
 Value = TypeVar("Value")
 SMALL = Settings(0, max_depth=2, min_samples_leaf=1)
-TREE_HEIGHT = 340
+TREE_HEIGHT = 360
 
 
 def choice(

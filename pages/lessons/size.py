@@ -56,6 +56,7 @@ def overfitting(cohort: Cohort) -> None:
             "overfitting",
             {replace(fitted, title=text.counted(fitted.tree.n_leaves, "leaf", "leaves")): Emphasis()},
             height=TREE_HEIGHT,
+            room=700,
         )
     with right:
         picture("overfitting", lesson_figures.accuracy_curves(steps, title, chosen))
@@ -77,13 +78,14 @@ def instability(cohort: Cohort) -> None:
     fitted, rows = samples[number - 1], everyone(plane)
     tree, alone, forest = st.columns(3)
     with tree:
-        tree_view("instability", {fitted: Emphasis()}, height=TREE_HEIGHT - 40)
+        tree_view("instability", {fitted: Emphasis()}, height=TREE_HEIGHT - 40, room=380)
     with alone:
         picture(
-            "alone", figure("This tree alone", lesson_figures.regions(plane, rows, [fitted.tree], 400).svg())
+            "alone",
+            figure("This tree alone", lesson_figures.regions(plane, rows, [fitted.tree], 350, 400).svg()),
         )
     with forest:
-        votes = lesson_figures.regions(plane, rows, [sample.tree for sample in samples[:number]], 400)
+        votes = lesson_figures.regions(plane, rows, [sample.tree for sample in samples[:number]], 350, 400)
         picture(
             "forest", figure(f"The forest so far: the mean of {text.counted(number, 'tree')}", votes.svg())
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 import streamlit as st
@@ -108,60 +109,61 @@ _SETTINGS: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 
 
-def tree_controls() -> str:
-    """Returns which trees to show."""
+def controls_place() -> AbstractContextManager[None]:
+    return st.container(key="controls", horizontal=True, vertical_alignment="bottom", gap="small")
+
+
+def tree_controls() -> None:
     settings, set_threshold = session.study().settings, session.setter("settings", "threshold_gain")
     view = session.visitor().view
-    with st.container(key="controls", horizontal=True, vertical_alignment="bottom", gap="small"):
-        control(
-            st.select_slider,
-            "threshold_gain",
-            settings.threshold_gain,
-            set_threshold,
-            sorted({*THRESHOLDS, settings.threshold_gain}),
-            format_func="{:.6g}".format,
-            help="How much of the top score a split may give up for a newer wave. At 0, only ties go to it.",
-        )
-        control(
-            st.number_input,
-            "Typed value",
-            settings.threshold_gain,
-            set_threshold,
-            0.0,
-            1.0,
-            step=0.001,
-            format="%.6g",
-            width=95,
-        )
-        action("Previous change", _step, False, help="The nearest lower threshold that gives another tree")
-        action("Next change", _step, True, help="The nearest higher threshold that gives another tree")
-        st.space("xxsmall")
-        deepest = max(12, settings.max_depth)
-        control(
-            st.slider,
-            "Depth",
-            settings.max_depth,
-            session.setter("settings", "max_depth"),
-            1,
-            deepest,
-            width=190,
-        )
-        st.space("xxsmall")
-        control(
-            st.selectbox,
-            "Show",
-            view,
-            session.visitor_setter("view"),
-            [*VIEWS, "outline"],
-            format_func=lambda view: VIEWS.get(view, "As outlines"),
-            width=150,
-            filter_mode=None,
-        )
-        more = st.popover("More settings", icon=":material/tune:", key="more", on_change="rerun")
-        if more.open:
-            with more:
-                _more_settings()
-    return view
+    control(
+        st.select_slider,
+        "threshold_gain",
+        settings.threshold_gain,
+        set_threshold,
+        sorted({*THRESHOLDS, settings.threshold_gain}),
+        format_func="{:.6g}".format,
+        help="How much of the top score a split may give up for a newer wave. At 0, only ties go to it.",
+    )
+    control(
+        st.number_input,
+        "Typed value",
+        settings.threshold_gain,
+        set_threshold,
+        0.0,
+        1.0,
+        step=0.001,
+        format="%.6g",
+        width=95,
+    )
+    action("Previous change", _step, False, help="The nearest lower threshold that gives another tree")
+    action("Next change", _step, True, help="The nearest higher threshold that gives another tree")
+    st.space("xxsmall")
+    deepest = max(12, settings.max_depth)
+    control(
+        st.slider,
+        "Depth",
+        settings.max_depth,
+        session.setter("settings", "max_depth"),
+        1,
+        deepest,
+        width=190,
+    )
+    st.space("xxsmall")
+    control(
+        st.selectbox,
+        "Show",
+        view,
+        session.visitor_setter("view"),
+        [*VIEWS, "outline"],
+        format_func=lambda view: VIEWS.get(view, "As outlines"),
+        width=150,
+        filter_mode=None,
+    )
+    more = st.popover("More settings", icon=":material/tune:", key="more", on_change="rerun")
+    if more.open:
+        with more:
+            _more_settings()
 
 
 def _step(forward: bool) -> None:

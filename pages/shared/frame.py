@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import streamlit as st
 
 from lexico_core.errors import OUT_OF_MEMORY, InputError
+from lexico_core.present.notes import question_in_brief
 
 from . import session
 from .links import parameters_of
@@ -23,19 +24,24 @@ _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</sty
 
 @contextmanager
 def page_frame(page: str) -> Iterator[None]:
+    st.html(_STYLE)
+    # Trees is a fragment with surroundings of its own, because a run of the whole app takes longer.
+    with nullcontext() if page in ("", "trees") else surroundings(page):
+        yield
+
+
+@contextmanager
+def surroundings(page: str) -> Iterator[None]:
     note_visitor()
-    source, outcome = session.study().source, session.study().outcome
+    study = session.study()
     if page != "data":
         forget_refused()
-    st.html(_STYLE)
-    with st.container(key="keeper"):
-        keep_work()
-    # The place is always there, so that a message does not shift the page's elements and reset them.
+    # The places are always there, so that a message does not shift the page's elements and reset them.
+    keeper = st.container(key="keeper")
     with st.container(key="messages"):
         messages()
-    if page not in ("", "trees", "learn"):
-        asked = f"Outcome: {outcome.column}" if outcome else "No outcome is chosen yet"
-        note(f"{source.name} · {asked}", "quiet")
+    if page not in ("trees", "learn"):
+        note(f"{study.source.name} · {question_in_brief(study)}", "quiet")
     try:
         yield
     except (InputError, MemoryError) as error:
@@ -45,6 +51,8 @@ def page_frame(page: str) -> Iterator[None]:
                 link(other, f"Go to {other.capitalize()}")
     except Exception:
         note(log_fault(), "fault")
+    with keeper:
+        keep_work()
     address = parameters_of(session.visitor(), st.session_state.get("lesson") if page == "learn" else None)
     if address != st.query_params.to_dict():
         st.query_params.from_dict(address)

@@ -20,13 +20,10 @@ from .widgets import action, link, note
 
 
 def provenance() -> None:
-    source = session.study().source
-    if source.example:
-        example = EXAMPLES[source.example]
-        note(
-            f"Source: {example.source} Licence: {example.licence}.",
-            "quiet",
-        )
+    """The whole question, and where an example comes from."""
+    example = EXAMPLES.get(session.study().source.example or "")
+    source = f" Source: {example.source} Licence: {example.licence}." if example else ""
+    note(session.cohort().question + source, "quiet")
 
 
 def giveaway_notice() -> None:

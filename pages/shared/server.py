@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib import import_module
 
 import streamlit as st
@@ -28,11 +29,12 @@ from lexico_core.background import Job
 _ROUND_SECONDS = 5
 _SHUTDOWN_SECONDS = 3
 _last_connected: dict[AppSession, float] = {}
+_loading = threading.Lock()
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    threading.Thread(target=_load_libraries, daemon=True).start()
+    threading.Thread(target=load_libraries, daemon=True).start()
     sweeping = asyncio.create_task(_forget_those_who_left())
     yield
     sweeping.cancel()
@@ -52,8 +54,15 @@ def forget_upload(file_id: str) -> None:
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
-def _load_libraries() -> None:
-    """While the browser is still loading. Modules are never garbage, so no collection need look at them."""
+def load_libraries() -> None:
+    """Started while the browser is still loading. Two threads that imported at once could fail."""
+    with _loading:
+        _import_once()
+
+
+@cache
+def _import_once() -> None:
+    """Modules are never garbage, so no collection need look at them."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs them, and they spin at start
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool holds on to freed memory
     gc.disable()

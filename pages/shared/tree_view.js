@@ -1,5 +1,6 @@
 // The markup comes from Python with all text escaped. This file keeps each pane's zoom and focus.
 
+const LEAST_SCALE = 1; // the smallest text then has 11 pixels
 const LARGEST_FIT = 1.3;
 const TITLE_PIXELS = 28;
 const DRAG_PIXELS = 4;
@@ -11,7 +12,6 @@ class Pane {
   constructor(key) {
     this.key = key;
     this.box = [0, 0, 1, 1];
-    this.leastScale = 1;
     this.view = null; // null fits the tree; otherwise a centre and a scale
     this.element = document.createElement("div");
     this.element.className = "pane";
@@ -31,20 +31,28 @@ class Pane {
     new ResizeObserver(() => this.show(this.view)).observe(this.svg);
   }
 
-  update({ title, body, box }, { height, isFolded }, report) {
+  update({ title, parts, box }, height, report) {
     this.report = report;
     this.box = box;
-    this.leastScale = isFolded ? 1 : 0.02; // at 1, the smallest text has 11 pixels
-    this.svg.style.height = `${isFolded ? Math.max(height, box[3]) : height}px`;
+    this.svg.style.height = `${Math.max(height, box[3])}px`;
     this.svg.setAttribute("aria-label", title);
     this.element.querySelector("h3").textContent = title;
-    if (body !== this.body) {
-      const focused = this.focused()?.dataset.address;
-      this.svg.innerHTML = this.body = body;
-      if (focused) (this.node(focused) ?? this.svg).focus({ preventScroll: true });
-    }
-    this.show(this.view);
-    this.keepInSight();
+    const focused = this.focused()?.dataset.address;
+    this.replaceChanged(parts);
+    if (focused) (this.node(focused) ?? this.svg).focus({ preventScroll: true });
+  }
+
+  // Most nodes and edges outlive a slider move, and need not be parsed and laid out again.
+  replaceChanged(parts) {
+    const wanted = new Set(parts);
+    for (const child of [...this.svg.children]) if (!wanted.has(child.markup)) child.remove();
+    parts.forEach((markup, place) => {
+      const next = this.svg.children[place];
+      if (next?.markup === markup) return;
+      (next ?? this.svg).insertAdjacentHTML(next ? "beforebegin" : "beforeend", markup);
+      this.svg.children[place].markup = markup;
+    });
+    while (this.svg.children.length > parts.length) this.svg.lastChild.remove();
   }
 
   node(address) {
@@ -59,11 +67,11 @@ class Pane {
     if (this.view) return this.view;
     const [left, , width, height] = this.box;
     const fit = Math.min(this.svg.clientWidth / width, this.svg.clientHeight / height, LARGEST_FIT) || 1;
-    const scale = Math.max(fit, this.leastScale);
+    const scale = Math.max(fit, LEAST_SCALE);
     const above = Math.min(TITLE_PIXELS, this.svg.clientHeight - height * scale);
     // A tree that is wider than its pane shows the part around the selected node.
     const slack = Math.max(0, width - this.svg.clientWidth / scale) / 2;
-    const node = this.svg.querySelector(".selected, .counterpart");
+    const node = slack > 0 && this.svg.querySelector(".selected, .counterpart");
     const aim = node ? node.transform.baseVal[0].matrix.e + node.getBBox().width / 2 : 0;
     const x = Math.min(Math.max(aim, left + width / 2 - slack), left + width / 2 + slack);
     return { x, y: (this.svg.clientHeight / 2 - above) / scale, scale };
@@ -71,15 +79,19 @@ class Pane {
 
   show(view) {
     this.view = view;
+    this.svg.setAttribute("viewBox", this.viewBox());
+  }
+
+  viewBox() {
     const { x, y, scale } = this.current();
     const [width, height] = [this.svg.clientWidth / scale, this.svg.clientHeight / scale];
-    this.svg.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`);
+    return `${x - width / 2} ${y - height / 2} ${width} ${height}`;
   }
 
   // The point (dx, dy) pixels from the middle stays where it is.
   zoom(factor, dx = 0, dy = 0) {
     const { x, y, scale } = this.current();
-    const next = Math.min(4, Math.max(this.leastScale, scale * factor));
+    const next = Math.min(4, Math.max(LEAST_SCALE, scale * factor));
     const shift = 1 / scale - 1 / next;
     this.show({ x: x + dx * shift, y: y + dy * shift, scale: next });
   }
@@ -203,6 +215,11 @@ function draw(parentElement, data, report) {
   if (wanted.length !== holder.children.length || wanted.some((element, i) => element !== holder.children[i])) {
     holder.replaceChildren(...wanted);
   }
-  for (const pane of data.panes) panes.get(pane.key).update(pane, data, report);
-  parentElement.querySelector(".key").innerHTML = data.legend;
+  for (const pane of data.panes) panes.get(pane.key).update(pane, data.height, report);
+  const key = parentElement.querySelector(".key");
+  if (key.markup !== data.legend) key.innerHTML = key.markup = data.legend;
+  // Measuring comes after every change, so that the browser lays out only once.
+  const views = data.panes.map(({ key }) => [panes.get(key), panes.get(key).viewBox()]);
+  for (const [pane, box] of views) pane.svg.setAttribute("viewBox", box);
+  for (const [pane] of views) pane.keepInSight();
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,7 @@ from lexico_core.present.trees import Emphasis, draw_tree
 from . import session
 from .components import component
 
-# A tree that cannot be shown whole opens small enough to read.
-_MOST_WHOLE, _FOLDED_TO = 130, 15
-_LEVEL_PIXELS = 135
+_LEVEL_PIXELS = 120
 _view = component(
     "tree_view",
     Path(__file__).with_name("tree_view.css").read_text("utf-8"),
@@ -31,25 +30,20 @@ def tree_view(
     on_select: Callable[[str, str], None] = lambda tree, address: None,
     waiting_for: str | None = None,
     height: int = 440,
-    room: int | None = None,
+    room: int = 594,
 ) -> None:
     """`on_select` gets a tree's key and a node's address. `waiting_for` titles an empty second pane.
 
-    With `room`, a tree is folded to that width in pixels, and is never shrunk.
+    A tree is folded to fit a width of `room` pixels, and is never shrunk.
     """
     folds = session.visitor().folds
     panes = []
     for fitted, emphasis in trees.items():
-        most_nodes = _MOST_WHOLE if fitted.tree.node_count <= _MOST_WHOLE else _FOLDED_TO
         own = folds.setdefault((key, fitted.key), {})
-        if room:
-            differing = {above for node in emphasis.causes for above in fitted.tree.path_to(node)}
-            own, most_nodes = folds_to_fit(fitted, room, height // _LEVEL_PIXELS, differing) | own, 1
-        drawing = draw_tree(fitted, emphasis, own, most_nodes)
-        box = [drawing.left, 0, drawing.width, drawing.height]
-        panes.append({"key": fitted.key, "title": fitted.title, "body": str(drawing.body), "box": box})
+        asked = fitted, emphasis, dict(own), height, room
+        panes.append(session.workspace().memo.keep(f"pane {key} {fitted.key}", asked, partial(_pane, *asked)))
     if waiting_for:
-        panes.append({"key": SKLEARN.key, "title": waiting_for, "body": "", "box": [0, 0, 1, 1]})
+        panes.append({"key": SKLEARN.key, "title": waiting_for, "parts": [], "box": [0, 0, 1, 1]})
 
     def act(event: dict[str, Any]) -> None:
         if event["open"] is None:
@@ -63,7 +57,19 @@ def tree_view(
             "panes": panes,
             "legend": str(tree_legend(next(iter(trees)))),
             "height": height,
-            "isFolded": bool(room),
         },
         act,
     )
+
+
+def _pane(
+    fitted: FittedTree, emphasis: Emphasis, folds: dict[str, bool], height: int, room: int
+) -> dict[str, Any]:
+    tree = fitted.tree
+    pointed_at = {node for node in (emphasis.selected, emphasis.counterpart) if node is not None}
+    needed = {above for node in (*pointed_at, *emphasis.path) for above in tree.path_to(node)[:-1]}
+    differing = {above for node in emphasis.causes for above in tree.path_to(node)}
+    fitting = folds_to_fit(fitted, room, height // _LEVEL_PIXELS, needed, pointed_at, differing)
+    drawing = draw_tree(fitted, emphasis, fitting | folds, 1)
+    box = [drawing.left, 0, drawing.width, drawing.height]
+    return {"key": fitted.key, "title": fitted.title, "parts": list(map(str, drawing.parts)), "box": box}

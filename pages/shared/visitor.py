@@ -47,6 +47,7 @@ class Visitor:
 
     view: str = "both"
     panel: str = "split"
+    tab: str = ""  # of Evaluate, unless it is the first
     selected: tuple[str, str | None] = LEXICO.key, None  # a tree and a node's address
     candidate: int | None = None
     person: Person | None = None

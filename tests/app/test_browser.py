@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import Visitor, find_browser, launch, serve
 from lexico_core import Study, simulate_cohort
+from pages.lessons import LESSONS
 from pages.shared.components import DRAW_IF_NEWEST
 from tests.cohorts import wide
 from tests.studies import AWKWARD_NAMES, awkward_frame
@@ -47,6 +48,7 @@ def as_file(frame):
 
 
 def questions(visitor, tree="lexico"):
+    visitor.nodes(tree).first.wait_for()
     return visitor.nodes(tree).evaluate_all("nodes => nodes.map(node => node.ariaLabel)")
 
 
@@ -107,6 +109,7 @@ def test_click_collapse_and_zoom_survive_a_slider_move(visit):
     visitor.node("ry", "sklearn").click()
     expect(visitor.node("ry")).to_have_class("counterpart")
     expect(visitor.page.locator("[data-explanation]")).to_contain_text("scikit-learn")
+    visitor.press("Close")
     visitor.node("rn").locator("[data-toggle]").click()
     expect(visitor.nodes()).to_have_count(9)
     pane = visitor.page.locator('[data-tree="lexico"]')
@@ -124,8 +127,11 @@ def test_click_collapse_and_zoom_survive_a_slider_move(visit):
 
 
 def smallest_text(visitor):
-    return visitor.page.locator("[data-tree] svg text").evaluate_all(
-        "texts => Math.min(...texts.map(text => text.getScreenCTM().a * text.getAttribute('font-size')))"
+    return visitor.page.locator(".lexico svg text").evaluate_all(
+        """texts => Math.min(...texts.map(text => {
+            const { a, b } = text.getScreenCTM();
+            return Math.hypot(a, b) * text.getAttribute('font-size');
+        }))"""
     )
 
 
@@ -142,6 +148,29 @@ def test_a_large_tree_opens_folded_and_readable(visit):
     visitor.pick("Show", "As outlines")
     visitor.page.locator('[data-pick="lexico,ry"]').click()
     expect(visitor.page.locator('[data-pick="lexico,ry"]')).to_have_class("lit")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1366, 768), (1440, 900)])
+def test_no_node_is_cut_off_beside_the_inspector(visit, size):
+    visitor = visit("?max_depth=6&node=lexico,ryn")
+    visitor.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    visitor.settle()
+    for tree in ("lexico", "sklearn"):
+        pane = visitor.page.locator(f'[data-tree="{tree}"]').bounding_box()
+        for box in (node.bounding_box() for node in visitor.nodes(tree).all()):
+            assert pane["x"] - 2 <= box["x"] <= box["x"] + box["width"] <= pane["x"] + pane["width"] + 2
+    assert smallest_text(visitor) >= 10.95
+
+
+def test_every_lesson_is_readable_and_fits_a_projector(visit):
+    visitor = visit("learn")
+    visitor.page.set_viewport_size({"width": 1280, "height": 720})
+    for lesson in LESSONS.values():
+        visitor.page.get_by_text(f"· {lesson.title}").click()
+        visitor.settle()
+        last = visitor.page.get_by_test_id("stElementContainer").filter(visible=True).last.bounding_box()
+        assert last["y"] + last["height"] <= 720, lesson.title
+        assert smallest_text(visitor) >= 10.95, lesson.title
 
 
 def test_an_edit_is_marked_undone_and_kept_in_the_address(visit):
@@ -273,9 +302,14 @@ def test_an_edited_value_moves_the_path(visit):
         for box in visitor.page.locator('input[aria-label="Value"][type=number]').all():
             if float(box.input_value() or 99) > 20:  # the blood pressures
                 box.fill(value)
+                place = box.bounding_box()["x"]
                 box.press("Enter")
                 visitor.settle()
+                expect(box).to_be_focused()
+                assert box.bounding_box()["x"] == place
         expect(visitor.node(side)).to_have_class("lit")
+    other = visit(visitor.page.url.split("/", 3)[3])
+    expect(other.node("rn")).to_have_class("lit")
 
 
 def test_awkward_names_appear_as_typed_on_every_page(visit):

@@ -24,7 +24,7 @@ def test_a_cancelled_job_stops():
 
 
 def test_the_server_ends_its_jobs_before_it_stops(monkeypatch):
-    monkeypatch.setattr(server, "_load_libraries", lambda: None)
+    monkeypatch.setattr(server, "load_libraries", lambda: None)
     monkeypatch.setattr(server, "_SHUTDOWN_SECONDS", 60)
 
     async def serve():

@@ -1,0 +1,88 @@
+"""What the Trees page shows: the trees that are ready, and what is pointed out in them."""
+
+from __future__ import annotations
+
+from concurrent.futures import wait
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from lexico_core.analysis.comparison import Comparison
+from lexico_core.analysis.explanation import Explanation
+from lexico_core.analysis.fitted import FittedTree
+from lexico_core.analysis.person import Person
+from lexico_core.fitter import PLAIN_TITLE
+from lexico_core.models import LEXICO
+from lexico_core.present.markup import row
+from lexico_core.present.outline import outline
+from lexico_core.present.trees import Emphasis, differences_in
+
+from . import session
+from .inspector import is_open, select, selection, side_panel, with_selection
+from .person import current_person
+from .tree_view import tree_view
+from .widgets import picture
+
+# In pixels, on a screen that is 1280 wide.
+_PAGE_WIDTH, _PANEL_WIDTH, _GAP = 1220, 330, 16
+_PATIENCE_SECONDS = 0.03
+
+
+@dataclass(frozen=True)
+class Scene:
+    comparison: Comparison | None  # None while the second tree is growing
+    trees: dict[str, FittedTree]
+    emphases: dict[str, Emphasis]
+    key: str = LEXICO.key  # of the selected node's tree
+    node: int = 0
+    person: Person | None = None
+
+    @property
+    def explanation(self) -> Explanation:
+        return session.workspace().explain(session.study(), self.node, self.key)
+
+
+def current_scene() -> Scene:
+    workspace, study, visitor = session.workspace(), session.study(), session.visitor()
+    growing = workspace.fitter.sklearn(study)
+    trees, emphases = {LEXICO.key: workspace.fitter.lexico(study)}, {LEXICO.key: Emphasis()}
+    comparison = workspace.compare(study) if wait([growing], _PATIENCE_SECONDS).done else None
+    if comparison:
+        trees, emphases = comparison.trees, {key: differences_in(comparison, key) for key in comparison.trees}
+    if visitor.panel == "split":
+        key, node = selection(trees, comparison, visitor.view)
+        return Scene(comparison, trees, with_selection(emphases, comparison, key, node), key, node)
+    person = current_person(comparison)
+    trees = {key: person.seen_by(fitted) for key, fitted in trees.items()}
+    emphases = {
+        key: replace(emphases[key], path=fitted.tree.path_to(person.leaf(fitted.tree)))
+        for key, fitted in trees.items()
+    }
+    return Scene(comparison, trees, emphases, person=person)
+
+
+def tree_panes(scene: Scene) -> None:
+    """The trees, and beside them the panel of a node that was clicked."""
+    view = session.visitor().view
+    shown = {
+        fitted: scene.emphases[key]
+        for key, fitted in scene.trees.items()
+        if view == key or view not in scene.trees
+    }
+    with st.container():
+        if view == "outline":
+            outlines = row(outline(fitted, emphasis) for fitted, emphasis in shown.items())
+            picture("outlines", outlines, on_pick=lambda pick: select(*pick.split(",")))
+        else:
+            width = _PAGE_WIDTH - is_open() * (_PANEL_WIDTH + _GAP)
+            tree_view(
+                "main",
+                shown,
+                select,
+                waiting_for=None if scene.comparison or view == LEXICO.key else PLAIN_TITLE,
+                height=420 if view == "both" else 560,
+                room=width // (1 + (view == "both")) - _GAP,
+            )
+    if is_open():
+        with st.container(width=_PANEL_WIDTH, gap="xsmall"):
+            side_panel(scene.explanation, scene.emphases[scene.key], can_edit=scene.key == LEXICO.key)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from lexico_core.engine.growing import Band
 from lexico_core.estimators.trees import LexicoDecisionTreeClassifier, LexicoDecisionTreeRegressor
 
 from .cohorts import Sample, sample
@@ -22,13 +23,19 @@ def label(shape: tuple[int, int, str], depth: int | None) -> str:
 
 
 def race_fits(
-    case: str, data: Sample, X: Any = None, y: Any = None, weights: Any = None, **options: Any
+    case: str,
+    data: Sample,
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
+    band: Band = 0.0015,
+    **options: Any,
 ) -> float:
     X, y = data.X if X is None else X, data.classes() if y is None else y
     options = {"criterion": "entropy"} | options
     is_regression = options["criterion"] == "squared_error"
     ours = (LexicoDecisionTreeRegressor if is_regression else LexicoDecisionTreeClassifier)(
-        features_group=data.groups, **options
+        band, data.groups, **options
     )
     theirs = (DecisionTreeRegressor if is_regression else DecisionTreeClassifier)(random_state=0, **options)
     return race(case, lambda: ours.fit(X, y, weights), lambda: theirs.fit(X, y, weights))
@@ -52,6 +59,8 @@ def options() -> None:
             "fractional weights": {"weights": rng.uniform(0.2, 3, len(data.X))},
             "balanced classes": {"class_weight": "balanced"},
             "5 classes": {"y": data.classes(5)},
+            "automatic band": {"band": "auto"},
+            "leaves of 10": {"min_samples_leaf": 10},
             "Gini": {"criterion": "gini"},
             "64 leaves": {"max_leaf_nodes": 64},
             "ccp_alpha": {"ccp_alpha": 0.001},

@@ -15,6 +15,7 @@ class Cut:
     left: np.ndarray
     gain: float
     score: float = 0.0
+    error: float = 0.0
 
 
 def impurity(y, weights, criterion):
@@ -79,11 +80,52 @@ def pick(cuts, waves, threshold_gain, criterion="entropy", min_gain=0.0):
     for cut in cuts:
         if waves[cut.column] < 0 and cut.score >= top - EQUAL:
             return cut
-    band = [cut for cut in cuts if waves[cut.column] >= 0 and cut.score >= top - threshold_gain - EQUAL]
+    band = [
+        cut
+        for cut in cuts
+        if waves[cut.column] >= 0 and cut.score >= top - threshold_gain - cut.error - EQUAL
+    ]
     band = [cut for cut in band if cut.gain > 0 or top == 0]
     latest = max(waves[cut.column] for cut in band)
     band = [cut for cut in band if waves[cut.column] == latest]
     return next(cut for cut in band if cut.score >= max(other.score for other in band) - EQUAL)
+
+
+def losses(y, weights, criterion):
+    """Each person's loss when all of these people get one prediction."""
+    if criterion == "poisson":
+        expected = y[:, 1] * (weights @ y[:, 0]) / (weights @ y[:, 1])
+        return (expected - y[:, 0] * np.log(expected)) / np.log(2)
+    if criterion == "squared_error":
+        return (y - np.average(y, weights=weights)) ** 2
+    shares = np.bincount(y, weights) / weights.sum()
+    return (
+        ((np.eye(len(shares))[y] - shares) ** 2).sum(axis=1) if criterion == "gini" else -np.log2(shares[y])
+    )
+
+
+def set_errors(cuts, top, y, weights, criterion, are_repeats):
+    def gained(cut):
+        own = losses(y, weights, criterion)
+        for side in (cut.left, ~cut.left):
+            own[side] -= losses(y[side], weights[side], criterion)
+        if criterion == "gain_ratio":
+            return own / impurity(cut.left.astype(int), weights, "entropy")
+        return own / impurity(y, weights, criterion) if criterion == "squared_error" else own
+
+    for cut in cuts:
+        gaps = gained(top) - gained(cut)
+        if are_repeats:
+            cut.error = np.repeat(gaps, weights.astype(int)).std() / np.sqrt(weights.sum())
+        else:
+            cut.error = np.linalg.norm(weights * (gaps - np.average(gaps, weights=weights))) / weights.sum()
+
+
+def pick_penalised(cuts, waves, since, gamma, min_gain):
+    cuts = sorted((c for c in cuts if not 0 <= waves[c.column] < since), key=lambda cut: waves[cut.column])
+    cuts = [cut for cut in cuts if cut.gain > 0 and cut.gain >= min_gain - EQUAL]
+    scores = [cut.gain * np.exp(-gamma * max(0, waves[cut.column] - since)) for cut in cuts]
+    return next((cut for cut, score in zip(cuts, scores, strict=True) if score >= max(scores) - EQUAL), None)
 
 
 def waves_of(groups, n_columns):
@@ -138,7 +180,15 @@ def assert_follows_rule(model, X, y, weights=None, candidates=None):
             if candidates is not None:
                 cuts = [cut for column in candidates(node) for cut in cuts if cut.column == column]
             worth = weight.sum() / weights.sum() * (node_impurity if criterion == "squared_error" else 1)
-            expected = pick(cuts, waves, model.threshold_gain, criterion, model.min_impurity_decrease / worth)
+            min_gain = model.min_impurity_decrease / worth
+            if hasattr(model, "gamma"):
+                since = max([0, *(waves[tree.feature[above]] for above in tree.path_to(node)[:-1])])
+                expected = pick_penalised(cuts, waves, since, model.gamma, min_gain)
+            elif model.threshold_gain != "auto":
+                expected = pick(cuts, waves, model.threshold_gain, criterion, min_gain)
+            elif top := pick(cuts, waves, 0, criterion, min_gain):
+                set_errors(cuts, top, outcome, weight, criterion, (weights % 1 == 0).all())
+                expected = pick(cuts, waves, 0, criterion, min_gain)
         if expected is None:
             assert tree.children_left[node] == -1, f"node {node} should be a leaf"
         else:

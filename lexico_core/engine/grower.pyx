@@ -13,7 +13,7 @@ from libc.string cimport memmove, memset
 
 from .common cimport TOLERANCE, mix
 from .nodes cimport Node, NodeStore, value_of
-from .rule cimport Choice, Cut, choose
+from .rule cimport Choice, Cut
 from .splitter cimport Splitter
 from .subsets cimport Partitioner, Subset, release
 from .target cimport Target
@@ -115,7 +115,7 @@ cdef class Grower:
                 task = &self.tasks[index]
                 with nogil:
                     self.splitter.search(&task.subset, task.node.seed, False)
-                task.choice = choose(self.splitter.cuts, self.splitter.n_cuts, task.low)
+                task.choice = self.splitter.choose(task.low)
                 task.node.given_up, task.node.next_change = task.choice.given_up, task.choice.next_change
                 if task.choice.winner < 0:
                     release(&task.subset)
@@ -148,7 +148,7 @@ cdef class Grower:
         cdef bint is_last
         self.splitter.search(&task.subset, node.seed, False)
         while True:
-            choice = choose(self.splitter.cuts, self.splitter.n_cuts, low)
+            choice = self.splitter.choose(low)
             if choice.winner < 0:
                 return 0
             following = self.first_wanted(choice.next_change)

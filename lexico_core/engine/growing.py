@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Final, Literal
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from .rule import SCORE_TOLERANCE
 from .splitter import Splitter
 from .target import Target
 from .tree import UNDEFINED, Floats, Indices, Matrix, Terms, Tree
+
+AUTOMATIC: Final = "auto"
+Band = float | Literal["auto"]  # a threshold_gain
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Problem:
     n_threads: int = 1
     projector: Projector | None = None
     derived: Sequence[Terms] = ()  # what the last prepared columns are made of, if they are not X's own
+    is_automatic: bool = False  # whether each candidate may fall short by one standard error too
+    gamma: float | None = None  # a time penalty, in place of any band
 
     @property
     def n_features(self) -> int:
@@ -59,14 +64,39 @@ class Problem:
             return self.derived[candidate - self.n_features]
         return self.projector.terms(seed, candidate - self.n_features)
 
-    def tree(self, threshold_gain: float) -> Tree:
+    def tree(self, threshold_gain: Band) -> Tree:
         return self.trees([threshold_gain])[0]
 
-    def trees(self, thresholds: Sequence[float]) -> list[Tree]:
-        """One tree for each threshold_gain. They share every node until they first disagree."""
-        return [tree.pruned(self.limits.ccp_alpha) for tree in self._unpruned(thresholds)]
+    def trees(self, thresholds: Sequence[Band]) -> list[Tree]:
+        """One tree for each threshold_gain. Those for numbers share every node until they first disagree."""
+        widths = [band for band in thresholds if not isinstance(band, str)]
+        fixed = iter(self._unpruned(widths) if widths else [])
+        automatic = replace(self, is_automatic=True)._unpruned([0]) if AUTOMATIC in thresholds else []
+        grown = (automatic[0] if band == AUTOMATIC else next(fixed) for band in thresholds)
+        return [tree.pruned(self.limits.ccp_alpha) for tree in grown]
 
-    def branch(self, rows: Indices, threshold_gain: float, depth: int, **limits: Any) -> Tree:
+    def penalised_tree(self, gamma: float, min_penalized_gain: float = 0.0) -> Tree:
+        """A split that gains too little is cut off, unless one below it gains enough."""
+        (tree,) = replace(self, gamma=gamma)._unpruned([0])
+        if min_penalized_gain > 0:
+            cost, since = tree.costs(), self.since(tree)
+            fall = cost - cost[tree.children_left] - cost[tree.children_right]
+            waited = since[tree.children_left] - since
+            stays = tree.is_split & (fall * np.exp(-gamma * waited * tree.is_split) >= min_penalized_gain)
+            for level in tree.levels[:0:-1]:
+                stays[tree.parents[level[stays[level]]]] = True
+            tree = tree.cut_back(stays)
+        return tree.pruned(self.limits.ccp_alpha)
+
+    def since(self, tree: Tree) -> Floats:
+        """For each node, the newest wave among the splits above it."""
+        since = np.zeros(tree.node_count)
+        for level in tree.levels[1:]:
+            parents = tree.parents[level]
+            since[level] = np.maximum(since[parents], self.waves[tree.feature[parents]])
+        return since
+
+    def branch(self, rows: Indices, threshold_gain: Band, depth: int, **limits: Any) -> Tree:
         """The tree of some of the rows, with the prices of a split and of a leaf as in the whole tree."""
         whole = self.target
         part = Target(whole.outcome, whole.criterion_name, whole.n_values, whole.given_weights, rows)
@@ -82,7 +112,9 @@ class Problem:
 
     def splitter(self) -> Splitter:
         """Searches nodes for one thread, and shows their scores."""
-        return Splitter(self.prepared, self.target, self.waves, self.limits, self.projector)
+        return Splitter(
+            self.prepared, self.target, self.waves, self.limits, self.projector, self.is_automatic, self.gamma
+        )
 
     def changes(self, low: float, high: float) -> Floats:
         """Each threshold_gain above `low`, up to `high`, at which the tree becomes another."""

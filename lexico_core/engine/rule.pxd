@@ -1,3 +1,5 @@
+from libc.math cimport exp
+
 from .common cimport TOLERANCE
 
 
@@ -8,6 +10,7 @@ cdef struct Cut:
     double wave  # negative for a static column
     double gain
     double score  # negative if the column does not compete
+    double allowance  # the automatic band: one standard error of its shortfall from the top score
     double left_share  # of the node's weight
     double threshold
     int last_bin  # coded columns: the highest bin that goes left
@@ -29,5 +32,15 @@ cdef inline double floor_for(double wave, double top, bint static_leads) noexcep
     return top - TOLERANCE if wave < 0 and not static_leads else top + TOLERANCE
 
 
+cdef inline bint is_in_band(const Cut* cut, double top, double threshold_gain) noexcept nogil:
+    return top - cut.score <= threshold_gain + cut.allowance + TOLERANCE
+
+
+cdef inline double discount_of(double wave, double since, double gamma) noexcept nogil:
+    """The time penalty's factor, after a split at the wave `since`. There is no going back."""
+    return 1 if wave < 0 else 0 if wave < since else exp(-gamma * (wave - since)) if wave > since else 1
+
+
 cdef void set_scores(Cut* cuts, Py_ssize_t n, bint use_gain_ratio, double min_gain) noexcept nogil
 cdef Choice choose(const Cut* cuts, Py_ssize_t n, double threshold_gain) noexcept nogil
+cdef Choice choose_top(const Cut* cuts, Py_ssize_t n) noexcept nogil

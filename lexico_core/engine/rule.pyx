@@ -1,4 +1,4 @@
-"""The lexicographic rule: from each column's best cut to the split of the node."""
+"""The rules: from each column's best cut to the split of the node."""
 
 from libc.math cimport INFINITY, log2
 
@@ -21,7 +21,7 @@ cdef Choice choose(const Cut* cuts, Py_ssize_t n, double threshold_gain) noexcep
         if cut.wave < 0:
             if top - cut.score <= TOLERANCE:
                 return Choice(i, 0, INFINITY)
-        elif _is_useful(cut, top) and top - cut.score <= threshold_gain + TOLERANCE:
+        elif _is_useful(cut, top) and is_in_band(cut, top, threshold_gain):
             if winner == NULL or cut.wave > winner.wave or (
                 cut.wave == winner.wave and cut.score > winner.score + TOLERANCE
             ):
@@ -31,6 +31,17 @@ cdef Choice choose(const Cut* cuts, Py_ssize_t n, double threshold_gain) noexcep
     for i in range(n):
         if cuts[i].wave > winner.wave and _is_useful(&cuts[i], top):
             choice.next_change = min(choice.next_change, top - cuts[i].score)
+    return choice
+
+
+cdef Choice choose_top(const Cut* cuts, Py_ssize_t n) noexcept nogil:
+    """The first of the cuts with the top score, if it gains anything."""
+    cdef Choice choice = Choice(-1, 0, INFINITY)
+    cdef double top = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        if cuts[i].score > top + TOLERANCE:
+            choice.winner, top = i, cuts[i].score
     return choice
 
 
@@ -49,7 +60,7 @@ cdef void set_scores(Cut* cuts, Py_ssize_t n, bint use_gain_ratio, double min_ga
             n_gaining += cuts[i].gain > 0
         min_gain = max(min_gain, total / max(1, n_gaining))
     for i in range(n):
-        cuts[i].score = cuts[i].gain
+        cuts[i].score, cuts[i].allowance = cuts[i].gain, 0
         if cuts[i].gain < min_gain - TOLERANCE or (needs_gain and cuts[i].gain == 0):
             cuts[i].score = -1
         elif use_gain_ratio and cuts[i].gain > 0:

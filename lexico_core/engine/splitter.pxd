@@ -1,7 +1,8 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 
+from .doubt cimport Doubt
 from .projections cimport Projector, Term
-from .rule cimport Cut
+from .rule cimport Choice, Cut
 from .scanner cimport Scanner
 from .subsets cimport Subset
 from .target cimport Target
@@ -19,6 +20,8 @@ cdef class Splitter:
     cdef const double[::1] waves
     cdef Py_ssize_t n_columns, n_candidates, n_cuts, n_drawn
     cdef double min_impurity_decrease
+    cdef Doubt doubt  # only under the automatic band
+    cdef double gamma  # negative unless time is penalised
     cdef Cut* cuts
     cdef Projector projector
     cdef Term* terms
@@ -30,6 +33,10 @@ cdef class Splitter:
     cdef list memory
 
     cdef int search(self, Subset* subset, uint64_t seed, bint exhaustive) except -1 nogil
+    cdef Choice choose(self, double threshold_gain) noexcept nogil
+    cdef void widen(self, const Subset* subset, uint64_t seed) noexcept nogil
+    cdef void weigh_all(self, const Subset* subset, uint64_t seed) noexcept nogil
+    cdef const uint8_t* sides_of(self, const Subset* subset, uint64_t seed, const Cut* cut) noexcept nogil
     cdef void draw(self, uint64_t seed, Py_ssize_t count) noexcept nogil
     cdef Candidate draw_column(self, uint64_t seed) noexcept nogil
     cdef Candidate draw_projection(self, uint64_t seed) noexcept nogil

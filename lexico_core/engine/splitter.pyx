@@ -7,12 +7,13 @@ rule sets a floor for each next column, and most cuts fall at the screen.
 import numpy as np
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memset
 
 from .columns cimport PreparedColumns
 from .common cimport TOLERANCE, below, mix, scratch
-from .rule cimport choose, floor_for, set_scores
+from .rule cimport choose, choose_top, discount_of, floor_for, is_in_band, set_scores
 from .sorting cimport key_of, keyed, sort_keyed
 from .subsets cimport release
 from .target cimport GAIN_RATIO, SQUARED_ERROR
@@ -22,8 +23,12 @@ from .target cimport GAIN_RATIO, SQUARED_ERROR
 cdef class Splitter:
     """Searches nodes for one thread. `waves` has a number for each column, negative if it is static."""
 
-    def __init__(self, PreparedColumns prepared, Target target, waves, limits, Projector projector):
+    def __init__(
+        self, PreparedColumns prepared, Target target, waves, limits, Projector projector,
+        bint is_automatic=False, gamma=None,
+    ):
         self.target, self.projector = target, projector
+        self.doubt, self.gamma = Doubt(target) if is_automatic else None, -1 if gamma is None else gamma
         cdef Py_ssize_t i, n = prepared.n_columns
         self.n_columns = n
         self.waves = waves = np.maximum(np.array(waves, dtype=np.float64), -1)
@@ -55,7 +60,8 @@ cdef class Splitter:
         """Fill `cuts`. Unless `exhaustive`, columns that cannot win are left out."""
         cdef bint use_gain_ratio = self.target.criterion == GAIN_RATIO
         cdef Py_ssize_t i
-        exhaustive |= use_gain_ratio
+        # Under a time penalty, a lower score can have the higher gain that a split needs.
+        exhaustive |= use_gain_ratio or (self.gamma >= 0 and self.min_impurity_decrease > 0)
         self.scanner.open_node(subset)
         self.n_cuts = self.n_drawn = 0
         if self.projector is None and self.n_candidates == self.n_columns:
@@ -73,7 +79,64 @@ cdef class Splitter:
         set_scores(
             self.cuts, self.n_cuts, use_gain_ratio, self.min_impurity_decrease / self.worth_of_gain(subset)
         )
+        for i in range(self.n_cuts if self.gamma >= 0 else 0):
+            if self.cuts[i].score > 0:
+                self.cuts[i].score *= discount_of(self.cuts[i].wave, subset.since, self.gamma)
+        if self.doubt is not None and exhaustive:
+            self.weigh_all(subset, seed)
+        elif self.doubt is not None and self.n_drawn <= self.n_candidates:
+            self.widen(subset, seed)
         return 0
+
+    cdef Choice choose(self, double threshold_gain) noexcept nogil:
+        if self.gamma >= 0:
+            return choose_top(self.cuts, self.n_cuts)
+        cdef Choice choice = choose(self.cuts, self.n_cuts, threshold_gain)
+        if self.doubt is not None:
+            choice.next_change = INFINITY
+        return choice
+
+    cdef void widen(self, const Subset* subset, uint64_t seed) noexcept nogil:
+        """With the top score known, scan the newer waves again until one has a cut in the automatic band."""
+        cdef Py_ssize_t i, winner = choose(self.cuts, self.n_cuts, 0).winner
+        cdef double floor = TOLERANCE, min_gain = self.min_impurity_decrease / self.worth_of_gain(subset)
+        cdef const Candidate* candidate = &self.drawn[<uint32_t> self.order[0]]
+        cdef Cut* top = self.cuts
+        cdef Cut* cut
+        if winner < 0 or not 0 <= self.cuts[winner].wave < candidate.wave:
+            return
+        top[0], self.n_cuts = self.cuts[winner], 1
+        self.doubt.take_top(subset.rows, subset.n, top, self.sides_of(subset, seed, top))
+        for i in range(self.n_candidates):
+            candidate, cut = &self.drawn[<uint32_t> self.order[i]], &self.cuts[self.n_cuts]
+            if candidate.wave <= top.wave or (self.n_cuts > 1 and candidate.wave < self.cuts[1].wave):
+                return
+            self.load(subset, seed, candidate.column)
+            if not self.scanner.best_cut(candidate.column, floor, cut):
+                continue
+            cut.wave, cut.drawn_as = candidate.wave, candidate.drawn_as
+            set_scores(cut, 1, False, min_gain)
+            if cut.score > 0:
+                cut.allowance = self.doubt.standard_error(cut, self.sides_of(subset, seed, cut))
+                if is_in_band(cut, top.score, 0):
+                    floor = cut.gain + TOLERANCE
+                    self.n_cuts += 1
+
+    cdef void weigh_all(self, const Subset* subset, uint64_t seed) noexcept nogil:
+        cdef Py_ssize_t i, top = choose(self.cuts, self.n_cuts, 0).winner
+        if top < 0:
+            return
+        cdef Cut* cut = &self.cuts[top]
+        self.doubt.take_top(subset.rows, subset.n, cut, self.sides_of(subset, seed, cut))
+        for i in range(self.n_cuts):
+            cut = &self.cuts[i]
+            if i != top and cut.score > 0:
+                cut.allowance = self.doubt.standard_error(cut, self.sides_of(subset, seed, cut))
+
+    cdef const uint8_t* sides_of(self, const Subset* subset, uint64_t seed, const Cut* cut) noexcept nogil:
+        self.load(subset, seed, cut.column)
+        self.scanner.partitioner.mark_sides(subset, cut)
+        return self.scanner.partitioner.goes_right
 
     cdef void draw(self, uint64_t seed, Py_ssize_t count) noexcept nogil:
         cdef Py_ssize_t i
@@ -107,25 +170,30 @@ cdef class Splitter:
         )
 
     cdef void sort_drawn(self, Py_ssize_t count) noexcept nogil:
-        """Newest wave first, and in draw order within a wave."""
+        """Newest wave first, or under a time penalty last; and in draw order within a wave."""
         cdef Py_ssize_t i
+        cdef double sign = 1 if self.gamma >= 0 else -1
         for i in range(count):
-            self.sort_space[i] = keyed(key_of(-self.drawn[i].wave), i)
+            self.sort_space[i] = keyed(key_of(sign * self.drawn[i].wave), i)
         self.order = sort_keyed(self.sort_space, self.sort_space + count, count)
 
     cdef void scan(
         self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive
     ) noexcept nogil:
         cdef double ceiling = self.scanner.ceiling()
-        cdef double top = -1, floor = -1
+        cdef double top = -1, floor = -1, discount = 1
         cdef bint static_leads = False
         cdef const Candidate* candidate
         cdef Py_ssize_t i
         cdef Cut* cut
         for i in range(count):
             candidate = &self.drawn[<uint32_t> self.order[i]]
+            if self.gamma >= 0:
+                discount = discount_of(candidate.wave, subset.since, self.gamma)
+                if discount < 1e-300:
+                    continue
             if not exhaustive:
-                floor = floor_for(candidate.wave, top, static_leads)
+                floor = floor_for(candidate.wave, top, static_leads) / discount
                 if floor > ceiling + TOLERANCE / 2:
                     continue
             cut = &self.cuts[self.n_cuts]
@@ -133,7 +201,7 @@ cdef class Splitter:
                 self.load(subset, seed, candidate.column)
             if self.scanner.best_cut(candidate.column, floor, cut):
                 cut.wave, cut.drawn_as = candidate.wave, candidate.drawn_as
-                top, static_leads = cut.gain, cut.wave < 0
+                top, static_leads = cut.gain * discount, cut.wave < 0
                 self.n_cuts += 1
 
     cdef void load(self, const Subset* subset, uint64_t seed, Py_ssize_t column) noexcept nogil:
@@ -160,16 +228,17 @@ cdef class Splitter:
         subset.summary = self.target.summarise(subset.rows, subset.n, &value[0])
         return not subset.summary.is_pure
 
-    def survey(self, rows, uint64_t seed, double threshold_gain):
+    def survey(self, rows, uint64_t seed, double threshold_gain, double since=0):
         """Every candidate's best cut on these rows, as dictionaries, and the index of the winner or -1."""
         cdef Subset subset
         memset(&subset, 0, sizeof(Subset))
         try:
             if not self.open_rows(&subset, rows):
                 return [], -1
+            subset.since = since
             with nogil:
                 self.search(&subset, seed, True)
-            winner = choose(self.cuts, self.n_cuts, max(0, threshold_gain)).winner
+            winner = self.choose(max(0, threshold_gain)).winner
             return [self.cuts[i] for i in range(self.n_cuts)], winner
         finally:
             release(&subset)

@@ -15,6 +15,7 @@ cdef struct Subset:
     int64_t* histogram  # of every coded column, at `scale`; NULL until it is needed
     Scale scale
     Summary summary
+    double since  # the newest wave among the splits above it
 
 
 # Where to read one coded column.
@@ -53,6 +54,7 @@ cdef class Partitioner:
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil
     cdef void list_deposits(self, const Subset* subset) noexcept nogil
     cdef int fill_histogram(self, Subset* subset) except -1 nogil
+    cdef Py_ssize_t mark_sides(self, const Subset* parent, const Cut* cut) noexcept nogil
     cdef int divide_rows(self, const Subset* parent, const Cut* cut, Subset* children) except -1 nogil
     cdef int hand_down(
         self, Subset* parent, Subset* children, const bint* needed, bint spend

@@ -119,8 +119,8 @@ cdef class Partitioner:
                     cells[codes[lane]] += amount
         return 0
 
-    cdef int divide_rows(self, const Subset* parent, const Cut* cut, Subset* children) except -1 nogil:
-        """Give two empty subsets their rows. `hand_down` completes them."""
+    cdef Py_ssize_t mark_sides(self, const Subset* parent, const Cut* cut) noexcept nogil:
+        """Set `goes_right` for the rows, and count those that do."""
         cdef const Column* column = &self.prepared.columns[min(cut.column, self.prepared.n_columns)]
         cdef Matrix values = self.values_of(cut.column)
         cdef const int32_t* rows = parent.rows
@@ -141,13 +141,20 @@ cdef class Partitioner:
                 right = (value > cut.threshold) | ((value != value) & (not cut.missing_left))
             goes_right[rows[i]] = right
             n_right += right
+        return n_right
+
+    cdef int divide_rows(self, const Subset* parent, const Cut* cut, Subset* children) except -1 nogil:
+        """Give two empty subsets their rows. `hand_down` completes them."""
+        cdef Py_ssize_t i, n = parent.n, n_right = self.mark_sides(parent, cut)
         if n_right == 0 or n_right == n:
             raise RuntimeError("X was changed after its columns were prepared.")
         children[0].n, children[1].n = n - n_right, n_right
         for i in range(2):
             children[i].rows = <int32_t*> allocate((children[i].n + 1) * sizeof(int32_t))
+            children[i].since = max(parent.since, cut.wave)
         _partition(
-            <uint32_t*> rows, n, goes_right, <uint32_t*> children[0].rows, <uint32_t*> children[1].rows
+            <uint32_t*> parent.rows, n, self.goes_right,
+            <uint32_t*> children[0].rows, <uint32_t*> children[1].rows,
         )
         return 0
 

@@ -55,6 +55,11 @@ class Tree:
         for name in _SPLITS:
             getattr(self, name).flags.writeable = False
 
+    @staticmethod
+    def on_single_columns(n_features: int, **arrays: Any) -> Tree:
+        shape = len(arrays["feature"]), 0
+        return Tree(n_features, term_columns=np.empty(shape, np.intp), term_weights=np.empty(shape), **arrays)
+
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _SPLITS and hasattr(self, "_predictor"):
             raise AttributeError(f"A tree's {name} is read-only. Use dataclasses.replace for a changed tree.")
@@ -142,12 +147,15 @@ class Tree:
         """What each node would add to the tree's impurity as a leaf."""
         return self.impurity * (self.weighted_n_node_samples / self.weighted_n_node_samples[0])
 
-    def feature_importances(self) -> Floats:
-        """Each column's share of the fall in impurity."""
+    def falls(self) -> Floats:
+        """By how much each column's splits lower the tree's impurity."""
         nodes, columns, shares = self.uses()
         cost = self.costs()
         fall = cost[nodes] - cost[self.children_left[nodes]] - cost[self.children_right[nodes]]
-        totals = np.bincount(columns, np.maximum(fall, 0) * shares, self.n_features)
+        return np.bincount(columns, np.maximum(fall, 0) * shares, self.n_features).astype(float)
+
+    def feature_importances(self) -> Floats:
+        totals = self.falls()
         return totals / (totals.sum() or 1.0)
 
     def pruned(self, ccp_alpha: float) -> Tree:
@@ -206,6 +214,10 @@ class Tree:
             "term_columns": np.where(split[:, None], self.term_columns, -1),
         }
         return Tree(self.n_features, **{name: array[kept] for name, array in arrays.items()})
+
+
+def sum_of_predictions(trees: Iterable[Tree], X: Matrix) -> Floats:
+    return sum(tree.predict(X) for tree in trees)  # type: ignore
 
 
 def columns_used(trees: Iterable[Tree]) -> list[int]:

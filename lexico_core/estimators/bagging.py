@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..engine.growing import Problem
+from ..engine.growing import Band, Problem
 from ..engine.target import Target
 from ..engine.tree import Floats, Indices, Mask, Matrix, Tree
 from . import inputs
@@ -36,7 +36,7 @@ class ForestProblem:
         seed = int(self.seeds[index])
         return replace(self.base, target=self.draw(seed), seed=seed, n_threads=1)
 
-    def forests(self, thresholds: Sequence[float]) -> list[list[Tree]]:
+    def forests(self, thresholds: Sequence[Band]) -> list[list[Tree]]:
         """The trees of one forest for each threshold_gain."""
         grown = _on_threads(
             lambda i: self.member(i).trees(thresholds), range(len(self.seeds)), self.base.n_threads

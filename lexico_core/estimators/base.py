@@ -23,7 +23,7 @@ from .parameters import RULES, Rule, check_parameters, limits_of, one_of, resolv
 
 
 class LexicoEstimator(BaseEstimator):
-    """A model that grows by the lexicographic rule."""
+    """A model that grows by a rule about waves."""
 
     _rules: ClassVar[dict[str, Rule]] = RULES
 
@@ -146,8 +146,11 @@ class SingleTree(LexicoEstimator):
         """
         self.__dict__.pop("tree_", None)
         problem = self.pose(X, y, sample_weight, X_idx_sorted)
-        self._keep(problem.tree(self.threshold_gain), lambda: problem)
+        self._keep(self._grow(problem), lambda: problem)
         return self
+
+    def _grow(self, problem: Problem) -> Tree:
+        raise NotImplementedError
 
     def _keep(self, tree: Tree, grown_from: Callable[[], Problem]) -> None:
         self.tree_ = tree
@@ -192,6 +195,13 @@ class SingleTree(LexicoEstimator):
         )
         return Bunch(ccp_alphas=alphas, impurities=impurities)
 
+
+class BandedTree(SingleTree):
+    """A tree under the lexicographic rule."""
+
+    def _grow(self, problem: Problem) -> Tree:
+        return problem.tree(self.threshold_gain)
+
     def threshold_gain_path(
         self,
         X: ArrayLike,
@@ -231,3 +241,9 @@ class ClassifierTree(LexicoClassifier, SingleTree):
         if len(leaves) < len(shares):
             return self.classes_[shares[leaves].argmax(axis=1)]
         return self.classes_[shares.argmax(axis=1)][leaves]
+
+
+class RegressorTree(LexicoRegressor, SingleTree):
+    def predict(self, X: ArrayLike, check_input: bool = True) -> Floats:
+        matrix = self._matrix(X, check_input)
+        return self.tree_.predict(matrix)[:, 0]

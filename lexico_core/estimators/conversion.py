@@ -63,13 +63,11 @@ def from_sklearn(theirs: Any, classes: Indices, n_values: int) -> Tree:
     value[:, :, classes] = theirs.value
     arrays = {name: np.array(getattr(theirs, name)) for name in _ARRAYS}
     arrays["impurity"] = np.maximum(arrays["impurity"], 0)  # their variance can round to below zero
-    return Tree(
+    return Tree.on_single_columns(
         theirs.n_features,
         value=value,
         gain_given_up=np.zeros(n_nodes),
         next_change=np.full(n_nodes, np.inf),
         seed=np.zeros(n_nodes, dtype=np.uint64),
-        term_columns=np.empty((n_nodes, 0), dtype=np.intp),
-        term_weights=np.empty((n_nodes, 0)),
         **arrays,
     )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import r2_score
 
+from ..engine.growing import Band
 from ..engine.target import Target
 from ..engine.tree import Floats, Indices, Mask
 from . import inputs
@@ -67,7 +68,7 @@ class LexicoRandomForestClassifier(LexicoClassifier, Forest):
     def __init__(
         self,
         n_estimators: int = 100,
-        threshold_gain: float = 0.0015,
+        threshold_gain: Band = 0.0015,
         features_group: Any = None,
         criterion: str = "entropy",
         max_depth: int | None = None,
@@ -161,7 +162,7 @@ class LexicoRandomForestRegressor(LexicoRegressor, Forest):
     def __init__(
         self,
         n_estimators: int = 100,
-        threshold_gain: float = 0.0015,
+        threshold_gain: Band = 0.0015,
         features_group: Any = None,
         criterion: str = "squared_error",
         max_depth: int | None = None,

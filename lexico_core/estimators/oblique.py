@@ -8,14 +8,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..engine.growing import signs_of
+from ..engine.growing import Band, signs_of
 from ..engine.projections import Projector
 from ..engine.tree import Floats, Indices, Matrix, Terms
-from .base import ClassifierTree
+from .base import BandedTree, ClassifierTree
 from .parameters import RULES, STATIC, YES_OR_NO, Rule, is_within, one_of
 
 
-class LexicoObliqueTreeClassifier(ClassifierTree):
+class LexicoObliqueTreeClassifier(ClassifierTree, BandedTree):
     """A lexicographic tree that splits on sums and differences of columns.
 
     A sum's wave is the mean wave of its wave columns. It is static if it has none, and missing if
@@ -54,7 +54,7 @@ class LexicoObliqueTreeClassifier(ClassifierTree):
 
     def __init__(
         self,
-        threshold_gain: float = 0.0015,
+        threshold_gain: Band = 0.0015,
         features_group: Any = None,
         criterion: str = "entropy",
         splitter: str = "lexicoRF",

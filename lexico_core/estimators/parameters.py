@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.growing import Limits
+from ..engine.growing import AUTOMATIC, Limits
 from ..engine.tree import Floats
 
 STATIC = -1
@@ -36,9 +36,14 @@ def one_of(*options: str) -> Rule:
 
 
 YES_OR_NO: Rule = (lambda value: isinstance(value, bool | np.bool_), "True or False")
-_NOT_NEGATIVE: Rule = (lambda value: is_within(value, 0, math.inf), "a number of at least 0")
+NOT_NEGATIVE: Rule = (lambda value: is_within(value, 0, math.inf), "a number of at least 0")
 RULES: dict[str, Rule] = {
-    "threshold_gain": _NOT_NEGATIVE,
+    "threshold_gain": (
+        lambda value: is_within(value, 0, math.inf) or one_of(AUTOMATIC)[0](value),
+        "a number of at least 0, or 'auto'",
+    ),
+    "gamma": (lambda value: is_within(value, 0, 1e300), "a finite number of at least 0"),
+    "min_penalized_gain": NOT_NEGATIVE,
     "criterion": one_of("entropy", "gini", "gain_ratio"),
     "splitter": one_of("lexicoRF", "best"),
     "max_depth": (lambda value: value is None or is_whole(value, 1), "None or an integer of at least 1"),
@@ -58,8 +63,8 @@ RULES: dict[str, Rule] = {
         "None, 'sqrt', 'log2', an integer of at least 1 or a fraction in (0, 1]",
     ),
     "max_leaf_nodes": (lambda value: value is None or is_whole(value, 2), "None or an integer of at least 2"),
-    "min_impurity_decrease": _NOT_NEGATIVE,
-    "ccp_alpha": _NOT_NEGATIVE,
+    "min_impurity_decrease": NOT_NEGATIVE,
+    "ccp_alpha": NOT_NEGATIVE,
     "class_weight": (
         lambda value: value is None or isinstance(value, Mapping) or one_of("balanced")[0](value),
         "None, 'balanced' or a dictionary from class to weight",
@@ -86,20 +91,20 @@ def check_parameters(estimator: Any, rules: Mapping[str, Rule]) -> None:
 
 def limits_of(estimator: Any, n_rows: int, n_candidates: int) -> Limits:
     """Resolve fractions and named sizes as scikit-learn does."""
-
-    def rows(size: float) -> int:
-        return min(int(size), n_rows + 1) if isinstance(size, Integral) else math.ceil(size * n_rows)
-
     return Limits(
         max_depth=estimator.max_depth,
-        min_samples_split=max(2, rows(estimator.min_samples_split)),
-        min_samples_leaf=rows(estimator.min_samples_leaf),
+        min_samples_split=max(2, count_rows(estimator.min_samples_split, n_rows)),
+        min_samples_leaf=count_rows(estimator.min_samples_leaf, n_rows),
         min_weight_fraction_leaf=estimator.min_weight_fraction_leaf,
         max_features=count_features(estimator.max_features, n_candidates),
         max_leaf_nodes=estimator.max_leaf_nodes,
         min_impurity_decrease=estimator.min_impurity_decrease,
         ccp_alpha=estimator.ccp_alpha,
     )
+
+
+def count_rows(size: float, n_rows: int) -> int:
+    return min(int(size), n_rows + 1) if isinstance(size, Integral) else math.ceil(size * n_rows)
 
 
 def count_features(max_features: Any, n_columns: int) -> int:

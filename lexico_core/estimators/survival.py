@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
 
 from ..engine.concordance import concordance
-from ..engine.growing import Problem
+from ..engine.growing import Band, Problem
 from ..engine.target import Target
 from ..engine.tree import Floats, Indices, Mask, Tree
 from . import inputs
 from .bagging import FOREST_RULES, Forest
-from .base import LexicoEstimator, SingleTree
+from .base import BandedTree, LexicoEstimator
 from .curves import Curve, StepFunction
 from .parameters import RULES, Rule, one_of
 
@@ -92,7 +92,7 @@ class _Survival(LexicoEstimator):
         return at, np.cumsum(total, axis=1, out=total)
 
 
-class LexicoSurvivalTree(_Survival, SingleTree):
+class LexicoSurvivalTree(_Survival, BandedTree):
     """The lexicographic tree for a time to an event, with scikit-survival's conventions.
 
     `y` is a structured array of a boolean event and a time. Each person's exposure is the Nelson-Aalen
@@ -100,7 +100,7 @@ class LexicoSurvivalTree(_Survival, SingleTree):
 
     Parameters
     ----------
-    threshold_gain : float, default=0.0015
+    threshold_gain : float or "auto", default=0.0015
         A column's score is the Poisson log-likelihood that it gains a person, in bits.
     criterion : {"poisson"}, default="poisson"
     min_samples_split, min_samples_leaf : int or float, default=6 and 3
@@ -124,7 +124,7 @@ class LexicoSurvivalTree(_Survival, SingleTree):
 
     def __init__(
         self,
-        threshold_gain: float = 0.0015,
+        threshold_gain: Band = 0.0015,
         features_group: Any = None,
         criterion: str = "poisson",
         splitter: str = "lexicoRF",
@@ -197,7 +197,7 @@ class LexicoSurvivalForest(_Survival, Forest):
     def __init__(
         self,
         n_estimators: int = 100,
-        threshold_gain: float = 0.0015,
+        threshold_gain: Band = 0.0015,
         features_group: Any = None,
         criterion: str = "poisson",
         max_depth: int | None = None,

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from numpy.typing import ArrayLike
-
-from ..engine.tree import Floats
-from .base import ClassifierTree, LexicoRegressor, SingleTree
+from ..engine.growing import Band
+from .base import BandedTree, ClassifierTree, RegressorTree, SingleTree
 
 
-class _AxisAligned(SingleTree):
+class AxisAligned(SingleTree):
     def to_sklearn(self) -> Any:
         """The same tree as a fitted scikit-learn estimator, for `plot_tree`, `export_text` and shap.
 
@@ -25,13 +23,14 @@ class _AxisAligned(SingleTree):
         return to_sklearn(self)
 
 
-class LexicoDecisionTreeClassifier(ClassifierTree, _AxisAligned):
+class LexicoDecisionTreeClassifier(ClassifierTree, AxisAligned, BandedTree):
     """A decision tree that takes the newer wave when two columns score nearly alike.
 
     Parameters
     ----------
-    threshold_gain : float, default=0.0015
+    threshold_gain : float or "auto", default=0.0015
         How much of the top score a split may give up for a newer wave; in bits under "entropy".
+        With "auto", it may give up one standard error of its shortfall.
     features_group : list of lists, default=None
         Each attribute's columns from oldest to newest, as indices or DataFrame names. -1 or None
         holds the place of a wave that was not measured. A column in no list is static.
@@ -62,7 +61,7 @@ class LexicoDecisionTreeClassifier(ClassifierTree, _AxisAligned):
 
     def __init__(
         self,
-        threshold_gain: float = 0.0015,
+        threshold_gain: Band = 0.0015,
         features_group: Any = None,
         criterion: str = "entropy",
         splitter: str = "lexicoRF",
@@ -95,12 +94,12 @@ class LexicoDecisionTreeClassifier(ClassifierTree, _AxisAligned):
         self.n_jobs = n_jobs
 
 
-class LexicoDecisionTreeRegressor(LexicoRegressor, _AxisAligned):
+class LexicoDecisionTreeRegressor(RegressorTree, AxisAligned, BandedTree):
     """The lexicographic tree for a numeric outcome.
 
     Parameters
     ----------
-    threshold_gain : float, default=0.0015
+    threshold_gain : float or "auto", default=0.0015
         A column's score is the fall in squared error as a fraction of the node's, so this does not
         depend on the outcome's unit.
     criterion : {"squared_error"}, default="squared_error"
@@ -118,7 +117,7 @@ class LexicoDecisionTreeRegressor(LexicoRegressor, _AxisAligned):
 
     def __init__(
         self,
-        threshold_gain: float = 0.0015,
+        threshold_gain: Band = 0.0015,
         features_group: Any = None,
         criterion: str = "squared_error",
         splitter: str = "lexicoRF",
@@ -147,7 +146,3 @@ class LexicoDecisionTreeRegressor(LexicoRegressor, _AxisAligned):
         self.min_impurity_decrease = min_impurity_decrease
         self.ccp_alpha = ccp_alpha
         self.n_jobs = n_jobs
-
-    def predict(self, X: ArrayLike, check_input: bool = True) -> Floats:
-        matrix = self._matrix(X, check_input)
-        return self.tree_.predict(matrix)[:, 0]

@@ -185,6 +185,7 @@ def test_an_edit_is_marked_undone_and_kept_in_the_address(visit):
     assert questions(other) == questions(visitor) != before
     expect(other.node("rn")).to_have_class("selected")
     other.press("Undo edit")
+    other.press("Close")
     assert questions(other) == before
 
 

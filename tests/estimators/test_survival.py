@@ -38,7 +38,7 @@ def test_every_node_follows_the_rule(seed):
     X, y, groups, rng = followed(seed, 400 if seed % 10 == 0 else 90)
     weights = some_weights(rng, len(y))
     tree = LexicoSurvivalTree(
-        rng.choice([0, 0.01, 0.1]),
+        [0, 0.01, 0.1, "auto"][seed % 4],
         groups,
         min_samples_leaf=int(rng.choice([1, 3, 8])),
         max_depth=3 if seed % 10 == 0 else None,

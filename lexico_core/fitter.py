@@ -17,13 +17,11 @@ from .cohort.cohort import Cohort
 from .engine.growing import Problem
 from .engine.tree import Indices, Tree, columns_used
 from .memo import Memo
-from .models import LEXICO, SKLEARN, fitting, pair_of
-from .models.families import Training, family_of
+from .models import LEXICO, MODELS, fitting, pair_of
+from .models.families import TREES, Training, family_of, with_family
 from .models.styles import style_of
-from .rules import FixedBand, TopScore
+from .rules import lexicographic
 from .study import Settings, Study
-
-PLAIN_TITLE = "scikit-learn tree"
 
 
 class Fitter:
@@ -38,15 +36,20 @@ class Fitter:
         key = self._cohort_of(study), study.settings.test_share, study.settings.seed
         return self._memo.keep("hold out", key, lambda: hold_out(*key))
 
+    def cohort(self, study: Study) -> Cohort:
+        """As the trees see it, with the categories in order of the training people's outcome."""
+        key = self._cohort_of(study), study.settings.test_share, study.settings.seed
+        return self._memo.keep("ranked", key, lambda: key[0].ranked_on(self.hold_out(study)[0]))
+
     def problem(self, study: Study) -> Problem:
-        key = self._cohort_of(study), replace(self.settings(study), threshold_gain=0)
+        key = self.cohort(study), replace(self.settings(study), threshold_gain=0)
         return self._memo.keep("problem", key, lambda: fitting.lexico_problem(*key, self.hold_out(study)[0]))
 
     def _fitted(self, study: Study) -> Callable[..., FittedTree]:
         train, test = self.hold_out(study)
         return partial(
             FittedTree,
-            cohort=self._cohort_of(study),
+            cohort=self.cohort(study),
             train=train,
             test=test,
             is_balanced=self.settings(study).class_weight is not None,
@@ -61,7 +64,7 @@ class Fitter:
         )
 
     def _unedited(self, study: Study) -> FittedTree:
-        settings, rule = self.settings(study), FixedBand(study.settings.threshold_gain)
+        settings, rule = self.settings(study), lexicographic(study.settings.threshold_gain)
         return self._memo.keep(
             "ours",
             (self._cohort_of(study), settings, study.smallest_count),
@@ -70,27 +73,28 @@ class Fitter:
             ),
         )
 
-    def sklearn(self, study: Study) -> Future[FittedTree]:
-        """scikit-learn's tree grows in the background, so that it never holds up ours."""
-        cohort, train, fitted = self._cohort_of(study), self.hold_out(study)[0], self._fitted(study)
-        settings = replace(self.settings(study), threshold_gain=0, splits="single", feature_combinations=1)
+    def other(self, study: Study) -> Future[FittedTree]:
+        """The second tree grows in the background, so that it never holds up ours."""
+        cohort, train, fitted = self.cohort(study), self.hold_out(study)[0], self._fitted(study)
+        model, settings = MODELS[study.settings.beside], replace(self.settings(study), threshold_gain=0)
+
+        def grow() -> FittedTree:
+            assert model.fit
+            (tree,) = model.fit(Training(cohort, settings, with_family(study.plan, TREES), train))
+            return fitted(model.key, model.title, tree, model.rule(settings))
 
         def start() -> Future[FittedTree]:
             if growing := self._memo.last("theirs"):
                 growing.cancel()
-            return self._background.submit(
-                lambda: fitted(
-                    SKLEARN.key, PLAIN_TITLE, fitting.sklearn_tree(cohort, settings, train), TopScore()
-                )
-            )
+            return self._background.submit(grow)
 
-        return self._memo.keep("theirs", (cohort, settings, study.smallest_count), start)
+        return self._memo.keep("theirs", (cohort, model.as_ours(settings), study.smallest_count), start)
 
     def compare(self, study: Study) -> Comparison:
-        pending, ours = self.sklearn(study), self.lexico(study)
+        pending, ours = self.other(study), self.lexico(study)
         return self._memo.keep(
             "comparison",
-            ours,
+            (ours, pending),
             lambda: Comparison(
                 self.settings(study), self.problem(study), ours, pending.result(), self._unedited(study)
             ),
@@ -100,23 +104,26 @@ class Fitter:
         """Both models of the study's family, on the training people."""
         if not family_of(study.plan).is_ensemble:
             return {key: [fitted.tree] for key, fitted in self.compare(study).trees.items()}
-        key = self._cohort_of(study), self.settings(study), study.plan
+        key = self.cohort(study), self.settings(study), study.plan
         training = Training(*key, self.hold_out(study)[0])
         return self._memo.keep("ensembles", key, lambda: pair_of(training))
 
     def columns_used(self, study: Study) -> list[int]:
-        """Those that either of the `predictors` asks about."""
-        return columns_used(tree for trees in self.predictors(study).values() for tree in trees)
+        """Those that either of the `predictors` asks about. One that hides its trees may need any."""
+        models = self.predictors(study).values()
+        if not all(models):
+            return list(range(len(self.cohort(study).features)))
+        return columns_used(tree for trees in models for tree in trees)
 
     def forest_member(self, study: Study, index: int) -> tuple[FittedTree, Problem]:
         """One tree of the lexicographic forest on the training people. Its own people are those it drew."""
         settings, rule, n_trees = (
             self.settings(study),
-            FixedBand(study.settings.threshold_gain),
+            lexicographic(study.settings.threshold_gain),
             study.plan.n_trees,
         )
         problem = fitting.lexico_forest(
-            self._cohort_of(study), settings, self.hold_out(study)[0], n_trees
+            self.cohort(study), settings, self.hold_out(study)[0], n_trees
         ).member(index)
         title = f"Tree {index + 1} of {n_trees}"
         return self._fitted(study)(

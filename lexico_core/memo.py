@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -21,3 +23,13 @@ class Memo:
 
     def last(self, step: str) -> Any:
         return self._kept.get(step, (None, None))[1]
+
+
+class shared_property(cached_property[Value]):
+    """Threads that ask at once wait for one result. From Python 3.12, `cached_property` lets each compute."""
+
+    _turn = threading.RLock()
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        with self._turn:
+            return super().__get__(instance, owner)

@@ -6,13 +6,13 @@ The choice itself and the floor that lets the scan skip columns are compiled, in
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from . import text
-from .engine.growing import Problem, just_below
+from .engine.growing import AUTOMATIC, Band, Problem, just_below
 from .engine.tree import Indices, Terms, Tree
 
 TIE = 1e-12
@@ -30,6 +30,7 @@ class Candidate:
     threshold: float
     missing_left: bool
     number: int  # by which the engine knows it
+    error: float = 0.0  # under the automatic band: the standard error of its shortfall from the top score
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ class Contest:
 
 
 class Rule(ABC):
+    figure_title: ClassVar[str] = "Each column's score"
+
+    @property
+    def in_methods(self) -> str:
+        return ""
+
     @abstractmethod
     def survey(self, problem: Problem, tree: Tree, node: int, rows: Indices) -> tuple[list[Any], int]:
         """Each candidate's best cut at a node, and the place among them of the one that the tree took."""
@@ -123,13 +130,105 @@ class ByHand(Rule):
 
 
 @dataclass(frozen=True)
-class FixedBand(Rule):
-    """The newest wave wins among the candidates within `threshold_gain` of the top score."""
+class TimePenalty(Rule):
+    """Valla's: a gain is discounted by the waves since the split above, and no split goes back."""
 
-    threshold_gain: float
+    gamma: float
+    figure_title = "Each column's score, after the time penalty"
+
+    def grow(self, problem: Problem) -> Tree:
+        return problem.penalised_tree(self.gamma)
+
+    def survey(self, problem: Problem, tree: Tree, node: int, rows: Indices) -> tuple[list[Any], int]:
+        splitter = replace(problem, gamma=self.gamma).splitter()
+        cuts, chosen = splitter.survey(rows, int(tree.seed[node]), 0, problem.since(tree)[node])
+        return cuts, chosen if tree.is_split[node] else -1
+
+    def explain(self, contest: Contest) -> str:
+        winner, richest = contest.winner, max(contest.candidates, key=lambda candidate: candidate.gain)
+        if richest.gain <= winner.gain + TIE or not richest.score >= 0:
+            return f"{contest.lead}, among the columns that do not go back in time."
+        return (
+            f"{contest.lead}. {richest.name} gains more, {contest.amount(richest.gain, winner.gain)}, but "
+            f"waiting for it cuts that to {contest.amount(richest.score, winner.score)}."
+        )
+
+    @property
+    def in_methods(self) -> str:
+        return (
+            f"The time-penalised tree (Valla, 2024) multiplied each gain by exp(−{self.gamma:g} × the waves "
+            "since the split above it), and never went back to an earlier wave."
+        )
+
+
+class Lexicographic(Rule):
+    """The newest wave wins among the candidates in a band below the top score."""
+
+    threshold_gain: Band
 
     def grow(self, problem: Problem) -> Tree:
         return problem.tree(self.threshold_gain)
+
+    @abstractmethod
+    def allowance(self, contest: Contest, candidate: Candidate) -> tuple[float, str]:
+        """How far the candidate may fall short, and that in words."""
+
+    @abstractmethod
+    def outlook(self, problem: Problem) -> str:
+        """What to add when recency has changed nothing."""
+
+    def explain(self, contest: Contest) -> str:
+        winner = contest.winner
+        if winner is not contest.top:
+            limit, allowed = self.allowance(contest, winner)
+            given_up = contest.amount(contest.top.score - winner.score, limit)
+            return f"{winner.name} was chosen over {contest.rival}, giving up {given_up} of {allowed}."
+        if winner.wave < 0:
+            return f"{contest.lead}. It is static, and a static leader always wins."
+        if winner.wave == contest.newest_wave:
+            return f"{contest.lead}, and it is from the newest wave."
+        newer = next((c for c in contest.candidates if c.wave > winner.wave and c.score > 0), None)
+        if newer is None:
+            return f"{contest.lead}, and nothing newer competes."
+        limit, allowed = self.allowance(contest, newer)
+        gap = contest.amount(winner.score - newer.score, limit)
+        return f"{contest.lead}. The best newer one, {newer.name}, is {gap} behind: more than {allowed}."
+
+
+def lexicographic(threshold_gain: Band) -> Lexicographic:
+    return AutomaticBand() if isinstance(threshold_gain, str) else FixedBand(threshold_gain)
+
+
+@dataclass(frozen=True)
+class AutomaticBand(Lexicographic):
+    """Each candidate may fall short by one standard error of its own shortfall."""
+
+    threshold_gain = AUTOMATIC
+    figure_title = "Each column's score; a bar that reaches the top is too close to call"
+    in_methods = (
+        "Unless a static column had the top score, the lexicographic tree split on the newest wave among "
+        "the candidates whose shortfall from it was at most one standard error of that shortfall. This "
+        "automatic band is Lexico Explorer's own proposal, and not Ribeiro and Freitas's."
+    )
+
+    def survey(self, problem: Problem, tree: Tree, node: int, rows: Indices) -> tuple[list[Any], int]:
+        cuts, chosen = replace(problem, is_automatic=True).splitter().survey(rows, int(tree.seed[node]), 0)
+        return cuts, chosen if tree.is_split[node] else -1
+
+    def allowance(self, contest: Contest, candidate: Candidate) -> tuple[float, str]:
+        shortfall, error = contest.top.score - candidate.score, candidate.error
+        digits = next((n for n in range(2, 12) if f"{error:.{n}g}" != f"{shortfall:.{n}g}"), 12)
+        written = np.format_float_positional(error, digits, fractional=False, trim="-")
+        verdict = ": too close to call" if candidate is contest.winner else ""
+        return float(written), f"one standard error, {written}{verdict}"
+
+    def outlook(self, problem: Problem) -> str:
+        return "no newer wave comes within one standard error of the top score"
+
+
+@dataclass(frozen=True)
+class FixedBand(Lexicographic):
+    threshold_gain: float
 
     def survey(self, problem: Problem, tree: Tree, node: int, rows: Indices) -> tuple[list[Any], int]:
         cuts, chosen = problem.splitter().survey(rows, int(tree.seed[node]), self.threshold_gain)
@@ -138,20 +237,8 @@ class FixedBand(Rule):
     def band(self, top: Candidate) -> float | None:
         return max(0.0, top.score - self.threshold_gain) if top.wave >= 0 else None
 
-    def explain(self, contest: Contest) -> str:
-        winner, allowance = contest.winner, f"the {text.number(self.threshold_gain)} allowed"
-        if winner is not contest.top:
-            given_up = contest.amount(contest.top.score - winner.score, self.threshold_gain)
-            return f"{winner.name} was chosen over {contest.rival}, giving up {given_up} of {allowance}."
-        if winner.wave < 0:
-            return f"{contest.lead}. It is static, and a static leader always wins."
-        if winner.wave == contest.newest_wave:
-            return f"{contest.lead}, and it is from the newest wave."
-        newer = next((c for c in contest.candidates if c.wave > winner.wave and c.score > 0), None)
-        if newer is None:
-            return f"{contest.lead}, and nothing newer competes."
-        gap = contest.amount(winner.score - newer.score, self.threshold_gain)
-        return f"{contest.lead}. The best newer one, {newer.name}, is {gap} behind: more than {allowance}."
+    def allowance(self, contest: Contest, candidate: Candidate) -> tuple[float, str]:
+        return self.threshold_gain, f"the {text.number(self.threshold_gain)} allowed"
 
     @property
     def in_methods(self) -> str:

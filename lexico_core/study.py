@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar
@@ -14,7 +15,7 @@ from .errors import InputError
 from .reasons import Reason, Why, from_version_1
 
 FORMAT = "lexico-study"
-VERSION = 2
+VERSION = 3
 MAX_FILE_BYTES = 50_000_000
 MAX_DEPTH = 50
 MAX_CANDIDATES = 100_000
@@ -25,6 +26,7 @@ Notice = Literal["version_1", "guard_mended"]
 Task = Literal["classes", "one_class", "cut", "number", "time"]
 Sign = Literal["=", "!=", "<", "<=", ">", ">="]
 Splits = Literal["single", "random", "change"]
+Beside = Literal["sklearn", "zero", "automatic", "penalised"]
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
 _Several = Annotated[int, Meta(ge=2, le=10**9)]
 
@@ -199,7 +201,7 @@ class Outcome:
 class Settings:
     """Both trees get the same ones. Most are named as the estimators' parameters."""
 
-    threshold_gain: Annotated[float, Meta(ge=0, le=1)] = 0.01
+    threshold_gain: Annotated[float, Meta(ge=0, le=1)] | Literal["auto"] = 0.01
     max_depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH)] = 3
     criterion: Literal["entropy", "gini", "gain_ratio"] = "entropy"
     min_samples_leaf: _Count = 10
@@ -215,6 +217,15 @@ class Settings:
     seed: Annotated[int, Meta(ge=0, le=10**9)] = 0
     # Of two classes, the risk above which the positive one is predicted. By default its training share.
     cutoff: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    category_sets: bool = True  # whether a split may part several unordered categories from the rest
+    beside: Beside = "sklearn"  # the model of the second tree
+    gamma: Annotated[float, Meta(ge=0, le=100)] = 0.1  # of the time-penalised tree
+
+    @property
+    def band_in_words(self) -> str:
+        if isinstance(self.threshold_gain, str):
+            return "the automatic band"
+        return f"threshold_gain {self.threshold_gain:g}"
 
 
 @dataclass(frozen=True)
@@ -248,6 +259,8 @@ class Plan:
     n_trees: Annotated[int, Meta(ge=1, le=1000)] = 100
     margin: Annotated[float, Meta(gt=0, le=1)] = 0.02  # the largest loss in the main score that is accepted
     undersample: bool = False  # each fold trains on as many of each class as the rarest has
+    boosting: bool = False  # `n_trees` rounds, in place of trees or forests
+    picked_size: _Several | None = None  # while this is `max_leaf_nodes`, each fold picks its own
 
 
 @dataclass(frozen=True)
@@ -335,6 +348,8 @@ class Study:
             for attribute in study.mapping.attributes
         ):
             raise InputError("The study file is damaged: its attributes do not fit its waves.")
+        if envelope.version < 3:
+            study = replace(study, settings=replace(study.settings, category_sets=False))
         if envelope.version == 1:  # the rest of its migration needs the data: see `drafting/migration.py`
             long = study.long and replace(study.long, as_version_1=True)
             source = replace(study.source, options=replace(study.source.options, as_stored=True))
@@ -365,8 +380,10 @@ def _without_bom(text: str | bytes) -> str:
     return text.removeprefix("\ufeff") if isinstance(text, str) else text.decode("utf-8-sig")
 
 
-def checked(kind: type[Choices], values: dict[str, object]) -> Choices:
+def checked(kind: type[Choices], values: dict[str, Any]) -> Choices:
     """Settings or a plan from a link or a command line, where numbers may still be text."""
+    with suppress(KeyError, TypeError, ValueError):  # msgspec reads no text as a number beside "auto"
+        values = values | {"threshold_gain": float(values["threshold_gain"])}
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:

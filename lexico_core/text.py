@@ -68,3 +68,7 @@ def shortened(text: str, most: int) -> str:
 def within_a_sentence(heading: str) -> str:
     """An abbreviation such as AUC keeps its capitals."""
     return heading[0].lower() + heading[1:] if heading[1:2].islower() else heading
+
+
+def band(threshold_gain: float | str) -> str:
+    return threshold_gain if isinstance(threshold_gain, str) else f"{threshold_gain:g}"

@@ -111,6 +111,7 @@ def _validation(
     if train is None:
         train, models = workspace.fitter.hold_out(study)[0], workspace.fitter.predictors(study)
     else:
+        cohort = cohort.ranked_on(train)
         settings = tuned_for(LEXICO, cohort, settings, study.plan, train) if study.plan.tuned else settings
         models = pair_of(Training(cohort, settings, study.plan, train))
     how = cohort, train, bool(settings.class_weight), cutoff_for(cohort, settings, train)
@@ -164,10 +165,9 @@ def _on_a_site(workspace: Workspace, study: Study, site: Condition) -> Validatio
     is_there = holds(site, column, everyone.table, study.mapping)[cohort.rows]
     if (~is_there).sum() < _FEWEST_PEOPLE:
         raise InputError(f"Too few people are left to train on beside those with {site}.")
-    people = cohort.subset(range(len(cohort.features)), np.flatnonzero(is_there))
-    return _validation(
-        f"the group with {site}", workspace, study, people, people.X, np.flatnonzero(~is_there)
-    )
+    train = np.flatnonzero(~is_there)
+    people = cohort.ranked_on(train).subset(range(len(cohort.features)), np.flatnonzero(is_there))
+    return _validation(f"the group with {site}", workspace, study, people, people.X, train)
 
 
 def _a_wave_later(workspace: Workspace, study: Study) -> Validation:

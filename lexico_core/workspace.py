@@ -38,7 +38,7 @@ class Workspace:
 
     def __init__(self, table: Table) -> None:
         self.table, self.memo = table, Memo()
-        self.drafter, self.fitter = Drafter(table), Fitter(self.cohort)
+        self.drafter, self.fitter = Drafter(table), Fitter(self._unranked)
 
     def draft(self) -> Study:
         """A first study of the table, long or wide as it seems to be."""
@@ -88,6 +88,9 @@ class Workspace:
     def cohort(self, study: Study) -> Cohort:
         """The study's people and predictors as numbers: `X`, `y` and the `features` that describe X.
 
+        A set of categories is in order of the outcome of the people who are not held out.
+        `cohort.ranked_on(rows)` orders it anew, as a cross-validation of your own must.
+
         Parameters
         ----------
         study : Study
@@ -99,10 +102,15 @@ class Workspace:
         >>> cohort.X.shape == (len(cohort.y), len(cohort.features))
         True
         """
+        return self.fitter.cohort(study)
+
+    def _unranked(self, study: Study) -> Cohort:
         study = self.drafter.adopt(study)
 
+        # A category's rank is no amount that could be added to another.
+        has_sets = study.settings.category_sets and study.settings.splits != "random"
         # One outcome must not predict another.
-        asked = study.mapping, study.outcome, study.design, study.paper.other_outcomes
+        asked = study.mapping, study.outcome, study.design, study.paper.other_outcomes, has_sets
 
         def build() -> Cohort:
             people = self.people(study)
@@ -132,7 +140,8 @@ class Workspace:
         ----------
         study : Study
         node : int, default=0, the root
-        tree : {"lexico", "sklearn"}, default="lexico"
+        tree : str, default="lexico"
+            Or the second tree's key, which is "sklearn" unless `settings.beside` names another.
 
         Examples
         --------
@@ -142,7 +151,7 @@ class Workspace:
         True
         """
         fitter = self.fitter
-        fitted = fitter.lexico(study) if tree == LEXICO.key else fitter.sklearn(study).result()
+        fitted = fitter.lexico(study) if tree == LEXICO.key else fitter.other(study).result()
         return self.memo.keep(
             "explanation",
             (fitted, node),

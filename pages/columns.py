@@ -7,6 +7,7 @@ import streamlit as st
 from lexico_core import text
 from lexico_core.cohort.coding import Coding, detect_coding
 from lexico_core.data.editing import with_ignored, with_treatment
+from lexico_core.drafting.categories import numbers_as_categories
 from lexico_core.errors import InputError
 from lexico_core.present import notes
 from lexico_core.present.notes import why_late
@@ -117,8 +118,13 @@ with st.spinner("Looking at the columns"):
     rows = list(map(as_row, variables, codings))
 st.caption(
     "Double-click a type or a cell of missing codes to change it. Ordered categories are split into low and "
-    "high; unordered ones into one against the rest."
+    "high; unordered ones into a set and the rest."
 )
+if coded := numbers_as_categories(people, mapping):
+    note(
+        f"Read as categories, not as amounts: {text.listed(coded, 10)}. The type numeric undoes that.",
+        "quiet",
+    )
 config = {
     "used": st.column_config.CheckboxColumn("Use", width=50),
     "name": st.column_config.TextColumn("Variable", disabled=True),

@@ -4,11 +4,16 @@ from dataclasses import replace
 
 import streamlit as st
 
+from lexico_core import text
 from lexico_core.analysis.explanation import explain
+from lexico_core.analysis.sweep import THRESHOLDS
+from lexico_core.engine.growing import AUTOMATIC, Band
 from lexico_core.export.downloads import with_downloads
 from lexico_core.fitter import as_tuned
-from lexico_core.models.families import family_of
+from lexico_core.models import AUTOMATIC_BAND, LEXICO, PENALISED
+from lexico_core.models.families import BOOSTING, FAMILIES, FORESTS, TREES, family_of, with_family
 from lexico_core.present.evaluation import (
+    boosting_figures,
     evaluation_figures,
     history_figures,
     pruning_figure,
@@ -25,14 +30,15 @@ from pages.shared.tree_view import tree_view
 from pages.shared.validating import outcomes_tab, validation_tab
 from pages.shared.widgets import action, control, link, note, page_path, picture
 
-FAMILIES = {False: "Trees", True: "Forests"}
+THIRD_TAB = {TREES: "Stability", FORESTS: "One tree of the forest", BOOSTING: "Waves by round"}
 
 study, cohort = session.study(), session.cohort()
 plan, settings = study.plan, study.settings
-is_ensemble = family_of(plan).is_ensemble
+family = family_of(plan)
+is_ensemble = family.is_ensemble
 
 
-def adopt(threshold: float, depth: int) -> None:
+def adopt(threshold: Band, depth: int) -> None:
     """Settings that were picked for their score are tuned, so from now on they are scored by nesting."""
     chosen = replace(
         settings, threshold_gain=threshold, max_depth=settings.max_depth if is_ensemble else depth
@@ -41,21 +47,25 @@ def adopt(threshold: float, depth: int) -> None:
 
 
 def take_to_trees(pick: str) -> None:
-    threshold, depth = pick.split(",")
-    adopt(float(threshold), int(depth))
+    rule, depth = pick.split(",")
+    if rule == PENALISED.key:
+        session.change(settings=replace(settings, beside="penalised"))
+    else:
+        adopt(AUTOMATIC if rule == AUTOMATIC_BAND.key else float(rule), int(depth))
     session.visitor().leave_for = "trees"
 
 
 def take_size(n_leaves: str) -> None:
-    session.change(settings=replace(settings, max_leaf_nodes=int(n_leaves)))
+    size = int(n_leaves)
+    session.change(settings=replace(settings, max_leaf_nodes=size), plan=replace(plan, picked_size=size))
     session.visitor().leave_for = "trees"
 
 
-def choose_for_me(threshold: float, depth: int) -> None:
+def choose_for_me(threshold: Band, depth: int) -> None:
     adopt(threshold, depth)
     st.session_state["section"] = "Comparison"
     session.tell(
-        f"Chosen: threshold_gain {threshold:g}"
+        f"Chosen: threshold_gain {text.band(threshold)}"
         + ("" if is_ensemble else f" at depth {depth}")
         + ", the most recent "
         "within one standard error of the best. The scores below repeat that choice inside every fold."
@@ -67,20 +77,22 @@ if page := session.visitor().leave_for:
     st.switch_page(page_path(page))
 
 st.title("Evaluate")
+families = {
+    f.label: f for f in FAMILIES if f is not BOOSTING or f is family or cohort.outcome.estimators.boosting
+}
 with st.container(horizontal=True, vertical_alignment="bottom"):
     control(
         st.segmented_control,
         "Compare",
-        plan.forests,
-        session.setter("plan", "forests"),
-        list(FAMILIES),
-        format_func=FAMILIES.get,
+        family.label,
+        lambda label: session.change(plan=with_family(plan, families[label])),
+        list(families),
         required=True,
     )
     if is_ensemble:
         control(
             st.number_input,
-            "Trees in a forest",
+            "Rounds" if family is BOOSTING else "Trees in a forest",
             plan.n_trees,
             session.setter("plan", "n_trees"),
             1,
@@ -118,13 +130,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             disabled=not cohort.classes,
             help="The trees train on as many people of each class as the rarest has.",
         )
-used = "full depth" if is_ensemble else f"depth {settings.max_depth}"
 note(
     f"{cohort.question} "
     + (
         "Each fold chooses its own settings."
         if plan.tuned
-        else f"Settings: threshold_gain {settings.threshold_gain:g}, {used}."
+        else f"Settings: {settings.band_in_words}, {family.size.format(settings.max_depth)}."
     ),
     "quiet",
 )
@@ -132,7 +143,7 @@ note(
 if study.edits:
     note("These scores are of the rule alone. Edits by hand cannot be repeated inside each fold.", "caution")
 
-names = ["Comparison", "Trade-off", "One tree of the forest" if is_ensemble else "Stability"]
+names = ["Comparison", "Trade-off", THIRD_TAB[family]]
 names += ["How far back", "Validation", "Several outcomes"]
 if st.session_state.get("section") not in names and session.visitor().tab in names:
     st.session_state["section"] = session.visitor().tab
@@ -146,8 +157,7 @@ if comparing.open:
                 tuned = as_tuned(study, session.workspace().compare(study), evaluation)
                 depth = "" if is_ensemble else f" at depth {tuned.settings.max_depth}"
                 note(
-                    "On the training people, tuning chooses threshold_gain "
-                    f"{tuned.settings.threshold_gain:g}{depth}.",
+                    f"On the training people, tuning chooses {tuned.settings.band_in_words}{depth}.",
                     "plain",
                 )
                 tree_view("tuned", {tuned.lexico: Emphasis()}, room=1190)
@@ -172,7 +182,12 @@ elif trading.open:
     with trading:
         if sweep := sweep_job():
             with st.container(horizontal=True, vertical_alignment="center"):
-                action("Choose for me", choose_for_me, *sweep.best_recent(), type="primary")
+                action(
+                    "Choose for me",
+                    choose_for_me,
+                    *sweep.only(slice(len(THRESHOLDS))).best_recent(),
+                    type="primary",
+                )
                 st.caption(
                     "Or click a point or a cell to see its trees. These scores are cross-validated on the "
                     "training people only."
@@ -185,6 +200,12 @@ elif trading.open:
                     with_downloads(pruning_figure(curve, name, settings.max_leaf_nodes)),
                     on_pick=take_size,
                 )
+elif family is BOOSTING:
+    with third, st.spinner("Boosting"):
+        fitter = session.workspace().fitter
+        st.caption("The lexicographic boosted model, on the training people.")
+        figures = boosting_figures(cohort, fitter.predictors(study)[LEXICO.key])
+        picture("rounds", with_downloads(figures))
 elif is_ensemble:
     with third:
         number = st.number_input("Tree", 1, plan.n_trees, width=150)
@@ -193,7 +214,7 @@ elif is_ensemble:
         explanation = explain(member, emphasis.selected or 0, settings, problem)
         with st.container(horizontal=True):
             with st.container():
-                tree_view("forest", {member: emphasis}, select, height=560, room=860)
+                tree_view("forest", {member: emphasis}, select, height=560, room=840)
             with st.container(width=330):
                 side_panel(explanation, emphasis, can_edit=False)
         inspector(explanation, emphasis, has_summary=False)

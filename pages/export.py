@@ -17,15 +17,15 @@ from lexico_core.export.dot import dot
 from lexico_core.export.report import report
 from lexico_core.export.summary import script
 from lexico_core.export.tables import rule_table, score_table, to_csv
-from lexico_core.models import LEXICO, PAIR
+from lexico_core.models import LEXICO
 from pages.shared import session
-from pages.shared.controls import VIEWS
+from pages.shared.controls import views
 from pages.shared.evidence import evaluation_job, evidence_so_far
 from pages.shared.uploads import uploader
 from pages.shared.visitor import Upload
 from pages.shared.widgets import control, link, note
 
-workspace, study = session.workspace(), session.study()
+workspace, study, labels = session.workspace(), session.study(), views()
 
 
 def download(label: str, make: Callable[[], Any], file_name: str, **options: Any) -> None:
@@ -93,13 +93,13 @@ with first:
     st.subheader("Pictures")
     shown = st.segmented_control(
         "Of",
-        list(VIEWS),
+        list(labels),
         default="both",
-        format_func=VIEWS.__getitem__,
+        format_func=labels.__getitem__,
         required=True,
         label_visibility="collapsed",
     )
-    keys, stem = (PAIR, "trees") if shown == "both" else ([shown], f"{shown}_tree")
+    keys, stem = ([], "trees") if shown == "both" else ([shown], f"{shown}_tree")
     has_renderer = find_spec("vl_convert") is not None
     with st.container(horizontal=True):
         download("SVG", partial(pictures.svg, comparison, keys), f"{stem}.svg")
@@ -112,9 +112,9 @@ with second:
     st.subheader("Rules and code")
     key = st.segmented_control(
         "Tree",
-        PAIR,
+        list(comparison.trees),
         default=LEXICO.key,
-        format_func=VIEWS.__getitem__,
+        format_func=labels.__getitem__,
         required=True,
         label_visibility="collapsed",
     )

@@ -25,7 +25,7 @@ picture(
 with st.expander("Table 1: the people, by outcome"):
     picture("table one", with_downloads(figure("People by outcome", table(table_one(cohort)))))
 
-if groups := cohort.groups():
+if groups := [group for group in cohort.groups() if not cohort.features[max(group)].is_set]:
     st.header("Each attribute over the waves, by outcome")
     n_pages = -(-len(groups) // COURSES_ON_A_PAGE)
     start = (st.pagination(n_pages) - 1) * COURSES_ON_A_PAGE if n_pages > 1 else 0

@@ -5,7 +5,8 @@ from concurrent.futures import wait
 
 import streamlit as st
 
-from lexico_core.models import LEXICO
+from lexico_core import text
+from lexico_core.models import LEXICO, MODELS
 from lexico_core.present.comparison import headline
 from lexico_core.present.notes import question_in_brief
 from pages.shared import session
@@ -42,8 +43,9 @@ def show() -> None:
             tree_controls()
     with title:
         st.subheader("Lexico Explorer", anchor=False, width="content")
-        name = session.study().source.name
-        note(f"A tree that prefers newer waves, beside an ordinary one, on {name}.", "plain")
+        name, beside = session.study().source.name, MODELS[session.study().settings.beside]
+        other = f"the {text.within_a_sentence(beside.title)}" if beside.is_optional else "an ordinary one"
+        note(f"A tree that prefers newer waves, beside {other}, on {name}.", "plain")
         link("data", "Use your own data", "upload_file")
         if scene.comparison and scene.comparison.differences and not scene.person:
             action("Next difference", next_difference, scene.comparison, scene.key, scene.node)
@@ -68,7 +70,7 @@ def show() -> None:
     if scene.comparison is None:
         # Touching the page lets a new slider move interrupt the wait.
         heartbeat = st.empty()
-        while not wait([session.workspace().fitter.sklearn(session.study())], 0.1).done:
+        while not wait([session.workspace().fitter.other(session.study())], 0.1).done:
             heartbeat.empty()
         st.rerun()
 

@@ -56,3 +56,12 @@ def result(workspace, study):
         )
         for fitted in comparison.trees.values()
     ]
+
+
+def regions(n=800, noise=0.0):
+    """An outcome that depends on 9 of 20 categories, and those 9."""
+    rng = np.random.default_rng(0)
+    names = np.array([f"area {letter}" for letter in "ABCDEFGHIJKLMNOPQRST"])
+    high, region = sorted(rng.choice(names, 9, replace=False).tolist()), rng.choice(names, n)
+    ill = np.where(np.isin(region, high) ^ (rng.random(n) < noise), "yes", "no")
+    return pd.DataFrame({"region": region, "age": rng.uniform(40, 80, n).round(2), "ill": ill}), high

@@ -33,6 +33,18 @@ def lexico(tmp_path, monkeypatch, capsys):
     return run
 
 
+def test_the_other_rules_and_boosting_have_flags(lexico):
+    command = "cohort.csv --target heart_disease --json --threshold-gain auto"
+    result = json.loads(lexico(f"{command} --beside penalised --gamma 2")[1])
+    assert result["settings"]["threshold_gain"] == "auto"
+    assert result["penalised"]["mean_wave"] < 2 < result["lexico"]["mean_wave"]
+    result = json.loads(lexico(f"{command} --boosting --n-trees 5 --cv-repeats 1")[1])
+    assert result["evaluation"]["models"] == "boosted models"
+    assert result["evaluation"]["lexico"]["auc"] > 0.6
+    assert "as amounts: occupation" in lexico("wages.csv --target union")[2]
+    assert "as amounts" not in lexico("wages.csv --target union --numeric occupation")[2]
+
+
 def test_a_long_file_takes_the_outcome_at_the_last_wave_unless_told(lexico):
     command = "wages.csv --target UNION --id person --time year --json"
     result = json.loads(lexico(command)[1])
@@ -222,6 +234,6 @@ def test_ctrl_c_does_not_wait_for_scikit_learns_tree(lexico):
 
 
 def test_too_little_memory_is_a_sentence(lexico, monkeypatch):
-    monkeypatch.setattr("lexico_core.models.fitting.sklearn_tree", lambda *arguments: bytearray(2**62))
+    monkeypatch.setattr("lexico_core.models.families.sklearn_tree", lambda *arguments: bytearray(2**62))
     code, _, error = lexico("cohort.csv --target heart_disease")
     assert (code, error.count("\n"), "too little memory" in error) == (2, 1, True)

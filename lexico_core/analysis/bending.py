@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from ..cohort.cohort import Feature
-from ..engine.growing import Problem
+from ..engine.growing import Band, Problem
 from ..engine.tree import Tree
 from ..errors import InputError
 from ..splits import Split, split_of
@@ -51,7 +51,7 @@ def edit_at(fitted: FittedTree, node: int, change: Split | Literal["leaf", "grow
     )
 
 
-def bent(fitted: FittedTree, problem: Problem, threshold_gain: float, edits: Sequence[Edit]) -> FittedTree:
+def bent(fitted: FittedTree, problem: Problem, threshold_gain: Band, edits: Sequence[Edit]) -> FittedTree:
     """An edit is passed over if the tree no longer has its node, or if it cannot be made there."""
     made: list[Edit] = []
     for edit in edits:
@@ -75,9 +75,7 @@ def _node_of(fitted: FittedTree, edit: Edit) -> int | None:
     return node if edit.outcome == fitted.cohort.timeline.outcome_column else None
 
 
-def _branch(
-    fitted: FittedTree, problem: Problem, threshold_gain: float, node: int, edit: Edit
-) -> Tree | None:
+def _branch(fitted: FittedTree, problem: Problem, threshold_gain: Band, node: int, edit: Edit) -> Tree | None:
     cohort, tree, rows = fitted.cohort, fitted.tree, fitted.rows_at(node, fitted.train)
     if edit.kind == "grow":
         grown = problem.branch(rows, threshold_gain, 1, min_impurity_decrease=0, ccp_alpha=0)

@@ -24,7 +24,7 @@ def table_one(cohort: Cohort, smallest: int = 1) -> list[list[str]]:
     ]
     newest = {feature.variable: feature for feature in cohort.features}
     for feature in list(newest.values())[:MOST_VARIABLES]:
-        values = _values(cohort, feature)
+        values = cohort.values_in(feature.column)
         columns = [_cells(feature, values[group], smallest) for group in groups]
         name = cohort.dated(feature.variable, feature.wave)
         for line, (words, is_present) in enumerate(_lines(feature, values, smallest)):
@@ -33,12 +33,6 @@ def table_one(cohort: Cohort, smallest: int = 1) -> list[list[str]]:
             ]
             rows += [[f"{name}: {words}", *cells]] if is_present else []
     return rows
-
-
-def _values(cohort: Cohort, feature: Feature) -> Floats:
-    """Numbers, or places among the levels."""
-    own = [index for index, other in enumerate(cohort.features) if other.column == feature.column]
-    return cohort.X[:, own] @ [1 if (level := cohort.features[i].level) is None else level for i in own]
 
 
 def _parts(feature: Feature, values: Floats) -> list[Mask]:

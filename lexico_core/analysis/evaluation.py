@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from joblib import parallel_config
 
 from ..cohort.cohort import Cohort
+from ..engine.growing import AUTOMATIC, Band
 from ..engine.tree import Floats, Indices
-from ..models import LEXICO, MODELS, Model
+from ..models import LEXICO, MODELS, PENALISED, Model, models_for
 from ..models.families import Training, family_of
 from ..models.fitting import cutoff_for, predictions, regression_predictions, votes_at
 from ..outcomes.measures import mean_of_known
+from ..rules import TimePenalty
 from ..study import Plan, Settings
 from .recency import NO_RECENCY, recency, wave_usage
 from .resampling import Progress, drawn_for_training, hold_out, make_folds, run_all
 from .results import Evaluation
-from .sweep import sweep
+from .sizes import picks_size, pruning_curve
+from .sweep import THRESHOLDS, sweep
 
 _INNER_FOLDS = 5
 
@@ -57,11 +61,10 @@ def evaluate(cohort: Cohort, settings: Settings, plan: Plan, progress: Progress 
     True
     """
     folds, n_folds = make_folds(cohort, np.arange(len(cohort.y)), plan.folds, plan.repeats, settings.seed)
-    cohorts = {key: on for key, model in MODELS.items() if (on := model.columns(cohort)) is not None}
-    results = run_all(_evaluate_fold, [(cohorts, settings, plan, *fold) for fold in folds], progress)
+    results = run_all(_evaluate_fold, [(cohort, settings, plan, *fold) for fold in folds], progress)
     scores, predicted, votes, usage, chosen = {}, {}, {}, {}, {}
     outcome, main = cohort.outcome, cohort.outcome.main_measure
-    for key in cohorts:
+    for key in results[0]:
         own = [fold[key] for fold in results]
         scores[key] = {name: np.array([fold.scores[name] for fold in own]) for name in own[0].scores}
         for place, (_, test) in enumerate(folds):
@@ -82,19 +85,24 @@ def tuned_for(model: Model, cohort: Cohort, settings: Settings, plan: Plan, trai
     """The lexicographic model takes the most recent of the good settings, and any other its best depth."""
     inner = replace(plan, folds=_INNER_FOLDS, repeats=1)
     if model is LEXICO:
-        threshold, depth = sweep(cohort, settings, inner, train).best_recent()
+        bands: Sequence[Band] = [AUTOMATIC] if settings.threshold_gain == AUTOMATIC else THRESHOLDS
+        threshold, depth = sweep(cohort, settings, inner, train, bands).best_recent()
         return replace(settings, threshold_gain=threshold, max_depth=depth)
     if family_of(plan).is_ensemble:
         return settings
-    return replace(
-        settings, max_depth=sweep(cohort, model.as_ours(settings), inner, train, [0.0]).best_depth()
-    )
+    own = model.as_ours(settings)
+    choice = TimePenalty(settings.gamma) if model is PENALISED else own.threshold_gain
+    return replace(settings, max_depth=sweep(cohort, own, inner, train, [choice]).best_depth())
 
 
 def _evaluate_fold(
-    cohorts: dict[str, Cohort], settings: Settings, plan: Plan, train: Indices, test: Indices
+    cohort: Cohort, settings: Settings, plan: Plan, train: Indices, test: Indices
 ) -> dict[str, _FoldResult]:
-    cohort = cohorts[LEXICO.key]
+    cohort = cohort.ranked_on(train)
+    if picks_size(settings, plan):
+        with parallel_config("sequential"):
+            curve = pruning_curve(cohort, settings, replace(plan, folds=_INNER_FOLDS, repeats=1), train)
+        settings = replace(settings, max_leaf_nodes=max(curve, key=lambda size: curve[size].mean))
     drawn, cutoff = (
         drawn_for_training(cohort, plan, train, settings.seed),
         cutoff_for(cohort, settings, train),
@@ -102,7 +110,7 @@ def _evaluate_fold(
     is_balanced = bool(cohort.classes and (settings.class_weight or plan.undersample))
     trainings: dict[tuple[Cohort, Settings], Training] = {}
     results = {}
-    for key, on in cohorts.items():
+    for key, on in models_for(cohort, settings, plan).items():
         model, own, found, usage = MODELS[key], settings, NO_RECENCY, np.empty(0)
         if model.fit is None:
             predicted = regression_predictions(on, train, on.X[test])

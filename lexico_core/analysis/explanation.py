@@ -9,8 +9,7 @@ import numpy as np
 
 from ..engine.growing import Problem
 from ..engine.tree import Floats, Indices
-from ..estimators.conversion import sklearn_criterion
-from ..models import SKLEARN
+from ..models import LEXICO, MODELS, SKLEARN
 from ..models.fitting import lexico_problem
 from ..rules import TIE, Candidate, Contest
 from ..splits import Question, Split, name_of, split_of
@@ -95,9 +94,10 @@ def explain(fitted: FittedTree, node: int, settings: Settings, problem: Problem 
     cohort, tree = fitted.cohort, fitted.tree
     if not 0 <= node < tree.node_count:
         raise ValueError(f"The tree has nodes 0 to {tree.node_count - 1}, not {node}.")
-    if fitted.key == SKLEARN.key:
-        criterion = sklearn_criterion(settings.criterion)
-        settings, problem = replace(settings, criterion=criterion, splits="single", max_features=None), None
+    if fitted.key != LEXICO.key:
+        settings, problem = MODELS[fitted.key].as_ours(settings), None
+    if fitted.key == SKLEARN.key:  # its draws are not known
+        settings = replace(settings, max_features=None)
     problem = problem or lexico_problem(cohort, settings, fitted.train)
     rows, seed = fitted.rows_at(node, fitted.train), int(tree.seed[node])
     cuts, chosen = fitted.rule_at(node).survey(problem, tree, node, rows)
@@ -105,7 +105,7 @@ def explain(fitted: FittedTree, node: int, settings: Settings, problem: Problem 
     for cut in cuts:
         terms = problem.terms(cut["column"], seed)
         score = cut["score"] if cut["score"] >= 0 else np.nan
-        place = cut["threshold"], cut["missing_left"], cut["column"]
+        place = cut["threshold"], cut["missing_left"], cut["column"], cut.get("allowance", 0.0)
         candidates.append(Candidate(name_of(cohort, terms), terms, cut["wave"], cut["gain"], score, *place))
     winner = candidates[chosen] if chosen >= 0 else None
     candidates.sort(key=lambda candidate: -candidate.score if candidate.score >= 0 else 1)

@@ -15,7 +15,7 @@ from ..engine.tree import Floats, Indices, Mask, Tree
 from ..models import LEXICO
 from ..models.fitting import lexico_problem, plain_risks, predictions, votes_at
 from ..outcomes.base import Leaf
-from ..rules import ByHand, FixedBand, Rule
+from ..rules import ByHand, Rule, lexicographic
 from ..splits import Question, Split, split_of
 from ..splits.paths import Step, simplified
 from ..study import Edit, Settings
@@ -48,7 +48,7 @@ class FittedTree:
         cohort: Cohort, settings: Settings, train: Indices, test: Indices = _NOBODY, title: str = ""
     ) -> FittedTree:
         """A lexicographic tree on these rows, which may repeat."""
-        rule = FixedBand(settings.threshold_gain)
+        rule, cohort = lexicographic(settings.threshold_gain), cohort.ranked_on(train)
         tree = rule.grow(lexico_problem(cohort, settings, train))
         return FittedTree(
             LEXICO.key,

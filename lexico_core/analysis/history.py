@@ -66,6 +66,7 @@ def _one_fold(
     train: Indices,
     test: Indices,
 ) -> list[float]:
+    cohort = cohort.ranked_on(train)
     train, outcome = drawn_for_training(cohort, plan, train, settings.seed), cohort.outcome
 
     def score(trees: list[Tree], X: Floats) -> float:

@@ -62,7 +62,7 @@ def course(cohort: Cohort, group: list[int]) -> tuple[Floats, Floats]:
 
 def giveaways(cohort: Cohort) -> list[Feature]:
     """Columns from which a small tree predicts the outcome almost perfectly, unless known to precede it."""
-    timeline = cohort.timeline
+    timeline, cohort = cohort.timeline, cohort.ranked_on(np.arange(len(cohort.y)))
     own_wave = len(timeline.waves) - 1 if timeline.outcome_wave is None else timeline.outcome_wave
     earlier = {c for columns in timeline.used.values() for c, wave in columns.items() if 0 <= wave < own_wave}
     criterion, too_much = cohort.outcome.giveaway

@@ -32,9 +32,7 @@ class Person:
         for index, feature in enumerate(self.cohort.features):
             if feature.column in self.edits:
                 value = self.edits[feature.column]
-                row[0, index] = (
-                    np.nan if value is None else value if feature.level is None else value == feature.level
-                )
+                row[0, index] = feature.encode(np.array([value], dtype=float))[0]
         return row
 
     @property
@@ -59,17 +57,8 @@ class Person:
             used += [index for index, feature in enumerate(features) if feature.column in self.edits]
         values = {}
         for index in used:
-            feature, value = features[index], self.row[0, index]
-            if feature.level is not None and not np.isnan(value):
-                # Of two levels only the second has a column.
-                value = next(
-                    (
-                        f.level
-                        for f, x in zip(features, self.row[0], strict=True)
-                        if f.column == feature.column and x == 1
-                    ),
-                    0,
-                )
-            name = self.cohort.dated(feature.variable, feature.wave)
-            values[feature.column] = name, feature.coding, None if np.isnan(value) else float(value)
+            feature = features[index]
+            own = float(self.cohort.values_in(feature.column, np.array([self.index]))[0])
+            value = self.edits.get(feature.column, None if np.isnan(own) else own)
+            values[feature.column] = self.cohort.dated(feature.variable, feature.wave), feature.coding, value
         return values

@@ -18,6 +18,7 @@ from ..study import Plan, Settings
 from .disclosure import HIDDEN, hidden_parts
 from .recency import measure_name
 from .resampling import Estimate, estimate
+from .sizes import picks_size
 
 _ROUNDING = 1e-12
 # Of the measures that are not shares.
@@ -126,7 +127,10 @@ class Evaluation:
             f"weighted by {design.weight}": design.weight,
             "with the trees' training people undersampled": plan.undersample and self.cohort.classes,
             "with each model tuned for itself by a further cross-validation inside each fold": plan.tuned,
-            "with the forests splitting on single columns only": self._drops_style,
+            "with the number of leaves chosen by a further cross-validation inside each fold": picks_size(
+                self.settings, plan
+            ),
+            f"with the {self.family.noun}s splitting on single columns only": self._drops_style,
         }
         return ", ".join(part for part, holds in parts.items() if holds)
 
@@ -171,6 +175,11 @@ class Evaluation:
                     f"Doing without the old waves {_within(old.low, old.high, margin)} in {name}; "
                     f"they add {_size(old)}."
                 )
+        if (beside := MODELS[self.settings.beside]).is_optional and beside.key in self.scores:
+            gap = self.difference(beside.key, metric)
+            if not np.isnan(gap.p_value):
+                other = text.within_a_sentence(beside.title)
+                said.append(f"The lexicographic tree {_finding(gap, name)} the {other} ({_size(gap)}).")
         rest = self.difference(SKLEARN.key, metric, ZERO.key)
         if not np.isnan(rest.p_value):
             said.append(
@@ -184,7 +193,8 @@ class Evaluation:
         causes = {
             "the criterion": self.settings.criterion == "gain_ratio",
             "the kind of split": style_of(self.settings) is not SINGLE and not self._drops_style,
-            "the random draws": self.family.is_ensemble or self.settings.max_features,
+            "the random draws": self.settings.max_features,
+            self.family.differs_by: self.family.is_ensemble,
         }
         return [cause for cause, holds in causes.items() if holds] or ["the way that ties are settled"]
 
@@ -196,7 +206,7 @@ class Evaluation:
         rows = [["Fold", "threshold_gain", *(f"Depth: {MODELS[key].label}" for key in depths)]]
         for fold, ours in enumerate(self.chosen[LEXICO.key]):
             chosen = (str(self.chosen[key][fold].max_depth) for key in depths)
-            rows.append([str(fold + 1), f"{ours.threshold_gain:g}", *chosen])
+            rows.append([str(fold + 1), text.band(ours.threshold_gain), *chosen])
         return rows
 
     @cached_property

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Tree
-from ..models import PAIR
+from ..models import LEXICO, pair_of
 from ..models.families import Training
 from ..study import Plan, Settings
 from .overview import by_attribute_and_wave
@@ -55,15 +55,17 @@ def stability(
         run_all(_one_sample, [(cohort, settings, sample) for sample in range(n_samples)], progress), axis=0
     )
     variables = by_attribute_and_wave(cohort, np.zeros(len(cohort.features)))[0]
-    return Stability(n_samples, variables, *(dict(zip(PAIR, grids[:, i], strict=True)) for i in range(3)))
+    return Stability(
+        n_samples,
+        variables,
+        *(dict(zip((LEXICO.key, settings.beside), grids[:, i], strict=True)) for i in range(3)),
+    )
 
 
 def _one_sample(cohort: Cohort, settings: Settings, sample: int) -> Floats:
     rows = bootstrap_of(cohort, settings.seed, sample)
-    training = Training(cohort, settings, Plan(), rows)
-    return np.array(
-        [_grids(cohort, tree) for tree in (*training.at(settings.threshold_gain), *training.theirs)]
-    )
+    models = pair_of(Training(cohort.ranked_on(rows), settings, Plan(), rows))
+    return np.array([_grids(cohort, tree) for (tree,) in models.values()])
 
 
 def _grids(cohort: Cohort, tree: Tree) -> list[Floats]:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..cohort.cohort import Cohort
+from ..engine.growing import AUTOMATIC, Band
 from ..engine.tree import Floats, Indices, Tree
 from ..models.families import Training, family_of
-from ..models.fitting import lexico_problem
+from ..models.fitting import Choice, lexico_trees
 from ..outcomes.measures import mean_of_known
+from ..rules import TimePenalty
 from ..study import Plan, Settings
 from .recency import recency
 from .resampling import Progress, drawn_for_training, make_folds, run_all, standard_error
@@ -29,17 +32,22 @@ class Sweep:
 
     metric: str
     metric_name: str
-    thresholds: tuple[float, ...]
-    depths: tuple[int, ...]  # for forests, one entry that stands for full depth
+    thresholds: tuple[Any, ...]
+    depths: tuple[int, ...]  # for forests and boosting, only the study's own
     scores: Floats
     recency: Floats
     n_folds: int
+
+    def only(self, places: slice) -> Sweep:
+        """Of some of the thresholds."""
+        scores, recency = self.scores[:, places], self.recency[:, places]
+        return replace(self, thresholds=self.thresholds[places], scores=scores, recency=recency)
 
     def best_depth(self) -> int:
         """Of the first threshold."""
         return self.depths[np.nan_to_num(mean_of_known(self.scores)[0], nan=-np.inf).argmax()]
 
-    def best_recent(self) -> tuple[float, int]:
+    def best_recent(self) -> tuple[Band, int]:
         """The most recent setting within one standard error of the best; among equals, the best scorer.
 
         Its own score in this sweep is optimistic. Evaluate with `Plan(tuned=True)` for an honest one.
@@ -57,7 +65,7 @@ def sweep(
     settings: Settings,
     plan: Plan,
     rows: Indices | None = None,
-    thresholds: Sequence[float] = THRESHOLDS,
+    thresholds: Sequence[Choice] = THRESHOLDS,
     depths: Sequence[int] = DEPTHS,
     progress: Progress | None = None,
 ) -> Sweep:
@@ -71,6 +79,7 @@ def sweep(
     plan : Plan
     rows : array of int, default=everyone
     thresholds : sequence of float, default=20 values from 0 to 0.2
+        "auto" may be among them.
     depths : sequence of int, default=1 to 8
     progress : callable, default=None
         Gets the share that is done. It stops the work by raising.
@@ -106,15 +115,21 @@ def sweep(
     )
 
 
+def every_rule(settings: Settings, plan: Plan) -> list[Choice]:
+    """The fixed bands, then the automatic one, and for single trees the time penalty."""
+    return [*THRESHOLDS, AUTOMATIC, *([] if family_of(plan).is_ensemble else [TimePenalty(settings.gamma)])]
+
+
 def _sweep_fold(
     cohort: Cohort,
     settings: Settings,
     plan: Plan,
-    thresholds: tuple[float, ...],
+    thresholds: tuple[Choice, ...],
     depths: tuple[int, ...],
     train: Indices,
     test: Indices,
 ) -> Floats:
+    cohort = cohort.ranked_on(train)
     X, y, weights = cohort.X[test], cohort.y[test], cohort.weights(test)
     train = drawn_for_training(cohort, plan, train, settings.seed)
 
@@ -126,11 +141,9 @@ def _sweep_fold(
             [[judge(trees)] for trees in Training(cohort, settings, plan, train).grow(thresholds)]
         )
     if settings.max_leaf_nodes or settings.ccp_alpha:  # then a shallow tree is not the top of a deep one
-        problems = (lexico_problem(cohort, replace(settings, max_depth=depth), train) for depth in depths)
-        return np.array(
-            [[judge([tree]) for tree in problem.trees(thresholds)] for problem in problems]
-        ).swapaxes(0, 1)
-    trees = lexico_problem(cohort, replace(settings, max_depth=max(depths)), train).trees(thresholds)
+        grown = (lexico_trees(cohort, replace(settings, max_depth=d), train, thresholds) for d in depths)
+        return np.array([[judge([tree]) for tree in trees] for trees in grown]).swapaxes(0, 1)
+    trees = lexico_trees(cohort, replace(settings, max_depth=max(depths)), train, thresholds)
     return np.array([_judge_each_depth(cohort, tree, X, y, weights, np.array(depths)) for tree in trees])
 
 

@@ -8,6 +8,8 @@ from collections import Counter
 from dataclasses import dataclass
 from math import isfinite, isnan, nan
 
+import numpy as np
+
 from .. import text
 from ..data.amounts import as_number
 from ..data.reading.numerals import GAPS_AMONG_NUMBERS, UNITS, as_limit
@@ -59,10 +61,7 @@ def cell_reading(feature: Feature, smallest_count: int = 1) -> CellReading:
         known = {spelling: place for spelling, place in coding.known.items() if isnan(place)} | coding.codes
     else:
         known = coding.known
-    values = {
-        spelling: value if feature.level is None or isnan(value) else float(value == feature.level)
-        for spelling, value in known.items()
-    }
+    values = dict(zip(known, feature.encode(np.array(list(known.values()))).tolist(), strict=True))
     withheld, otherwise = _withheld(coding, values, smallest_count)
     listed = {spelling: value for spelling, value in values.items() if spelling not in withheld}
     exact, any_case = _lookups(listed, has_commas=storage.decimal == ",")

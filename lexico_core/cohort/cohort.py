@@ -17,11 +17,13 @@ from ..engine.columns import PreparedColumns
 from ..engine.predictor import has_infinity
 from ..engine.tree import Floats, Indices
 from ..errors import InputError
+from ..memo import shared_property
 from ..outcomes import OutcomeType
 from ..outcomes.measures import mean_of_known
 from ..study import Design
 from .coding import Coding
 from .design import Sampling
+from .ranking import ranks_of
 from .timeline import Timeline
 
 
@@ -35,6 +37,16 @@ class Feature:
     coding: Coding
     level: int | None = None  # for an unordered variable: the column is 1 at this level, else 0
     storage: Storage = field(default_factory=Storage)
+    is_set: bool = False  # all the categories of an unordered variable, to be put in order of the outcome
+    ranks: tuple[float, ...] = ()  # what each of them then becomes; until then, its place
+
+    def encode(self, values: Floats) -> Floats:
+        """From numbers, or from places among the levels."""
+        if self.level is not None:
+            return np.where(np.isnan(values), np.nan, values == self.level)
+        if self.ranks:
+            return np.array([*self.ranks, np.nan])[np.nan_to_num(values, nan=-1).astype(np.intp)]
+        return values
 
     @property
     def label(self) -> str:
@@ -57,6 +69,28 @@ class Cohort:
     timeline: Timeline
     design: Design = field(default_factory=Design)
     sampling: Sampling = field(default_factory=Sampling)
+    unranked: Cohort | None = None  # the same before `ranked_on`
+
+    def ranked_on(self, train: Indices) -> Cohort:
+        """With the categories of each set in order of these people's outcome. A row may repeat."""
+        cohort = self.unranked or self
+        columns = [index for index, feature in enumerate(cohort.features) if feature.is_set]
+        if not columns:
+            return self
+        X, features, train = cohort.X.copy(order="F"), list(cohort.features), np.unique(train)
+        weights = cohort.weights(train)
+        tendencies = cohort.outcome.tendencies(cohort.y[train], weights)
+        for column in columns:
+            ranks = ranks_of(features[column].coding, X[train, column], tendencies, weights)
+            features[column] = replace(features[column], ranks=ranks)
+            X[:, column] = features[column].encode(X[:, column])
+        return replace(cohort, X=X, features=tuple(features), unranked=cohort)
+
+    def values_in(self, column: str, rows: Indices | slice = slice(None)) -> Floats:
+        """A predictor's numbers, or places among its levels."""
+        X = (self.unranked or self).X
+        own = {f.level: index for index, f in enumerate(self.features) if f.column == column}
+        return X[rows, own[None]] if None in own else X[rows][:, list(own.values())] @ np.array(list(own))
 
     def weights(self, rows: Indices | slice = slice(None)) -> Floats:
         """The survey weights, whose mean is 1; without any, ones."""
@@ -93,7 +127,7 @@ class Cohort:
             sources.insert(0, f"{text.counted(n_attributes, 'attribute')} measured {span}")
         return f"Predicts {target}, using {text.listed(sources)}. {self.outcome.remark}".strip()
 
-    @cached_property
+    @shared_property
     def prepared(self) -> PreparedColumns:
         return PreparedColumns(self.X)
 
@@ -118,6 +152,7 @@ class Cohort:
         }
         return replace(self, features=tuple(replace(f, coding=codings[f.coding]) for f in self.features))
 
+    @shared_property
     def newest_only(self) -> Cohort | None:
         """The same people with only the newest wave and the static columns; None if there are no waves."""
         if not self.waves:
@@ -128,6 +163,7 @@ class Cohort:
         """Without the waves before this one."""
         return self.subset(np.flatnonzero((self.feature_waves < 0) | (self.feature_waves >= wave)))
 
+    @shared_property
     def averaged(self) -> Cohort | None:
         """With each attribute's mean over the waves in place of its columns; None if there are no waves."""
         if len(self.waves) < 2:
@@ -135,7 +171,8 @@ class Cohort:
         groups = [[column for column in group if column >= 0] for group in self.groups()]
         groups += [[column] for column in np.flatnonzero(self.feature_waves < 0).tolist()]
         X = np.column_stack([mean_of_known(self.X[:, group].T) for group in groups])
-        return replace(self, X=X, features=tuple(replace(self.features[g[-1]], wave=None) for g in groups))
+        features = tuple(replace(self.features[group[-1]], wave=None, is_set=False) for group in groups)
+        return replace(self, X=X, features=features, unranked=None)
 
     def subset(self, columns: Sequence[int] | Indices, people: Indices | slice = slice(None)) -> Cohort:
         features = tuple(self.features[column] for column in columns)
@@ -147,6 +184,7 @@ class Cohort:
             features=features,
             rows=self.rows[people],
             sampling=self.sampling.of(people),
+            unranked=self.unranked and self.unranked.subset(columns, people),
         )
 
     def groups(self, kind: str | None = None) -> list[list[int]]:
@@ -167,9 +205,7 @@ def encode(frame: pd.DataFrame, features: Sequence[Feature], rows: Indices | sli
     for index, feature in enumerate(features):
         if feature.column != column:
             column, values = feature.column, feature.coding.numbers(frame[feature.column])[rows]
-        X[:, index] = (
-            values if feature.level is None else np.where(np.isnan(values), np.nan, values == feature.level)
-        )
+        X[:, index] = feature.encode(values)
     check_finite(X, features)
     return X
 

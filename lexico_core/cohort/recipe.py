@@ -16,7 +16,7 @@ from ..outcomes.base import OutcomeType, Values
 from ..outcomes.time import TimeToEvent
 from ..study import ColumnMapping, Design, Outcome
 from .at_risk import at_risk
-from .coding import detect_coding
+from .coding import Coding, detect_coding
 from .cohort import Cohort, Feature, encode
 from .design import Sampling, had_it_already, ineligible, sampling_of, who_died
 from .outcome_values import class_names, outcome_values
@@ -25,6 +25,7 @@ from .presence import as_known_then, comes_with_absence, present_at
 from .timeline import Timeline, lay_out
 
 MIN_PEOPLE = 4
+_MOST_SINGLED_OUT = 12
 _NO_DESIGN = Design()
 
 
@@ -48,6 +49,7 @@ def resolve(
     outcome: Outcome | None,
     design: Design,
     unused: Collection[str] = (),
+    has_sets: bool = False,
 ) -> Recipe:
     timeline = timeline_of(people, mapping, outcome, design, unused)
     assert outcome is not None
@@ -60,7 +62,7 @@ def resolve(
         else f"{variable.name} at {timeline.waves[wave]}"
     )
     table = as_known_then(people, mapping, timeline)
-    features = _features(table, mapping, timeline)
+    features = _features(table, mapping, timeline, has_sets)
     sampling, exclusions = (
         sampling_of(people, mapping, outcome, design),
         ineligible(people, table, mapping, outcome, design),
@@ -201,12 +203,12 @@ def _check_enough_came(values: Floats, came: Mask, name: str, wave: str) -> None
     raise InputError(f"{finding}. Predict further ahead, from an earlier wave.")
 
 
-def _features(table: Table, mapping: ColumnMapping, timeline: Timeline) -> tuple[Feature, ...]:
+def _features(
+    table: Table, mapping: ColumnMapping, timeline: Timeline, has_sets: bool
+) -> tuple[Feature, ...]:
     features = []
     for variable, columns in timeline.used.items():
         coding = detect_coding(table, variable, mapping, list(columns))
-        n_levels = len(coding.levels)
-        levels = [None] if coding.kind != "unordered" else [1] if n_levels == 2 else range(n_levels)
         features += [
             Feature(
                 variable.name,
@@ -215,12 +217,28 @@ def _features(table: Table, mapping: ColumnMapping, timeline: Timeline) -> tuple
                 coding,
                 level,
                 table.storage.get(column, Storage()),
+                is_set=level is None and coding.kind == "unordered",
             )
             for column, wave in columns.items()
-            for level in levels
+            for level in _levels(coding, has_sets)
         ]
     if not features:
         raise InputError(
             "No column is left to predict from. Use an ignored column, or predict less far ahead."
         )
     return tuple(features)
+
+
+def _levels(coding: Coding, has_sets: bool) -> list[int | None]:
+    """The categories that get a column of their own, and None for a column of all the values.
+
+    One order cannot serve every node, so while the categories are few each can also be singled out.
+    """
+    n_levels = len(coding.levels)
+    if coding.kind != "unordered":
+        return [None]
+    if n_levels == 2:
+        return [1]
+    if n_levels <= 3 or not has_sets:
+        return list(range(n_levels))
+    return [*range(n_levels), None] if n_levels <= _MOST_SINGLED_OUT else [None]

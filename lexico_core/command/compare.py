@@ -7,7 +7,7 @@ import math
 from typing import NoReturn, get_args
 
 from ..errors import InputError
-from ..study import Repeats, Splits
+from ..study import Beside, Repeats, Splits
 
 _ALSO = {"min": "lowest", "max": "highest"}
 
@@ -21,6 +21,10 @@ def finite(written: str) -> float:
     if not math.isfinite(value := float(written)):
         raise ValueError(written)
     return value
+
+
+def band(written: str) -> float | str:
+    return "auto" if written.casefold() == "auto" else finite(written)
 
 
 def numbers(written: str) -> tuple[float, ...]:
@@ -98,11 +102,18 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add(
         "--real", metavar="CODE", action="append", default=[], help="a value that only looks like such a code"
     )
+    add(
+        "--categories", metavar="COL", action="append", default=[], help="its values are unordered categories"
+    )
+    add("--numeric", metavar="COL", action="append", default=[], help="its values are amounts")
     add("--sheet")
     add("--encoding", metavar="NAME", help="such as cp1250, if letters come out wrong")
     add("--decimal", choices=[".", ","], help="the decimal mark, if the file leaves it open")
     add = parser.add_argument_group("the trees").add_argument
-    add("--threshold-gain", type=finite)
+    add("--threshold-gain", type=band, help="a number, or auto for one standard error")
+    add("--beside", choices=get_args(Beside), help="the second tree; by default scikit-learn's")
+    add("--gamma", type=finite, help="of the time-penalised tree")
+    add("--category-sets", action=argparse.BooleanOptionalAction, help="split on sets of categories")
     add("--max-depth", "--depth", type=int)
     add("--min-samples-leaf", type=int)
     add("--criterion", choices=["entropy", "gini", "gain_ratio"])
@@ -116,6 +127,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add = parser.add_argument_group("the results").add_argument
     add("--evaluate", action="store_true", help="add cross-validation")
     add("--forests", action="store_true", default=None, help="cross-validate forests")
+    add("--boosting", action="store_true", default=None, help="cross-validate gradient boosting")
     add(
         "--tune",
         dest="tuned",
@@ -144,6 +156,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
 def run(arguments: list[str]) -> None:
     options = parse(arguments)
+    if options.forests and options.boosting:
+        raise InputError("Give either --forests or --boosting.")
     if not options.study and not (options.file and options.target):
         raise InputError("Give a data file and --target COL, or --study FILE.")
     # Loaded only now, so that help and mistakes in the options are answered at once.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from .. import text
 from ..analysis.overview import giveaways
+from ..drafting.categories import numbers_as_categories
 from ..drafting.outcome_choice import sound_ahead
 from ..present import notes
 from ..study import Study
@@ -27,6 +28,8 @@ def notes_on(workspace: Workspace, study: Study) -> Iterator[str]:
         yield f"Not used: {text.listed(ignored, 30)}."
     if held := [f"{text.listed(names, 8)} ({why})" for why, names in notes.by_reason(timeline.held).items()]:
         yield f"Not used, as not known at the moment of prediction: {text.listed(held, 30)}. --keep uses one."
+    if coded := numbers_as_categories(people, mapping):
+        yield f"Read as categories, not as amounts: {text.listed(coded, 30)}. --numeric undoes that for one."
     catches = notes.catches(workspace.table, people, study)
     for state, words in _ON_CODES.items():
         if codes := notes.on_codes(catches, state):

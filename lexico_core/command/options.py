@@ -68,7 +68,8 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
 def _given(kind: type[Settings | Plan], options: Namespace) -> dict[str, Any]:
     # --repeats is about a long file's rows.
     names = {f.name: "cv_repeats" if f.name == "repeats" else f.name for f in fields(kind)}
-    return {name: value for name, flag in names.items() if (value := getattr(options, flag)) is not None}
+    given = {name: value for name, flag in names.items() if (value := vars(options).get(flag)) is not None}
+    return given | ({"boosting": False} if given.get("forests") else {})
 
 
 def _with_design(workspace: Workspace, study: Study, options: Namespace) -> Study:
@@ -196,6 +197,9 @@ def _with_columns(workspace: Workspace, study: Study, options: Namespace) -> Stu
     mapping = editing.with_kept(
         editing.with_ignored(mapping, kept, None), (c for n in kept for c in columns[n])
     )
+    for kind, names in (("unordered", options.categories), ("numeric", options.numeric)):
+        for name in (_match(name, list(columns)) for name in names):
+            mapping = editing.with_treatment(mapping, mapping.locate(name)[0].name, kind=kind)
     return replace(study, mapping=editing.with_ignored(mapping, ignored, BY_CHOICE))
 
 

@@ -24,7 +24,9 @@ from .notes import notes_on
 from .options import outcomes_from, study_from
 
 Result = TypeVar("Result")
-_CROSS_VALIDATING = "evaluate forests tuned report folds cv_repeats margin undersample subgroup".split()
+_CROSS_VALIDATING = (
+    "evaluate forests boosting tuned report folds cv_repeats margin undersample subgroup".split()
+)
 
 
 def give_results(options: Namespace) -> None:

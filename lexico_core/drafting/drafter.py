@@ -179,7 +179,7 @@ class Drafter:
                 people, checked.mapping, with_proposed_cases(people, checked.mapping, checked.outcome)
             ),
             design=propose_design(people, checked.mapping, checked.design),
-            settings=replace(checked.settings, cutoff=None),
+            settings=replace(checked.settings, cutoff=None, category_sets=True),
         )
 
 

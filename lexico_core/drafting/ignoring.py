@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from ..cohort.coding import gap_spellings, stray_words, value_counts
+from ..cohort.coding import MAX_LEVELS, gap_spellings, stray_words, value_counts
 from ..cohort.names import group_numbered_by, is_named_like_id, is_named_like_row_number
 from ..cohort.people import People
 from ..data.amounts import amounts_of
@@ -17,7 +17,7 @@ from ..engine.tree import Floats
 from ..reasons import AN_ID, Why
 from ..study import ColumnMapping, Variable
 
-_MOST_CATEGORIES = 100
+_MANY_CATEGORIES = 100
 _FEW_GROUPS = 20
 _SAMPLE_ROWS = 3000
 
@@ -54,8 +54,14 @@ def why_ignore(people: People, variable: Variable, mapping: ColumnMapping) -> Wh
     words = [spelling for spelling, amount in amounts.items() if np.isnan(amount)]
     if not words or stray_words(counts, amounts):
         return None
-    if len(counts) > _MOST_CATEGORIES or len(counts) > max(15, counts.total() / 2):
-        is_date = re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d", words[0])
+    is_date = re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d", words[0])
+    # Many values are categories only if, on average, each is shared by several people.
+    most = (
+        _MANY_CATEGORIES
+        if is_date
+        else np.clip(counts.total() / len(columns) / 5, _MANY_CATEGORIES, MAX_LEVELS)
+    )
+    if len(counts) > most or len(counts) > max(15, counts.total() / 2):
         return Why("dates") if is_date else Why("free_text")
     return None
 

@@ -21,6 +21,7 @@ from ..data.reading import Table
 from ..data.waves import Grouping, detect_waves
 from ..reasons import IDENTIFIES
 from ..study import ColumnMapping, LongLayout
+from .categories import with_named_categories
 from .dating import dated
 from .ignoring import why_ignore
 from .suggestions import open_suggestions
@@ -127,7 +128,7 @@ def propose_mapping(
         reasons[variable.name] = IDENTIFIES if is_id else why_ignore(people, variable, mapping)
     ignored = tuple((name, why) for name, why in reasons.items() if why is not None)
     mapping = replace(mapping, ignored=ignored, known=tuple(columns), confirmed=False)
-    return dated(people, mapping, suggestions, columns)
+    return with_named_categories(people, dated(people, mapping, suggestions, columns))
 
 
 def _with_lone_columns(grouping: Grouping, columns: list[str]) -> Grouping:

@@ -222,4 +222,4 @@ def sum_of_predictions(trees: Iterable[Tree], X: Matrix) -> Floats:
 
 def columns_used(trees: Iterable[Tree]) -> list[int]:
     """The columns that any of these trees asks about, ascending."""
-    return np.unique(np.concatenate([tree.uses()[1] for tree in trees])).tolist()
+    return np.unique(np.concatenate([np.empty(0, np.intp), *(tree.uses()[1] for tree in trees)])).tolist()

@@ -75,7 +75,7 @@ class _Writer:
         feature = self.fitted.cohort.features[column]
         name = f"x{column}_{re.sub(r'[^a-z0-9]+', '_', feature.column.lower()).strip('_')[:24]}"
         if name not in self.values:
-            if column not in self.compared and feature.level is not None:
+            if column not in self.compared and (feature.level is not None or feature.is_set):
                 feature = replace(feature, level=-1)  # only its gaps matter, so no category need be named
             self.values[name] = cell_reading(feature, self.fitted.smallest_count)
         return name

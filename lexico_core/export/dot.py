@@ -8,19 +8,19 @@ import graphviz
 
 from ..analysis.comparison import Comparison
 from ..analysis.fitted import FittedTree
-from ..models import PAIR
 from ..present import colours
 from ..present.trees import differences_in
 
 
-def dot(comparison: Comparison, keys: Sequence[str] = PAIR) -> graphviz.Digraph:
+def dot(comparison: Comparison, keys: Sequence[str] = ()) -> graphviz.Digraph:
     """The trees for Graphviz.
 
     Parameters
     ----------
     comparison : Comparison
         From `Workspace.compare`.
-    keys : sequence of {"lexico", "sklearn"}, default=both
+    keys : sequence of str, default=both
+        Of `comparison.trees`, such as "lexico" or "sklearn".
 
     Examples
     --------
@@ -34,6 +34,7 @@ def dot(comparison: Comparison, keys: Sequence[str] = PAIR) -> graphviz.Digraph:
         node_attr={"shape": "box", "style": "rounded,filled", "fontname": "Helvetica", "fillcolor": "white"},
         edge_attr={"fontname": "Helvetica", "arrowhead": "none", "color": "gray60"},
     )
+    keys = keys or list(comparison.trees)
     for key in keys:
         fitted = comparison.for_sharing.trees[key]
         causes = {

@@ -7,9 +7,8 @@ import re
 from .. import text
 from ..analysis.comparison import Comparison
 from ..analysis.results import Evaluation
-from ..models import MODELS
+from ..models import MODELS, SKLEARN
 from ..models.styles import style_of
-from ..rules import FixedBand
 from ..study import Settings
 
 REFERENCES = (
@@ -23,6 +22,12 @@ REFERENCES = (
     "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, 239–281.",
     "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning "
     "Research 12, 2825–2830.",
+    "Valla, M. (2024). Time-penalised trees (TpT): introducing a new tree-based data mining algorithm for "
+    "time-varying covariates. Annals of Mathematics and Artificial Intelligence.",
+)
+_ON_SETS = (
+    "For every model, unordered categories were put in order of the training people's outcome, anew in each "
+    "fold, so that a split could part a set of them; those without evidence of a difference stayed together."
 )
 # TRIPOD+AI (Collins et al., 2024): the items that the report speaks to, and where.
 TRIPOD = [
@@ -57,9 +62,11 @@ def without_small_counts(words: str, smallest: int) -> str:
 def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
     cohort, settings = comparison.cohort, comparison.settings
     score = cohort.outcome.score_name(settings.criterion)[0]
+    other = f"the {text.within_a_sentence(comparison.other.title)}"
+    other = "scikit-learn's (Pedregosa et al., 2011)" if comparison.other.key == SKLEARN.key else other
     sentences = [
-        "We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with scikit-learn's "
-        f"(Pedregosa et al., 2011) on {text.people(len(cohort.y))}.",
+        f"We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with {other} "
+        f"on {text.people(len(cohort.y))}.",
         "Each tree p" + cohort.question[1:],
         "Only what was known by the moment of prediction was a predictor.",
         *(
@@ -71,7 +78,9 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         ),
         f"At each node every candidate was scored by {score}.",
         cohort.outcome.in_methods,
-        FixedBand(settings.threshold_gain).in_methods,
+        comparison.lexico.split_rule.in_methods,
+        comparison.other.split_rule.in_methods.replace("lexicographic tree", "second tree"),
+        _ON_SETS if any(feature.is_set for feature in cohort.features) else "",
         style_of(settings).in_methods,
         f"Both trees had a depth of at most {settings.max_depth} and at least "
         f"{text.people(settings.min_samples_leaf)} "

@@ -8,7 +8,7 @@ from typing import Any
 from .. import text
 from ..analysis.comparison import Comparison
 from ..errors import InputError
-from ..models import LEXICO, PAIR
+from ..models import LEXICO
 from ..present.markup import Content, Markup, label, tag, text_width
 from ..present.trees import FONT, Emphasis, differences_in, draw_tree, legend_entries
 
@@ -17,14 +17,15 @@ _MOST_PIXELS = 16_000
 _MARGIN = 16
 
 
-def svg(comparison: Comparison, keys: Sequence[str] = PAIR, most_nodes: int = MOST_NODES) -> Markup:
+def svg(comparison: Comparison, keys: Sequence[str] = (), most_nodes: int = MOST_NODES) -> Markup:
     """Draw the trees as SVG. The pair has its differences marked.
 
     Parameters
     ----------
     comparison : Comparison
         From `Workspace.compare`.
-    keys : sequence of {"lexico", "sklearn"}, default=both
+    keys : sequence of str, default=both
+        Of `comparison.trees`, such as "lexico" or "sklearn".
     most_nodes : int, default=2047
         A larger tree has its deepest levels folded.
 
@@ -38,14 +39,15 @@ def svg(comparison: Comparison, keys: Sequence[str] = PAIR, most_nodes: int = MO
     return _sheet(comparison, keys, most_nodes)[0]
 
 
-def png(comparison: Comparison, keys: Sequence[str] = PAIR) -> bytes:
+def png(comparison: Comparison, keys: Sequence[str] = ()) -> bytes:
     """The picture of `svg` as a PNG file. It needs vl-convert-python.
 
     Parameters
     ----------
     comparison : Comparison
         From `Workspace.compare`.
-    keys : sequence of {"lexico", "sklearn"}, default=both
+    keys : sequence of str, default=both
+        Of `comparison.trees`, such as "lexico" or "sklearn".
 
     Examples
     --------
@@ -58,7 +60,7 @@ def png(comparison: Comparison, keys: Sequence[str] = PAIR) -> bytes:
     return _renderer().svg_to_png(picture, scale=min(2.0, _MOST_PIXELS / width))
 
 
-def pdf(comparison: Comparison, keys: Sequence[str] = PAIR) -> bytes:
+def pdf(comparison: Comparison, keys: Sequence[str] = ()) -> bytes:
     return _renderer().svg_to_pdf(svg(comparison, keys))
 
 
@@ -73,14 +75,13 @@ def _renderer() -> Any:
 def _sheet(comparison: Comparison, keys: Sequence[str], most_nodes: int) -> tuple[Markup, float]:
     parts: list[Content] = []
     width, bottom = float(_MARGIN), 0.0
+    keys = keys or list(comparison.trees)
     for key in keys:
         fitted = comparison.for_sharing.trees[key]
         drawing = draw_tree(
             fitted, differences_in(comparison, key) if len(keys) > 1 else Emphasis(), None, most_nodes
         )
-        title = fitted.title + (
-            f" (threshold_gain {comparison.settings.threshold_gain:g})" if key == LEXICO.key else ""
-        )
+        title = fitted.title + (f" ({comparison.settings.band_in_words})" if key == LEXICO.key else "")
         room = max(drawing.width, text_width(title, 18))
         parts.append(label(width + room / 2, 28, title, size=17, font_weight=700))
         shift = width + (room - drawing.width) / 2 - drawing.left

@@ -148,13 +148,13 @@ def report(
 def _differences(comparison: Comparison) -> Content:
     if not comparison.differences:
         return tag("p", "Nowhere.")
-    lines = [["Among", "Lexicographic tree", "scikit-learn", "Why"]]
+    lines = [["Among", "Lexicographic tree", comparison.other.title, "Why"]]
     for difference in comparison.differences[:_MOST_DIFFERENCES]:
         splits = [
             fitted.question(node).phrase() if fitted.tree.is_split[node] else "a leaf"
             for fitted, node in (
                 (comparison.lexico, difference.lexico),
-                (comparison.sklearn, difference.sklearn),
+                (comparison.other, difference.other),
             )
         ]
         why = f"{difference.cause.capitalize()}: {CAUSES[difference.cause]}."

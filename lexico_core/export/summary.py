@@ -29,7 +29,10 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
         "settings": asdict(comparison.settings),
         "summary": comparison.summary,
         "edits": comparison.on_edits,
-        "differences": [asdict(difference) for difference in comparison.differences],
+        "differences": [
+            {LEXICO.key: d.lexico, comparison.other.key: d.other, "cause": d.cause}
+            for d in comparison.differences
+        ],
         "predicted_differently": len(comparison.disagreements),
     }
     for key, fitted in comparison.trees.items():
@@ -41,7 +44,9 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
             "verdict": evaluation.verdict,
             "findings": evaluation.findings,
         }
-        for other in (ZERO.key, SKLEARN.key):
+        for other in (
+            key for key in evaluation.scores if key in (ZERO.key, SKLEARN.key, comparison.other.key)
+        ):
             result["evaluation"][f"lexico_minus_{other}"] = {
                 name: defined(asdict(evaluation.difference(other, name)))
                 for name in evaluation.scores[LEXICO.key]

@@ -71,7 +71,7 @@ def rule_table(fitted: FittedTree) -> pd.DataFrame:
 
 
 def score_table(workspace: Workspace, study: Study, table: Table) -> pd.DataFrame:
-    """Both models' predictions for each person in a new file. They are forests if the study compares forests.
+    """Both models' predictions for each person in a new file. They are of the family that the study compares.
 
     Parameters
     ----------

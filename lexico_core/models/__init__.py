@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..cohort.cohort import Cohort
+from ..engine.growing import AUTOMATIC
 from ..engine.tree import Tree
 from ..estimators.conversion import sklearn_criterion
-from ..study import Settings
-from .families import Training
+from ..rules import AutomaticBand, FixedBand, Rule, TimePenalty, TopScore, lexicographic
+from ..study import Plan, Settings
+from .families import Training, family_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class Model:
     columns: Callable[[Cohort], Cohort | None] = lambda cohort: cohort  # None where the model does not apply
     # The settings with which our engine grows the like of it, so that a sweep can tune it.
     as_ours: Callable[[Settings], Settings] = lambda settings: replace(settings, threshold_gain=0)
+    rule: Callable[[Settings], Rule] = lambda settings: FixedBand(0)
+    title: str = ""  # of its tree, if that can be drawn beside the lexicographic one
+    is_optional: bool = False  # whether it is evaluated only while it is drawn there
 
 
 def _as_sklearn(settings: Settings) -> Settings:
@@ -37,8 +42,16 @@ LEXICO = Model(
     "the lexicographic {}",
     lambda t: t.ours[0],
     as_ours=lambda settings: settings,
+    rule=lambda settings: lexicographic(settings.threshold_gain),
 )
-ZERO = Model("zero", "Recency off", "#1f9e89", "the same {} at threshold 0", lambda t: t.ours[1])
+ZERO = Model(
+    "zero",
+    "Recency off",
+    "#1f9e89",
+    "the same {} at threshold 0",
+    lambda t: t.ours[1],
+    title="Tree with recency off",
+)
 SKLEARN = Model(
     "sklearn",
     "scikit-learn",
@@ -46,6 +59,30 @@ SKLEARN = Model(
     "scikit-learn's {} with the same limits, on single columns",
     lambda t: t.theirs,
     as_ours=_as_sklearn,
+    rule=lambda settings: TopScore(),
+    title="scikit-learn tree",
+)
+AUTOMATIC_BAND = Model(
+    "automatic",
+    "Automatic band",
+    "#0b7fa8",
+    "the same {} with the automatic band",
+    lambda t: t.at(AUTOMATIC),
+    as_ours=lambda settings: replace(settings, threshold_gain=AUTOMATIC),
+    rule=lambda settings: AutomaticBand(),
+    title="Tree with the automatic band",
+    is_optional=True,
+)
+PENALISED = Model(
+    "penalised",
+    "Time-penalised",
+    "#a8641c",
+    "the time-penalised {}",
+    lambda t: t.at(TimePenalty(t.settings.gamma)),
+    as_ours=lambda settings: replace(settings, threshold_gain=0, splits="single"),
+    rule=lambda settings: TimePenalty(settings.gamma),
+    title="Time-penalised tree",
+    is_optional=True,
 )
 NEWEST = Model(
     "newest",
@@ -53,7 +90,7 @@ NEWEST = Model(
     "#8d93a1",
     "the {} at threshold 0 on the newest wave and the static columns",
     lambda t: t.at(0.0),
-    Cohort.newest_only,
+    lambda cohort: cohort.newest_only,
 )
 _BASELINES = (
     Model(
@@ -62,7 +99,7 @@ _BASELINES = (
         "#8e6bc9",
         "scikit-learn's {} on each attribute's mean over the waves",
         lambda t: t.theirs,
-        Cohort.averaged,
+        lambda cohort: cohort.averaged,
         _as_sklearn,
     ),
     Model(
@@ -74,9 +111,20 @@ _BASELINES = (
         None,
     ),
 )
-MODELS = {model.key: model for model in (LEXICO, ZERO, SKLEARN, NEWEST, *_BASELINES)}
-PAIR = LEXICO.key, SKLEARN.key  # the two that are drawn side by side
+MODELS = {
+    model.key: model for model in (LEXICO, ZERO, SKLEARN, AUTOMATIC_BAND, PENALISED, NEWEST, *_BASELINES)
+}
+PAIR = LEXICO.key, SKLEARN.key  # the two that are drawn side by side, unless another is asked for
+
+
+def models_for(cohort: Cohort, settings: Settings, plan: Plan) -> dict[str, Cohort]:
+    """Those to evaluate, each with its columns."""
+    beside = None if family_of(plan).is_ensemble else settings.beside
+    wanted = (model for key, model in MODELS.items() if key == beside or not model.is_optional)
+    return {model.key: on for model in wanted if (on := model.columns(cohort)) is not None}
 
 
 def pair_of(training: Training) -> dict[str, list[Tree]]:
-    return {LEXICO.key: training.ours[0], SKLEARN.key: training.theirs}
+    other = SKLEARN if family_of(training.plan).is_ensemble else MODELS[training.settings.beside]
+    assert other.fit
+    return {LEXICO.key: training.at(training.settings.threshold_gain), other.key: other.fit(training)}

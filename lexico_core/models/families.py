@@ -1,44 +1,71 @@
-"""Every model is a single tree, or every model is a forest."""
+"""Every model is a single tree, or a forest, or boosted."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from ..cohort.cohort import Cohort
 from ..engine.tree import Indices, Tree
 from ..study import Plan, Settings
-from .fitting import lexico_forest, lexico_problem, sklearn_forest, sklearn_tree
+from .boosted import lexico_boosting, sklearn_boosting
+from .fitting import Choice, lexico_forest, lexico_trees, sklearn_forest, sklearn_tree
 
 
 @dataclass(frozen=True)
 class Family:
+    label: str
     noun: str
     in_methods: str  # with a place for the number of trees
-    is_ensemble: bool  # its trees grow to full depth, and take long
-    grow: Callable[[Training, Sequence[float]], list[list[Tree]]]  # a model for each threshold_gain
+    size: str  # with a place for the depth
+    differs_by: str  # from scikit-learn's, with recency off
+    is_ensemble: bool  # it takes long, and its depth is not tuned
+    grow: Callable[[Training, Sequence[Any]], list[list[Tree]]]  # a model for each threshold_gain
     grow_plain: Callable[[Training], list[Tree]]
 
 
 TREES = Family(
+    "Trees",
     "tree",
     "The trees",
+    "depth {}",
+    "",
     False,
-    lambda t, gains: [[tree] for tree in lexico_problem(t.cohort, t.settings, t.rows).trees(gains)],
+    lambda t, choices: [[tree] for tree in lexico_trees(t.cohort, t.settings, t.rows, choices)],
     lambda t: [sklearn_tree(t.cohort, t.settings, t.rows)],
 )
 FORESTS = Family(
+    "Forests",
     "forest",
     "Forests of {} full-depth trees",
+    "full depth",
+    "the random draws",
     True,
     lambda t, gains: lexico_forest(t.cohort, t.settings, t.rows, t.plan.n_trees).forests(gains),
     lambda t: sklearn_forest(t.cohort, t.settings, t.rows, t.plan.n_trees),
 )
+BOOSTING = Family(
+    "Boosting",
+    "boosted model",
+    "Gradient-boosted models of {} rounds at a learning rate of 0.1, with HistGradientBoosting as "
+    "scikit-learn's,",
+    "trees of depth {}",
+    "the way that HistGradientBoosting bins columns and scores splits",
+    True,
+    lambda t, gains: [lexico_boosting(t.cohort, t.settings, t.rows, t.plan.n_trees, gain) for gain in gains],
+    lambda t: sklearn_boosting(t.cohort, t.settings, t.rows, t.plan.n_trees),
+)
+FAMILIES = TREES, FORESTS, BOOSTING
 
 
 def family_of(plan: Plan) -> Family:
-    return FORESTS if plan.forests else TREES
+    return BOOSTING if plan.boosting else FORESTS if plan.forests else TREES
+
+
+def with_family(plan: Plan, family: Family) -> Plan:
+    return replace(plan, forests=family is FORESTS, boosting=family is BOOSTING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +77,10 @@ class Training:
     plan: Plan
     rows: Indices
 
-    def grow(self, thresholds: Sequence[float]) -> list[list[Tree]]:
+    def grow(self, thresholds: Sequence[Choice]) -> list[list[Tree]]:
         return family_of(self.plan).grow(self, thresholds)
 
-    def at(self, threshold_gain: float) -> list[Tree]:
+    def at(self, threshold_gain: Choice) -> list[Tree]:
         return self.grow([threshold_gain])[0]
 
     @cached_property

@@ -9,15 +9,21 @@ from typing import Any
 import numpy as np
 
 from ..cohort.cohort import Cohort
-from ..engine.growing import Problem
+from ..engine.growing import Band, Problem
 from ..engine.tree import Floats, Indices, Tree
 from ..estimators.bagging import ForestProblem
 from ..estimators.conversion import from_sklearn, sklearn_criterion
+from ..outcomes.base import Boosted
 from ..outcomes.measures import mean_of_known
+from ..rules import TimePenalty
 from ..study import Settings
 from .styles import SINGLE, style_of
 
-_NOT_SHARED = ("threshold_gain", "splits", "feature_combinations", "test_share", "seed", "cutoff")
+Choice = Band | TimePenalty
+_NOT_SHARED = (
+    *("threshold_gain", "splits", "feature_combinations", "gamma"),
+    *("test_share", "seed", "cutoff", "category_sets", "beside"),
+)
 
 
 def shared_parameters(cohort: Cohort, settings: Settings) -> dict[str, Any]:
@@ -46,6 +52,18 @@ def lexico_problem(cohort: Cohort, settings: Settings, rows: Indices) -> Problem
     return lexico_estimator(cohort, settings).pose(
         cohort.prepared, cohort.y, _weights(cohort, rows), rows=rows
     )
+
+
+def lexico_trees(cohort: Cohort, settings: Settings, rows: Indices, choices: Sequence[Choice]) -> list[Tree]:
+    """The bands are grown together. A time penalty is for single columns."""
+    bands = [choice for choice in choices if not isinstance(choice, TimePenalty)]
+    banded = iter(lexico_problem(cohort, settings, rows).trees(bands) if bands else [])
+    return [
+        choice.grow(lexico_problem(cohort, replace(settings, splits="single"), rows))
+        if isinstance(choice, TimePenalty)
+        else next(banded)
+        for choice in choices
+    ]
 
 
 def sklearn_tree(cohort: Cohort, settings: Settings, rows: Indices) -> Tree:
@@ -94,7 +112,10 @@ def predictions(
 ) -> tuple[Floats, Floats]:
     """What is predicted, and the votes that decide the class. Only the first are true risks."""
     risks = votes = cohort.outcome.predict(trees, X, cohort.X, cohort.y, cohort.weights(), train)
-    if is_balanced:
+    if is_balanced and isinstance(trees, Boosted):  # by Bayes' rule, from classes of equal size
+        risks = votes * np.bincount(cohort.y[train], cohort.weights(train), votes.shape[1])
+        risks /= risks.sum(axis=1, keepdims=True)
+    elif is_balanced:
         people, y, weights = cohort.X[train], cohort.y[train], cohort.weights(train)
         each = (plain_risks(tree, tree.apply(people), y, weights)[tree.apply(X)] for tree in trees)
         risks = sum(each, np.zeros_like(votes)) / len(trees)

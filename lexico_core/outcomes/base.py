@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,13 +22,25 @@ class Estimators(NamedTuple):
     forest: type
     plain_tree: type
     plain_forest: Callable[..., Any]
+    boosting: type | None = None
+    plain_boosting: Callable[..., Any] | None = None
+
+
+class Boosted(list[Tree]):
+    """Trees whose prediction is not their mean. scikit-learn does not show its own, so they may be none."""
+
+    def __init__(self, trees: Iterable[Tree], predict: Callable[[Floats], Floats]) -> None:
+        super().__init__(trees)
+        self.predict = predict
+
+
+def predicted_by(trees: Sequence[Tree], X: Floats) -> Floats:
+    return trees.predict(X) if isinstance(trees, Boosted) else mean_prediction(trees, X)
 
 
 def from_ensemble(name: str) -> Callable[..., Any]:
-    """sklearn.ensemble is slow to import, so it waits for the first forest."""
-    return lambda n_trees, **parameters: getattr(import_module("sklearn.ensemble"), name)(
-        n_trees, **parameters
-    )
+    """sklearn.ensemble is slow to import, so it waits for its first use."""
+    return lambda *first, **parameters: getattr(import_module("sklearn.ensemble"), name)(*first, **parameters)
 
 
 class Leaf(NamedTuple):
@@ -107,10 +119,14 @@ class OutcomeType(ABC):
         self, trees: Sequence[Tree], X: Floats, everyone: Floats, y: Values, weights: Floats, train: Indices
     ) -> Floats:
         """For the rows of `X`, by trees that were grown on the `train` rows of `everyone`."""
-        return mean_prediction(trees, X)
+        return predicted_by(trees, X)
+
+    @abstractmethod
+    def tendencies(self, y: Values, weights: Floats) -> Floats:
+        """Each person's outcome as a row of numbers, by whose means categories are put in order."""
 
     def main_score(self, trees: Sequence[Tree], X: Floats, y: Values, weights: Floats) -> float:
-        return self.performance(y, mean_prediction(trees, X), None, weights)[self.main_measure]
+        return self.performance(y, predicted_by(trees, X), None, weights)[self.main_measure]
 
     def share_of_pooled(self, y: Values, weights: Floats, fold: Indices, scores: Any, n_folds: int) -> Any:
         """A fold's main scores, restated if their plain mean over the folds would mislead."""

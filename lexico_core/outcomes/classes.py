@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from .. import text
 from ..engine.tree import Floats, Indices, Mask, Tree
 from ..errors import InputError
+from ..estimators.boosting import LexicoGradientBoostingClassifier
 from ..estimators.forest import LexicoRandomForestClassifier
 from ..estimators.trees import LexicoDecisionTreeClassifier
 from ..study import Outcome
@@ -54,6 +55,8 @@ class Classes(OutcomeType):
         LexicoRandomForestClassifier,
         DecisionTreeClassifier,
         from_ensemble("RandomForestClassifier"),
+        LexicoGradientBoostingClassifier,
+        from_ensemble("HistGradientBoostingClassifier"),
     )
     measures: ClassVar = {
         "auc": "AUC",
@@ -111,6 +114,9 @@ class Classes(OutcomeType):
             return y, Classes(classes, positive)
         other = classes[1 - positive] if len(classes) == 2 else f"not {classes[positive]}"
         return (y == positive).astype(np.intp), Classes((other, classes[positive]))
+
+    def tendencies(self, y: Indices, weights: Floats) -> Floats:
+        return np.eye(len(self.classes))[y]
 
     def score_name(self, criterion: str) -> tuple[str, str]:
         return _SCORES[criterion]

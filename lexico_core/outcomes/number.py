@@ -12,6 +12,7 @@ from .. import text
 from ..data.amounts import amounts_of
 from ..engine.tree import Floats, Indices, Mask, Tree
 from ..errors import InputError
+from ..estimators.boosting import LexicoGradientBoostingRegressor
 from ..estimators.forest import LexicoRandomForestRegressor
 from ..estimators.trees import LexicoDecisionTreeRegressor
 from ..study import Outcome
@@ -27,6 +28,8 @@ class Number(OutcomeType):
         LexicoRandomForestRegressor,
         DecisionTreeRegressor,
         from_ensemble("RandomForestRegressor"),
+        LexicoGradientBoostingRegressor,
+        from_ensemble("HistGradientBoostingRegressor"),
     )
     fixed_settings: ClassVar = {"splits": "single", "criterion": "entropy", "class_weight": None}
     fixed_parameters: ClassVar = {"criterion": "squared_error"}
@@ -59,6 +62,9 @@ class Number(OutcomeType):
     @staticmethod
     def settle(values: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[Floats, Number]:
         return values, Number()
+
+    def tendencies(self, y: Floats, weights: Floats) -> Floats:
+        return y[:, None]
 
     def score_name(self, criterion: str) -> tuple[str, str]:
         return "the fall in squared error as a fraction of the node's", ""

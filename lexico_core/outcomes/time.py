@@ -113,6 +113,10 @@ class TimeToEvent(OutcomeType):
     def strata(self, y: Values) -> Indices:
         return y["event"].astype(np.intp)
 
+    def tendencies(self, y: Values, weights: Floats) -> Floats:
+        """The martingale residual: the event, less the events that were to be expected."""
+        return (y["event"] - follow_up(y).exposure(weights))[:, None]
+
     def score_name(self, criterion: str) -> tuple[str, str]:
         return "the log-likelihood gained a person, in bits", "bits"
 

@@ -18,10 +18,10 @@ from .trees import legend_entries
 
 
 def headline(ours: FittedTree, comparison: Comparison | None, question: str | None = None) -> Markup:
-    """Without a comparison, scikit-learn's tree is still growing."""
+    """Without a comparison, the second tree is still growing."""
     cohort = ours.cohort
     trees = list(comparison.trees.values()) if comparison else [ours]
-    sentence, detail = "scikit-learn's tree is still growing.", ""
+    sentence, detail = "The second tree is still growing.", ""
     if comparison:
         count = len(comparison.disagreements)
         is_hidden = ours.is_shared and 0 < count < ours.smallest_count

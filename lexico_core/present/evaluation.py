@@ -7,13 +7,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from .. import text
+from ..analysis import recency
 from ..analysis.history import History
+from ..analysis.overview import by_attribute_and_wave
 from ..analysis.resampling import Estimate, standard_error
 from ..analysis.results import Evaluation
 from ..analysis.stability import Stability
-from ..analysis.sweep import Sweep
+from ..analysis.sweep import THRESHOLDS, Sweep
 from ..cohort.cohort import Cohort
-from ..models import LEXICO, MODELS, PAIR
+from ..engine.tree import Tree
+from ..models import AUTOMATIC_BAND, LEXICO, MODELS, PAIR, PENALISED
 from ..outcomes.measures import mean_of_known
 from ..study import Settings
 from ..validation import Validation
@@ -163,32 +166,47 @@ def confusion(evaluation: Evaluation, key: str, smallest: int) -> Markup:
     return figure(f"Confusion: {MODELS[key].label}{remark}", grid)
 
 
-def trade_off(sweep: Sweep, settings: Settings) -> Markup:
-    """A click on a point or a cell picks "threshold,depth"."""
+def trade_off(whole: Sweep, settings: Settings) -> Markup:
+    """Of a sweep over `every_rule`. A click on a point or a cell picks "threshold,depth"."""
+    sweep, rules = whole.only(slice(len(THRESHOLDS))), [AUTOMATIC_BAND, PENALISED]
     column = int(np.abs(np.array(sweep.depths) - settings.max_depth).argmin())
     depth, name = sweep.depths[column], sweep.metric_name
     labels = [text.number(threshold) for threshold in sweep.thresholds]
     places = np.arange(len(labels))
+    ticks = [(float(place), labels[place]) for place in places[::3].tolist()]
+    # The other rules stand apart, to the right of the curve.
+    apart = {len(labels) + i: len(labels) + 1 + 3 * i for i in range(len(whole.thresholds) - len(labels))}
+    ticks += zip(apart.values(), ("auto", "TpT"), strict=False)
+    x = Axis("threshold_gain, then the other rules", -0.5, ticks[-1][0] + 1, ticks)
     at_depth = f" at depth {depth}" if len(sweep.depths) > 1 else ""
     curves = []
     for title, values, colour in (
-        (name, sweep.scores, colours.ACCENT),
-        ("Newest-wave share", sweep.recency, colours.MARK),
+        (name, whole.scores, colours.ACCENT),
+        ("Newest-wave share", whole.recency, colours.MARK),
     ):
         means, errors = (
             mean_of_known(values[..., column]),
             standard_error(values[..., column], sweep.n_folds),
         )
-        is_share = values is sweep.recency
+        is_share = values is whole.recency
         y = (
             Axis.around(title, 0, 1, percent=True, pad=0.02)
             if is_share
             else Axis.around(title, means, means - errors, means + errors)
         )
-        plot = Plot(Axis.of_labels("threshold_gain", labels, 10), y, 620, 250)
-        plot.band(places, means - errors, means + errors, colour)
-        plot.line(places, means, colour)
-        plot.upright(float(np.interp(settings.threshold_gain, sweep.thresholds, places)))
+        plot = Plot(x, y, 620, 250)
+        plot.band(places, (means - errors)[places], (means + errors)[places], colour)
+        plot.line(places, means[places], colour)
+        if isinstance(settings.threshold_gain, str):
+            plot.upright(apart[len(labels)])
+        else:
+            plot.upright(float(np.interp(settings.threshold_gain, sweep.thresholds, places)))
+        for (index, place), model in zip(apart.items(), rules, strict=False):
+            mean, error = means[index], errors[index]
+            plot.line([place] * 2, np.clip([mean - error, mean + error], y.low, y.high), model.colour)
+            plot.dot(
+                place, mean, model.colour, 6, f"{model.label}: {mean:.3f}", data_pick=f"{model.key},{depth}"
+            )
         for place in places.tolist():
             plot.dot(
                 place,
@@ -243,6 +261,27 @@ def stability_figures(cohort: Cohort, stability: Stability) -> Markup:
             )
         )
     return tag("div", sections)
+
+
+def boosting_figures(cohort: Cohort, trees: Sequence[Tree]) -> Markup:
+    """Which waves the rounds use, and which columns do the work."""
+    per_round = len(cohort.classes) if len(cohort.classes) > 2 else 1
+    parts = (part for part in np.array_split(np.arange(len(trees) // per_round), 5) if len(part))
+    usage = {
+        f"rounds {part[0] + 1} to {part[-1] + 1}": recency.wave_usage(
+            cohort, trees[part[0] * per_round : (part[-1] + 1) * per_round]
+        )[:-1]
+        for part in parts
+    }
+    falls = np.sum([tree.falls() for tree in trees], axis=0)
+    names, grid = by_attribute_and_wave(cohort, falls / (falls.sum() or 1))
+    order = np.argsort(-np.nansum(grid, axis=1), kind="stable")[:_MOST_VARIABLES]
+    return row(
+        tag("div", wave_usage(cohort, usage), legend(legend_entries(cohort)[0][:-1]))
+        if cohort.waves
+        else None,
+        figure("Share of the fall in error", variable_grid(cohort, names, grid, order, np.nanmax(grid))),
+    )
 
 
 def pruning_figure(curve: Mapping[int, Estimate], name: str, chosen: int | None) -> Markup:

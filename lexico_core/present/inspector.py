@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+
 import numpy as np
 
 from ..analysis.explanation import Candidate, Explanation
 from ..analysis.overview import by_attribute_and_wave
-from ..cohort.cohort import Cohort
+from ..cohort.cohort import Cohort, Feature
 from ..engine.tree import Floats, Indices
 from . import colours
 from .charts import Axis, Plot, heat_map
@@ -52,8 +56,11 @@ def score_plot(explanation: Explanation, width: int = 420, height: int = 250) ->
     plot = Plot(
         waves, Axis.around(_scores_title(explanation), 0, [c.score for c in shown], pad=0.14), width, height
     )
-    title = "Each column's score"
-    if top and (floor := explanation.fitted.rule_at(explanation.node).band(top)) is not None:
+    rule = explanation.fitted.rule_at(explanation.node)
+    title = rule.figure_title
+    if top and any(candidate.error for candidate in shown):
+        plot.guide([-0.5, n + 0.5], [top.score] * 2, colours.MARK)
+    if top and (floor := rule.band(top)) is not None:
         title += ", and the band in which the newest wins"
         plot.box((-0.5, n - 0.5), (floor, top.score), colours.MARK, "The band", fill_opacity=0.13)
         plot.guide([-0.5, n - 0.5], [floor, floor], colours.MARK)
@@ -62,13 +69,20 @@ def score_plot(explanation: Explanation, width: int = 420, height: int = 250) ->
         scatter = 0 if candidate in (top, winner) else (candidate.number * 0.618 % 1 - 0.5) * 0.5
         return (n if candidate.wave < 0 else candidate.wave) + scatter
 
+    for candidate in shown:
+        if top and candidate.error:
+            reach = candidate.score + candidate.error
+            ink, strength = (colours.MARK, 0.9) if reach >= top.score else ("currentColor", 0.25)
+            ends = candidate.score, min(reach, plot.y.high)
+            plot.line([x_of(candidate)] * 2, ends, ink, stroke_opacity=strength, data_error="")
     for candidate in reversed(shown):
         plot.dot(
             x_of(candidate),
             candidate.score,
             colours.of_wave(candidate.wave, n),
             4.5,
-            f"{candidate.name}: {candidate.score:.4f}",
+            f"{candidate.name}: {candidate.score:.4f}"
+            + f", standard error {candidate.error:.4f}" * bool(candidate.error),
             stroke="currentColor",
             stroke_opacity=0.45,
             data_pick=candidate.number,
@@ -148,6 +162,8 @@ def _value_axis(explanation: Explanation, candidate: Candidate, values: Floats) 
     """The axis for a candidate's values, and the factor that turns them into its first column's unit."""
     cohort = explanation.fitted.cohort
     feature, factor = cohort.features[candidate.terms[0][0]], 1 / candidate.terms[0][1]
+    if feature.ranks:
+        return _rank_axis(candidate.name, feature), 1.0
     if len(candidate.terms) == 1 and feature.coding.kind != "numeric":
         levels = feature.coding.levels
         if feature.level is not None:
@@ -157,6 +173,16 @@ def _value_axis(explanation: Explanation, candidate: Candidate, values: Floats) 
     # A few far values would squeeze everyone else into one bar.
     span = np.quantile(known, [0.005, 0.995], method="nearest") if len(known) > 400 else known
     return Axis.around(candidate.name, span, candidate.threshold * factor, pad=0.04), factor
+
+
+def _rank_axis(name: str, feature: Feature) -> Axis:
+    axis = Axis.around(f"{name}: categories in order of outcome", feature.ranks, pad=0.1)
+    ticks: list[tuple[float, str]] = []
+    for rank, alike in groupby(sorted(zip(feature.ranks, feature.coding.levels, strict=True)), itemgetter(0)):
+        first, *others = (level for _, level in alike)
+        if not ticks or rank - ticks[-1][0] > (axis.high - axis.low) / 6:
+            ticks.append((rank, f"{first} +{len(others)}" if others else first))
+    return replace(axis, ticks=ticks)
 
 
 def distribution(explanation: Explanation, candidate: Candidate) -> Markup:

@@ -50,7 +50,7 @@ class Drawing:
 
 
 def differences_in(comparison: Comparison, key: str) -> Emphasis:
-    causes = {getattr(difference, key): difference.cause for difference in comparison.differences}
+    causes = {difference.node(key): difference.cause for difference in comparison.differences}
     return Emphasis(causes, shared=comparison.shared(key) if causes else ())
 
 
@@ -212,7 +212,10 @@ class _Painter:
         when = clipped(question.when or "static", SPLIT_WIDTH - 16 - text_width(count, 12), 12)
         lines, size = self.lines[node], 11 if len(self.tree.terms(node)) > 1 else 13
         first_line = (self.split_height - _LINE * len(lines)) / 2 + 6
-        test_size = 14 if text_width(question.yes, 15) < SPLIT_WIDTH - 8 else 12
+        test = (
+            question.yes if text_width(question.yes, 12) < SPLIT_WIDTH - 8 else question.brief or question.yes
+        )
+        test_size = 14 if text_width(test, 15) < SPLIT_WIDTH - 8 else 12
         return [
             tag("path", d=f"M0 {_BAND}V6q0-6 6-6H{SPLIT_WIDTH - 6}q6 0 6 6V{_BAND}z", fill=colour),
             label(6, 14, when, "start", fill=ink, font_weight=600),
@@ -221,7 +224,7 @@ class _Painter:
             label(
                 middle,
                 first_line + _LINE * len(lines) + 2,
-                clipped(question.yes, SPLIT_WIDTH - 8, test_size),
+                clipped(test, SPLIT_WIDTH - 8, test_size),
                 size=test_size,
                 font_weight=700,
             ),

@@ -3,11 +3,11 @@
 from ..cohort.cohort import Cohort
 from ..engine.tree import Terms
 from .base import Question, Split
-from .columns import Category, Cut, Missing
+from .columns import Category, CategorySet, Cut, Missing
 from .sums import Change, Sum
 
 # The first that fits is the one.
-SPLIT_TYPES: tuple[type[Split], ...] = (Missing, Change, Sum, Cut, Category)
+SPLIT_TYPES: tuple[type[Split], ...] = (Missing, Change, Sum, Cut, CategorySet, Category)
 __all__ = ["Question", "Split", "name_of", "split_of"]
 
 

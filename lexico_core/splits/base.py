@@ -28,6 +28,7 @@ class Question:
     yes_is_left: bool
     missing_is_yes: bool | None  # None where nobody's value is missing, or where that is the question
     frame: tuple[str, str]  # what stands before and after the test in a whole phrase
+    brief: str = ""  # for a node that has no room for `yes`
 
     def phrase(self, answer: bool = True) -> str:
         sign, space, rest = (self.yes if answer else self.no).partition(" ")

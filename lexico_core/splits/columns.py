@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from .. import text
 from ..cohort.cohort import Cohort
 from ..engine.tree import Floats, Terms
@@ -39,6 +41,28 @@ class Category(Split):
         yes_is_left = level is None and last_left == 0
         named = levels[level if level is not None else 0 if yes_is_left else -1]
         return self.asking(self.values(X), f"is {named}", f"is not {named}", yes_is_left)
+
+    def _limit(self) -> tuple[float, bool]:
+        return self.threshold, True
+
+
+class CategorySet(Split):
+    """Several unordered categories against the rest."""
+
+    @staticmethod
+    def fits(cohort: Cohort, terms: Terms, threshold: float) -> bool:
+        return cohort.features[terms[0][0]].is_set
+
+    def question(self, X: Floats) -> Question:
+        levels = self.feature.coding.levels
+        ranks = np.array(self.feature.ranks or range(len(levels)))
+        is_left = ranks <= self.threshold
+        # The side with 0 also has the rare and the unseen categories, so it is the one not to list.
+        yes_is_left = self.threshold < 0 or (ranks.all() and 2 * is_left.sum() < len(levels))
+        named = [level for level, left in zip(levels, is_left, strict=True) if left == yes_is_left]
+        listed = f"{', '.join(named[:-1])} or {named[-1]}" if len(named) > 1 else "".join(named)
+        asked = self.asking(self.values(X), f"is {listed}", f"is not {listed}", bool(yes_is_left))
+        return replace(asked, brief=f"is one of {len(named)}" if len(named) > 1 else "")
 
     def _limit(self) -> tuple[float, bool]:
         return self.threshold, True

@@ -70,4 +70,10 @@ LESSONS = {
         censoring.why,
         suits_any_study=False,
     ),
+    "automatic": Lesson(
+        "How wide?",
+        "The automatic band takes the newer wave only while the people are too few to tell the waves apart.",
+        recency.how_wide,
+        suits_any_study=False,
+    ),
 }

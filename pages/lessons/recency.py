@@ -9,9 +9,11 @@ import streamlit as st
 from lexico_core.analysis.explanation import explain
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.cohort.cohort import Cohort
+from lexico_core.engine.growing import AUTOMATIC
 from lexico_core.present import inspector
 from lexico_core.present.markup import tag
 from lexico_core.present.trees import Emphasis
+from lexico_core.teaching import doubt
 from lexico_core.teaching import figures as lesson_figures
 from lexico_core.teaching.experiment import N_WAVES, run_experiment
 from lexico_core.teaching.tables import everyone
@@ -36,6 +38,20 @@ def why(cohort: Cohort) -> None:
         picture("why", inspector.score_plot(explanation, 480, 320) if explanation.top else None)
     with right:
         tree_view("why", {fitted: Emphasis(selected=0)}, height=TREE_HEIGHT)
+
+
+def how_wide(cohort: Cohort) -> None:
+    """It simulates its own cohort."""
+    people = doubt.first_people(choice("People in the cohort", doubt.SIZES, doubt.SIZES[0]))
+    settings = replace(SMALL, threshold_gain=AUTOMATIC, min_samples_leaf=10)
+    fitted = FittedTree.grown(people, settings, everyone(people))
+    explanation = explain(fitted, 0, settings)
+    note(f"In this made-up study wave {doubt.TRUE_WAVE} is the cause. {explanation.sentence}")
+    left, right = st.columns([2, 3])
+    with left:
+        picture("how wide", inspector.score_plot(explanation, 480, 320))
+    with right:
+        tree_view("how wide", {fitted: Emphasis(selected=0)}, height=TREE_HEIGHT)
 
 
 def when(cohort: Cohort) -> None:

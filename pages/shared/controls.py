@@ -7,7 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from lexico_core.models import MODELS, PAIR
+from lexico_core.engine.growing import AUTOMATIC
+from lexico_core.models import LEXICO, MODELS, PENALISED
 from lexico_core.models.styles import STYLES, style_of
 from lexico_core.rules import FixedBand
 from lexico_core.study import MAX_CANDIDATES, MAX_DEPTH
@@ -20,7 +21,6 @@ THRESHOLDS = [
     0.0,
     *(round(m * 10.0**e, 6) for e in range(-4, 0) for m in _MANTISSAS if m * 10.0**e <= 0.2001),
 ]
-VIEWS = {"both": "Both trees"} | {key: MODELS[key].label for key in PAIR}
 
 
 def _one_of(**names: str) -> dict[str, Any]:
@@ -39,6 +39,16 @@ def _amount(least: float, most: float | None, step: float) -> dict[str, Any]:
 
 # A label, a line of help, and the widget's options.
 _SETTINGS: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "beside": (
+        "The second tree",
+        "The time-penalised tree makes the opposite bet: it asks its questions early, and in order.",
+        _one_of(**{key: model.label for key, model in MODELS.items() if model.title}),
+    ),
+    "gamma": (
+        "Time penalty",
+        "gamma: each wave that the time-penalised tree waits multiplies its gain by exp(−gamma).",
+        _amount(0.0, 100.0, 0.05),
+    ),
     "criterion": (
         "Criterion",
         "How a split is scored. scikit-learn has no gain ratio, and uses information gain instead.",
@@ -58,6 +68,15 @@ _SETTINGS: dict[str, tuple[str, str, dict[str, Any]]] = {
         "Columns in a random sum",
         "feature_combinations: the mean number of terms.",
         _amount(1.0, 10.0, 0.5),
+    ),
+    "category_sets": (
+        "Unordered categories",
+        "For sets, both trees get the categories in order of the training people's outcome.",
+        {
+            "options": [True, False],
+            "format_func": {True: "In sets", False: "One against the rest"}.get,
+            "filter_mode": None,
+        },
     ),
     "class_weight": (
         "Class weights",
@@ -113,32 +132,54 @@ def controls_place() -> AbstractContextManager[None]:
     return st.container(key="controls", horizontal=True, vertical_alignment="bottom", gap="small")
 
 
+def views() -> dict[str, str]:
+    keys = LEXICO.key, session.study().settings.beside
+    return {"both": "Both trees"} | {key: MODELS[key].label for key in keys}
+
+
+def shown_view() -> str:
+    view = session.visitor().view
+    return view if view in (*views(), "outline") else "both"
+
+
 def tree_controls() -> None:
     settings, set_threshold = session.study().settings, session.setter("settings", "threshold_gain")
-    view = session.visitor().view
+    is_automatic, labels = settings.threshold_gain == AUTOMATIC, views() | {"outline": "As outlines"}
+    width = session.visitor().last_threshold = float(
+        session.visitor().last_threshold if is_automatic else settings.threshold_gain
+    )
     control(
         st.select_slider,
         "threshold_gain",
-        settings.threshold_gain,
+        width,
         set_threshold,
-        sorted({*THRESHOLDS, settings.threshold_gain}),
+        sorted({*THRESHOLDS, width}),
+        disabled=is_automatic,
         format_func="{:.6g}".format,
         help="How much of the top score a split may give up for a newer wave. At 0, only ties go to it.",
     )
     control(
+        st.toggle,
+        "Automatic",
+        is_automatic,
+        lambda is_on: set_threshold(AUTOMATIC if is_on else width),
+        help="A newer wave wins when it is within one standard error of the top score: too close to call.",
+    )
+    control(
         st.number_input,
         "Typed value",
-        settings.threshold_gain,
+        width,
         set_threshold,
         0.0,
         1.0,
         step=0.001,
         format="%.6g",
-        width=95,
+        width=80,
+        disabled=is_automatic,
     )
-    action("Previous change", _step, False, help="The nearest lower threshold that gives another tree")
-    action("Next change", _step, True, help="The nearest higher threshold that gives another tree")
-    st.space("xxsmall")
+    for label, way in (("Previous change", "lower"), ("Next change", "higher")):
+        told = f"The nearest {way} threshold that gives another tree"
+        action(label, _step, width, way == "higher", help=told, disabled=is_automatic)
     deepest = max(12, settings.max_depth)
     control(
         st.slider,
@@ -147,16 +188,15 @@ def tree_controls() -> None:
         session.setter("settings", "max_depth"),
         1,
         deepest,
-        width=190,
+        width=150,
     )
-    st.space("xxsmall")
     control(
         st.selectbox,
         "Show",
-        view,
+        shown_view(),
         session.visitor_setter("view"),
-        [*VIEWS, "outline"],
-        format_func=lambda view: VIEWS.get(view, "As outlines"),
+        list(labels),
+        format_func=labels.get,
         width=150,
         filter_mode=None,
     )
@@ -166,11 +206,8 @@ def tree_controls() -> None:
             _more_settings()
 
 
-def _step(forward: bool) -> None:
-    study = session.study()
-    threshold = FixedBand(study.settings.threshold_gain).step(
-        session.workspace().fitter.problem(study), forward
-    )
+def _step(width: float, forward: bool) -> None:
+    threshold = FixedBand(width).step(session.workspace().fitter.problem(session.study()), forward)
     if threshold is None:
         st.toast(f"No {'higher' if forward else 'lower'} threshold gives another tree.")
     else:
@@ -182,7 +219,8 @@ def _more_settings() -> None:
     of_a_style = {name for style in STYLES.values() for name in style.own_settings}
     disabled = {*cohort.outcome.fixed_settings, *of_a_style.difference(style_of(settings).own_settings)}
     disabled |= set() if len(cohort.classes) == 2 else {"cutoff"}
-    places = st.columns(3, width=720)
+    disabled |= set() if settings.beside == PENALISED.key else {"gamma"}
+    places = st.columns(4, width=880)
     for index, (name, (label, explanation, options)) in enumerate(_SETTINGS.items()):
         widget: Any = st.selectbox if "options" in options else st.number_input
         value, set_value = getattr(settings, name), session.setter("settings", name)

@@ -12,7 +12,7 @@ from lexico_core.analysis.resampling import Estimate
 from lexico_core.analysis.results import Evaluation
 from lexico_core.analysis.sizes import pruning_curve
 from lexico_core.analysis.stability import Stability, stability
-from lexico_core.analysis.sweep import Sweep, sweep
+from lexico_core.analysis.sweep import Sweep, every_rule, sweep
 from lexico_core.errors import InputError
 from lexico_core.export.report import Evidence
 from lexico_core.models.families import family_of
@@ -39,20 +39,25 @@ def sweep_job() -> Sweep | None:
     """On the training people alone, so that the held-out scores stay honest for a setting chosen here."""
     study, workspace = session.study(), session.workspace()
     settings, plan = workspace.fitter.settings(study), replace(study.plan, tuned=False)
-    key = session.cohort(), replace(settings, threshold_gain=0, max_depth=1), plan
+    depth = settings.max_depth if plan.boosting else 1  # any other sweep does not depend on it
+    key = session.cohort(), replace(settings, threshold_gain=0, max_depth=depth), plan
     train = workspace.fitter.hold_out(study)[0]
     return run_job(
         "sweep",
         "Try every setting",
         key,
-        lambda progress: sweep(*key, train, progress=progress),
+        lambda progress: sweep(*key, train, every_rule(settings, plan), progress=progress),
         family_of(plan).is_ensemble,
     )
 
 
 def pruning_job() -> dict[int, Estimate] | None:
     study, fitter = session.study(), session.workspace().fitter
-    key = session.cohort(), replace(fitter.settings(study), max_leaf_nodes=None), study.plan
+    key = (
+        session.cohort(),
+        replace(fitter.settings(study), max_leaf_nodes=None),
+        replace(study.plan, picked_size=None),
+    )
     return run_job("pruning", "Try every size", key, partial(pruning_curve, *key, fitter.hold_out(study)[0]))
 
 

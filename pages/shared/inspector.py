@@ -34,7 +34,7 @@ def selection(trees: dict[str, FittedTree], comparison: Comparison | None, view:
     key = view if view in trees else key if key in trees else LEXICO.key
     if address is not None:
         return key, trees[key].node_at(address)
-    return key, getattr(comparison.differences[0], key) if comparison and comparison.differences else 0
+    return key, comparison.differences[0].node(key) if comparison and comparison.differences else 0
 
 
 def with_selection(
@@ -48,7 +48,7 @@ def with_selection(
 
 
 def next_difference(comparison: Comparison, key: str, node: int) -> None:
-    nodes = [getattr(difference, key) for difference in comparison.differences]
+    nodes = [difference.node(key) for difference in comparison.differences]
     following = nodes[(nodes.index(node) + 1) % len(nodes)] if node in nodes and is_open() else nodes[0]
     select(key, comparison.trees[key].address(following))
 

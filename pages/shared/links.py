@@ -13,7 +13,7 @@ import msgspec
 from lexico_core import text
 from lexico_core.analysis.person import Person
 from lexico_core.errors import InputError
-from lexico_core.models import PAIR
+from lexico_core.models import MODELS
 from lexico_core.study import Settings, Study, checked
 from lexico_core.workspace import open_example
 
@@ -72,7 +72,7 @@ def follow(visitor: Visitor, parameters: dict[str, str]) -> None:
     )
     tree, _, address = parameters.get("node", "").partition(",")
     visitor.selected = (tree, address) if address else visitor.selected
-    visitor.view = parameters["view"] if parameters.get("view") in (*PAIR, "outline") else "both"
+    visitor.view = parameters["view"] if parameters.get("view") in (*MODELS, "outline") else "both"
     visitor.tab = parameters.get("tab", "")
     if unknown := sorted(parameters.keys() - {*settings, *in_lesson, *_OTHER_PARAMETERS}):
         raise InputError(

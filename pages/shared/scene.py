@@ -11,13 +11,13 @@ from lexico_core.analysis.comparison import Comparison
 from lexico_core.analysis.explanation import Explanation
 from lexico_core.analysis.fitted import FittedTree
 from lexico_core.analysis.person import Person
-from lexico_core.fitter import PLAIN_TITLE
-from lexico_core.models import LEXICO
+from lexico_core.models import LEXICO, MODELS
 from lexico_core.present.markup import row
 from lexico_core.present.outline import outline
 from lexico_core.present.trees import Emphasis, differences_in
 
 from . import session
+from .controls import shown_view
 from .inspector import is_open, select, selection, side_panel, with_selection
 from .person import current_person
 from .tree_view import tree_view
@@ -44,13 +44,13 @@ class Scene:
 
 def current_scene() -> Scene:
     workspace, study, visitor = session.workspace(), session.study(), session.visitor()
-    growing = workspace.fitter.sklearn(study)
+    growing = workspace.fitter.other(study)
     trees, emphases = {LEXICO.key: workspace.fitter.lexico(study)}, {LEXICO.key: Emphasis()}
     comparison = workspace.compare(study) if wait([growing], _PATIENCE_SECONDS).done else None
     if comparison:
         trees, emphases = comparison.trees, {key: differences_in(comparison, key) for key in comparison.trees}
     if visitor.panel == "split":
-        key, node = selection(trees, comparison, visitor.view)
+        key, node = selection(trees, comparison, shown_view())
         return Scene(comparison, trees, with_selection(emphases, comparison, key, node), key, node)
     person = current_person(comparison)
     trees = {key: person.seen_by(fitted) for key, fitted in trees.items()}
@@ -63,7 +63,7 @@ def current_scene() -> Scene:
 
 def tree_panes(scene: Scene) -> None:
     """The trees, and beside them the panel of a node that was clicked."""
-    view = session.visitor().view
+    view = shown_view()
     shown = {
         fitted: scene.emphases[key]
         for key, fitted in scene.trees.items()
@@ -79,7 +79,9 @@ def tree_panes(scene: Scene) -> None:
                 "main",
                 shown,
                 select,
-                waiting_for=None if scene.comparison or view == LEXICO.key else PLAIN_TITLE,
+                waiting_for=None
+                if scene.comparison or view == LEXICO.key
+                else MODELS[session.study().settings.beside],
                 height=420 if view == "both" else 560,
                 room=width // (1 + (view == "both")) - _GAP,
             )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lexico_core.analysis.fitted import FittedTree
-from lexico_core.models import SKLEARN
+from lexico_core.models import Model
 from lexico_core.present.comparison import tree_legend
 from lexico_core.present.layout import folds_to_fit
 from lexico_core.present.trees import Emphasis, draw_tree
@@ -28,11 +28,11 @@ def tree_view(
     key: str,
     trees: Mapping[FittedTree, Emphasis],
     on_select: Callable[[str, str], None] = lambda tree, address: None,
-    waiting_for: str | None = None,
+    waiting_for: Model | None = None,
     height: int = 440,
     room: int = 594,
 ) -> None:
-    """`on_select` gets a tree's key and a node's address. `waiting_for` titles an empty second pane.
+    """`on_select` gets a tree's key and a node's address. `waiting_for` gets an empty second pane.
 
     A tree is folded to fit a width of `room` pixels, and is never shrunk.
     """
@@ -43,7 +43,7 @@ def tree_view(
         asked = fitted, emphasis, dict(own), height, room
         panes.append(session.workspace().memo.keep(f"pane {key} {fitted.key}", asked, partial(_pane, *asked)))
     if waiting_for:
-        panes.append({"key": SKLEARN.key, "title": waiting_for, "parts": [], "box": [0, 0, 1, 1]})
+        panes.append({"key": waiting_for.key, "title": waiting_for.title, "parts": [], "box": [0, 0, 1, 1]})
 
     def act(event: dict[str, Any]) -> None:
         if event["open"] is None:

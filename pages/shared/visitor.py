@@ -46,6 +46,7 @@ class Visitor:
     accepted_giveaways: list[str] = field(default_factory=list)
 
     view: str = "both"
+    last_threshold: float = 0.01  # for when the automatic band is switched off
     panel: str = "split"
     tab: str = ""  # of Evaluate, unless it is the first
     selected: tuple[str, str | None] = LEXICO.key, None  # a tree and a node's address

@@ -56,8 +56,8 @@ def test_each_difference_has_its_true_cause(seed, criterion):
     assert comparison.differences
     for difference in comparison.differences:
         rows = our_rows[difference.lexico]
-        assert list(rows) == list(their_rows[difference.sklearn])
-        assert comparison.counterpart("lexico", difference.lexico) == difference.sklearn
+        assert list(rows) == list(their_rows[difference.other])
+        assert comparison.counterpart("lexico", difference.lexico) == difference.other
         cuts = brute_force.best_cuts(
             cohort.X[rows].astype(np.float32), cohort.y[rows], np.ones(len(rows)), criterion
         )
@@ -141,7 +141,7 @@ def holds(question, row):
     return (
         scale.index(value) <= scale.index(level.split()[0])
         if level.endswith("or lower")
-        else str(value) == level
+        else str(value) in re.split(", | or ", level)
     )
 
 

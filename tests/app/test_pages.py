@@ -13,7 +13,7 @@ from streamlit.testing.v1 import AppTest
 
 from lexico_core import open_example, simulate_cohort
 from pages.shared.visitor import Visitor
-from tests.cohorts import wide
+from tests.cohorts import regions, wide
 from tests.studies import awkward_frame, changed, open_frame
 
 ROOT = Path(__file__).parents[2]
@@ -66,6 +66,8 @@ STUDIES = {
     ),
     "changes": lambda: open_frame(awkward_frame(), splits="change", max_features=3, max_leaf_nodes=4),
     "regression": lambda: open_frame(BASE, "cholesterol_w4", ccp_alpha=0.01),
+    "sets": lambda: open_frame(regions(300, 0.1)[0], "ill", threshold_gain="auto", beside="penalised"),
+    "automatic": lambda: open_frame(awkward_frame(), threshold_gain="auto", beside="zero"),
     "long": lambda: open_example("liver"),
 }
 
@@ -132,6 +134,20 @@ def visit(app, workspace=None, study=None, **state):
     assert not app.exception
     assert not notes(app, "fault"), state
     return app
+
+
+@pytest.mark.parametrize("name", ["all-missing columns", "regression", "sets", "nothing to split"])
+def test_boosting_reaches_every_tab(app, name):
+    workspace, study = STUDIES[name]()
+    visit(
+        app, workspace, changed(study, "plan", boosting=True, n_trees=5, repeats=1, folds=2), page="evaluate"
+    )
+    for section in ("Comparison", "Trade-off", "Waves by round", "How far back"):
+        visit(app, section=section, details=True)
+        for button in (button for button in app.button if button.key and button.key.startswith("start-")):
+            button.click()
+            visit(app, section=section, details=True)
+        assert pictures(app), section
 
 
 @pytest.mark.parametrize("name", STUDIES)

@@ -15,7 +15,7 @@ from lexico_core.cohort.cohort import encode
 from lexico_core.export.code import predict_code
 from lexico_core.export.tables import score_table, to_csv
 from lexico_core.study import Outcome
-from tests.cohorts import long
+from tests.cohorts import long, regions
 from tests.export.consumers import CONSUMERS, STOPS
 from tests.studies import AWKWARD_NAMES, awkward_frame, changed, open_frame
 
@@ -56,6 +56,15 @@ def strangers(frame, fitted):
             person = fitted.cohort.rows[fitted.rows_at(node, fitted.train)[0]]
             parts.append(frame.iloc[[person] * len(values)].assign(**{feature.column: values}))
     return pd.concat(parts, ignore_index=True)
+
+
+def test_the_code_splits_on_a_set_of_categories_and_names_no_rare_one(run):
+    frame = regions(noise=0.1)[0]
+    frame.loc[:2, "region"], frame.loc[3:40, "region"] = "Tiny Isle", None
+    workspace, study = open_frame(frame, "ill", max_depth=4)
+    fitted = workspace.fitter.lexico(study)
+    assert run(fitted, frame) == predictions(fitted)
+    assert "tiny isle" not in predict_code(fitted, "python").lower()
 
 
 @pytest.mark.parametrize("model", ["single", "sklearn", "change", "random", "regression", "leaf"])

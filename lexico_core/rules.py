@@ -165,6 +165,7 @@ class Lexicographic(Rule):
     """The newest wave wins among the candidates in a band below the top score."""
 
     threshold_gain: Band
+    within: ClassVar[str] = " of"
 
     def grow(self, problem: Problem) -> Tree:
         return problem.tree(self.threshold_gain)
@@ -182,7 +183,9 @@ class Lexicographic(Rule):
         if winner is not contest.top:
             limit, allowed = self.allowance(contest, winner)
             given_up = contest.amount(contest.top.score - winner.score, limit)
-            return f"{winner.name} was chosen over {contest.rival}, giving up {given_up} of {allowed}."
+            return (
+                f"{winner.name} was chosen over {contest.rival}, giving up {given_up}{self.within} {allowed}."
+            )
         if winner.wave < 0:
             return f"{contest.lead}. It is static, and a static leader always wins."
         if winner.wave == contest.newest_wave:
@@ -204,6 +207,7 @@ class AutomaticBand(Lexicographic):
     """Each candidate may fall short by one standard error of its own shortfall."""
 
     threshold_gain = AUTOMATIC
+    within = ", which is within"
     figure_title = "Each column's score; a bar that reaches the top is too close to call"
     in_methods = (
         "Unless a static column had the top score, the lexicographic tree split on the newest wave among "
@@ -220,7 +224,7 @@ class AutomaticBand(Lexicographic):
         digits = next((n for n in range(2, 12) if f"{error:.{n}g}" != f"{shortfall:.{n}g}"), 12)
         written = np.format_float_positional(error, digits, fractional=False, trim="-")
         verdict = ": too close to call" if candidate is contest.winner else ""
-        return float(written), f"one standard error, {written}{verdict}"
+        return float(written), f"one standard error ({written}){verdict}"
 
     def outlook(self, problem: Problem) -> str:
         return "no newer wave comes within one standard error of the top score"

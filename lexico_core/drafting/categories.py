@@ -12,9 +12,9 @@ from ..study import ColumnMapping, Variable
 
 _CODE = {"code", "codes", "cd"}
 _UNORDERED = set(
-    "region regions state province county district country nation nationality nacionality birthplace city "
-    "town municipality zip zipcode postcode site centre center clinic hospital school occupation occ "
-    "industry sector profession race ethnicity ethnic religion denomination language party marital course "
+    "region regions province county district country nation nationality nacionality birthplace city "
+    "town municipality zip zipcode postcode site centre center clinic hospital occupation occ "
+    "industry sector profession race ethnicity ethnic religion denomination party marital course "
     "diagnosis".split()
 )
 # Any other word, as in days_in_hospital or state_anxiety, may make an amount of it.

@@ -115,7 +115,7 @@ def test_new_people_an_edited_person_and_another_site_use_the_same_order():
     ("name", "is_code"),
     [
         *((name, True) for name in ("region", "occ_code", "CountryOfBirth", "Mother's occupation", "icd cd")),
-        *((name, False) for name in ("days_in_hospital", "state_anxiety", "school years", "code_length")),
+        *((name, False) for name in ("days_in_hospital", "state_anxiety", "school", "code_length")),
     ],
 )
 def test_whole_numbers_named_like_a_code_are_categories(name, is_code):

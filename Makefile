@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard lexico_core/engine/*.pyx lexico_core/engine/*.pxd)
 
-.PHONY: run test lint wheel-check sanitize benchmark
+.PHONY: run test test-oldest test-newest lint wheel wheel-check cross-compile sanitize benchmark
 
 run: $(VENV)/installed
 	$(BIN)/lexico $(FLAGS)
@@ -11,11 +11,25 @@ run: $(VENV)/installed
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
+# The lowest versions that pyproject.toml allows, under Python 3.11.
+test-oldest:
+	$(PYTHON) -m tools.check_versions oldest
+
+# Give it the newest Python that you have: make test-newest PYTHON=python3.14
+test-newest:
+	$(PYTHON) -m tools.check_versions newest
+
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint lexico_core/engine/*.pyx lexico_core/engine/*.pxd
 	$(BIN)/mypy
+
+# A wheel in dist/ that runs on other Linux machines without a compiler.
+wheel: $(VENV)/installed-dev
+	$(BIN)/pip install -q auditwheel patchelf
+	rm -rf build/wheel && $(BIN)/python -m build --outdir build/wheel
+	PATH="$(abspath $(BIN)):$$PATH" auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 # Builds the sdist, a wheel from it, and runs that wheel in a clean environment outside the checkout.
 wheel-check: $(VENV)/installed-dev

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import os
 import subprocess
 import sys
@@ -14,7 +16,8 @@ USAGE = """usage: lexico [--classroom] [STREAMLIT FLAGS]    start the app
        lexico compare FILE --target COL ...      compare the trees without it (see lexico compare --help)
 
 --classroom serves the app to the local network, without a password or encryption."""
-_CLASSROOM = ["--server.address", "0.0.0.0", "--server.allowedHosts", "*"]
+# On Windows, a * by itself would be expanded to the folder's file names.
+_CLASSROOM = ["--server.address", "0.0.0.0", "--server.allowedHosts=*", "--logger.hideWelcomeMessage=true"]
 
 
 def app_command(arguments: list[str]) -> list[str]:
@@ -33,6 +36,9 @@ def app_command(arguments: list[str]) -> list[str]:
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):  # a file or a pipe on Windows gets a code page with few letters
+        if isinstance(stream, io.TextIOWrapper) and codecs.lookup(stream.encoding).name != "utf-8":
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         if arguments[:1] == ["compare"]:
             from .command.compare import run

@@ -1,13 +1,16 @@
 import errno
 import json
+import os
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
+from benchmarks.browser import LEXICO, serve
 from lexico_core import Workspace, load_table, open_example, simulate_cohort
 from lexico_core.cli import app_command, main
 from tests.cohorts import long, wide
@@ -187,6 +190,39 @@ def test_errors_are_one_line(lexico, line, words):
 def test_only_the_classroom_flag_opens_the_app_to_the_network():
     assert app_command([])[-1].endswith("app.py")
     assert app_command(["--classroom"])[-4:-2] == ["--server.address", "0.0.0.0"]
+    assert "*" not in app_command(["--classroom"])
+
+
+def test_a_headless_classroom_looks_up_no_address(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        """import pathlib, sys
+def refuse(event, arguments):
+    is_lookup = event == "socket.getaddrinfo" and arguments[0] not in ("localhost", "0.0.0.0", "::")
+    if is_lookup or event == "socket.connect":
+        pathlib.Path("looked up").write_text(str(arguments))
+        raise OSError
+sys.addaudithook(refuse)
+"""
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with serve([*LEXICO, "--classroom"], tmp_path) as server:
+        assert urlopen(f"{server.url}/_stcore/health").read() == b"ok"
+    assert not (tmp_path / "looked up").exists()
+
+
+def test_a_narrow_code_page_does_not_stop_the_output(lexico, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = [
+        *LEXICO,
+        "compare",
+        "cohort.csv",
+        "--target",
+        "heart_disease",
+        "--evaluate",
+        "--cv-repeats",
+        "1",
+    ]
+    assert "−0." in subprocess.check_output(command).decode("utf-8")
 
 
 def test_the_core_never_imports_streamlit():

@@ -7,6 +7,7 @@ import math
 from typing import NoReturn, get_args
 
 from ..errors import InputError
+from ..loading import import_quickly
 from ..study import Beside, Repeats, Splits
 
 _ALSO = {"min": "lowest", "max": "highest"}
@@ -161,6 +162,7 @@ def run(arguments: list[str]) -> None:
     if not options.study and not (options.file and options.target):
         raise InputError("Give a data file and --target COL, or --study FILE.")
     # Loaded only now, so that help and mistakes in the options are answered at once.
+    import_quickly(f"{__package__}.results")
     from .results import give_results
 
     give_results(options)

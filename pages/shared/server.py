@@ -1,6 +1,6 @@
 """Work for the whole server: load the libraries early, and forget visitors who have left.
 
-Streamlit has no public way to drop an upload or a session. This module alone uses `streamlit.runtime`,
+Streamlit has no public way to drop an upload or a session. This module alone uses its internals,
 which is why Streamlit's version is pinned.
 """
 
@@ -9,22 +9,23 @@ from __future__ import annotations
 import asyncio
 import ctypes
 import gc
-import os
 import sys
 import threading
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
-from importlib import import_module
+from socket import AF_INET
 
+import psutil
 import streamlit as st
+from streamlit import net_util
 from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lexico_core.background import Job
+from lexico_core.loading import import_quickly
 
 _ROUND_SECONDS = 5
 _SHUTDOWN_SECONDS = 3
@@ -34,6 +35,9 @@ _loading = threading.Lock()
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    # Streamlit would look up the machine's public address whenever another site's page knocks.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    _announce_classroom()
     threading.Thread(target=load_libraries, daemon=True).start()
     sweeping = asyncio.create_task(_forget_those_who_left())
     yield
@@ -57,20 +61,18 @@ def forget_upload(file_id: str) -> None:
 def load_libraries() -> None:
     """Started while the browser is still loading. Two threads that imported at once could fail."""
     with _loading:
-        _import_once()
+        import_quickly("lexico_core.workspace")
 
 
-@cache
-def _import_once() -> None:
-    """Modules are never garbage, so no collection need look at them."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs them, and they spin at start
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool holds on to freed memory
-    gc.disable()
-    try:
-        import_module("lexico_core.workspace")
-        gc.freeze()
-    finally:
-        gc.enable()
+def _announce_classroom() -> None:
+    """In place of Streamlit's welcome, which asks a web service for the machine's public address."""
+    if st.get_option("logger.hideWelcomeMessage") and st.get_option("server.address") == "0.0.0.0":
+        own = (
+            a.address for adapter in psutil.net_if_addrs().values() for a in adapter if a.family == AF_INET
+        )
+        hosts = [host for host in own if not host.startswith(("127.", "169.254."))] or ["localhost"]
+        addresses = " or ".join(f"http://{host}:{st.get_option('server.port')}" for host in hosts)
+        print(f"Lexico Explorer is open to this network at {addresses}", flush=True)
 
 
 async def _forget_those_who_left() -> None:

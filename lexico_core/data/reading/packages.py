@@ -18,7 +18,6 @@ Place = tuple[int, int]  # row and column, from 0
 
 _MOST_CELLS = 100_000_000  # Calamine's own limit
 _CELL = rb"<(?:\w+:)?c "
-_FILLED_CELL_COLUMN = re.compile(rb'<c r="([A-Z]+)\d+"[^>/]*>')
 _FILLED_CELL_ROW = re.compile(rb'(?s).*<c r="[A-Z]+(\d+)"[^>/]*>')
 _ADDRESS = rb'(?=[^>]*?\br="([A-Z]+)(\d+)")'
 _UNCALCULATED = re.compile(
@@ -36,20 +35,37 @@ class Extras:
     merged: list[tuple[Place, Place]] = field(default_factory=list)
 
 
-def check_extent(content: bytes) -> None:
-    """Calamine allocates each sheet's whole rectangle, with a copy of the text in every cell."""
+def excel_extras(content: bytes) -> dict[str, Extras]:
+    """By sheet. Calamine allocates a sheet's whole rectangle, so its size is checked on the way."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = archive.namelist()
         texts = archive.read("xl/sharedStrings.xml") if "xl/sharedStrings.xml" in names else b""
         lengths = [len(item) for item in re.split(rb"<(?:\w+:)?si[ />]", texts)[1:]]
-        for xml in (archive.read(name) for name in names if name.startswith("xl/worksheets/")):
-            if last_row := _FILLED_CELL_ROW.match(xml):
-                _check_corner(
-                    int(last_row[1]), max(map(_column_number, set(_FILLED_CELL_COLUMN.findall(xml))))
-                )
-            if max(lengths, default=0) * xml.count(b't="s"') > MAX_UNPACKED_BYTES:
-                uses = Counter(map(int, _SHARED_TEXT.findall(xml)))
-                check_unpacked_size(sum(n * lengths[i] for i, n in uses.items() if i < len(lengths)))
+        sheets = _sheets_by_path(archive) if "xl/workbook.xml" in names else {}
+        styles, found = _percent_styles(archive), {}
+        for name in (name for name in names if name in sheets or name.startswith("xl/worksheets/")):
+            xml = archive.read(name)
+            _check_extent(xml, lengths)
+            found[sheets.get(name, "")] = _extras_in(xml, styles)
+    return found
+
+
+def _check_extent(xml: bytes, text_lengths: list[int]) -> None:
+    if last_row := _FILLED_CELL_ROW.match(xml):
+        n_rows = max(1, int(last_row[1]))
+        far_out = rb'<c r="(%b)\d+"[^>/]*>' % _columns_beyond(_MOST_CELLS // n_rows)
+        _check_corner(n_rows, max(map(_column_number, set(re.findall(far_out, xml))), default=0))
+    # Each cell gets a copy of its text, and takes at least 20 bytes of XML.
+    if max(text_lengths, default=0) * len(xml) > 20 * MAX_UNPACKED_BYTES:
+        uses = Counter(map(int, _SHARED_TEXT.findall(xml)))
+        check_unpacked_size(sum(n * text_lengths[i] for i, n in uses.items() if i < len(text_lengths)))
+
+
+def _columns_beyond(n_columns: int) -> bytes:
+    """A pattern for the letters of every later column, and of few earlier ones."""
+    if n_columns >= 702:
+        return b"[A-Z]{3,}"
+    return b"[%c-Z][A-Z]|[A-Z]{3,}" % (64 + n_columns // 26) if n_columns >= 26 else b"[A-Z]+"
 
 
 def _check_corner(n_rows: int, n_columns: int) -> None:
@@ -65,26 +81,24 @@ def _column_number(letters: bytes) -> int:
     return reduce(lambda total, letter: total * 26 + letter - 64, letters, 0)
 
 
-def excel_extras(content: bytes, sheet_name: str) -> Extras:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            return Extras()
-        xml, styles = archive.read(_sheet_path(archive, sheet_name)), _percent_styles(archive)
-
+def _extras_in(xml: bytes, percent_styles: list[str]) -> Extras:
     def places(pattern: re.Pattern[bytes]) -> list[Place]:
         return [(int(row) - 1, _column_number(letters) - 1) for letters, row in pattern.findall(xml)]
 
-    styled = re.compile(_CELL + rb'(?=[^>]*?\bs="(?:%b)")' % "|".join(styles).encode() + _ADDRESS)
-    has_formulas = re.search(rb"[<:]f[ >/]", xml) is not None
-    return Extras(places(styled) if styles else [], places(_UNCALCULATED) if has_formulas else [])
+    styled = re.compile(_CELL + rb'(?=[^>]*?\bs="(?:%b)")' % "|".join(percent_styles).encode() + _ADDRESS)
+    has_formulas = re.search(rb"f(?<=[<:]f)[ >/]", xml) is not None  # a rare first letter is found quickly
+    return Extras(places(styled) if percent_styles else [], places(_UNCALCULATED) if has_formulas else [])
 
 
-def _sheet_path(archive: zipfile.ZipFile, sheet_name: str) -> str:
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    keys = {sheet.get("name"): key for sheet in sheets for name, key in sheet.items() if name.endswith("}id")}
+def _sheets_by_path(archive: zipfile.ZipFile) -> dict[str, str]:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = {link.get("Id"): link.get("Target", "") for link in links}[keys[sheet_name]]
-    return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
+    paths = {link.get("Id"): posixpath.join("/xl", link.get("Target", "")) for link in links}
+    return {
+        posixpath.normpath(paths[key]).lstrip("/"): sheet.get("name", "")
+        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        for name, key in sheet.items()
+        if name.endswith("}id") and key in paths
+    }
 
 
 def _percent_styles(archive: zipfile.ZipFile) -> list[str]:

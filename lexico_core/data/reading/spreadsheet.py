@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -10,6 +11,9 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -24,7 +28,7 @@ from lexico_core.data.reading.grid import grid_to_table, to_columns
 from lexico_core.data.reading.layout import TOP_ROWS, Layout, find_layout
 from lexico_core.data.reading.limits import check_shape, damaged
 from lexico_core.data.reading.numerals import is_number
-from lexico_core.data.reading.packages import Extras, check_extent, excel_extras, opendocument_extras
+from lexico_core.data.reading.packages import Extras, excel_extras, opendocument_extras
 from lexico_core.data.reading.serials import SERIALS, date_of_serial
 from lexico_core.data.reading.table import Table
 from lexico_core.errors import InputError
@@ -54,7 +58,8 @@ def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOpti
         raise InputError(_PROTECTED) from error
     except (CalamineError, KeyError, ElementTree.ParseError, expat.ExpatError, *ZIP_ERRORS) as error:
         raise damaged(format_name, error) from error
-    cells = _without_strays(_cells(sheet), notes)
+    cells, sheet_name = _without_strays(_cells(sheet), notes), sheet.name
+    del sheet  # it is as large as the cells
     for row, column in () if options.as_stored else extras.percentages:
         if row < len(cells) and column < len(cells[row]):
             cells[row][column] = _as_percentage(cells[row][column])
@@ -64,20 +69,23 @@ def read(content: bytes, options: ReadOptions, format_name: str, usual: ReadOpti
     _fill_merged(cells, extras, layout)
     _note_formulas(extras, layout, notes)
     body = [row for row in cells[layout.body_start :] if row]
-    columns = [_of_one_kind(column) for column in zip(*body, strict=True)]
-    stored_numbers = {
-        position
-        for position, column in enumerate(columns)
-        if any(isinstance(cell, float) and not cell.is_integer() for cell in column)
-    }
-    texts = to_columns([list(map(_as_text, column)) for column in columns], len(layout.names))
-    percentages = {position for position, column in enumerate(columns) if _Percentage in map(type, column)}
+    texts, stored_numbers, percentages = [], set(), set()
+    for position, own in enumerate(zip(*body, strict=True)):
+        kinds = set(map(type, own))
+        if (alike := _of_one_kind(own, kinds)) is not own:
+            kinds = set(map(type, alike))
+        written, has_fractions = _as_texts(alike, kinds)
+        texts.append(written)
+        stored_numbers |= {position} if has_fractions else set()
+        percentages |= {position} if _Percentage in kinds else set()
+    texts += [pa.nulls(len(body), pa.string())] * (len(layout.names) - len(texts))
+    del body, cells
     table = grid_to_table(
         layout.names, texts, notes, options.decimal, usual.decimal, None, stored_numbers, percentages
     )
     return replace(
         table,
-        options=ReadOptions(sheet=sheet.name, header_row=layout.header_row, decimal=table.options.decimal),
+        options=ReadOptions(sheet=sheet_name, header_row=layout.header_row, decimal=table.options.decimal),
         sheets=tuple(names),
         first_rows=layout.first_rows,
     )
@@ -87,9 +95,9 @@ def _opened(
     content: bytes, options: ReadOptions, format_name: str, notes: list[str]
 ) -> tuple[CalamineSheet, list[str], Extras]:
     is_packed, is_open_document = content.startswith(b"PK"), format_name == "OpenDocument"
-    if is_packed:
-        check_extent(content)
-    by_sheet = opendocument_extras(content) if is_open_document else {}
+    by_sheet = (
+        opendocument_extras(content) if is_open_document else excel_extras(content) if is_packed else {}
+    )
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     open_sheet = partial(workbook.get_sheet_by_name, load_merged_cells=not is_open_document)
     worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -110,16 +118,14 @@ def _opened(
     if sheet.end is None:
         raise InputError(f"The sheet {quote(sheet.name)} is empty. Choose another sheet or file.")
     check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
-    if is_open_document:
-        return sheet, names, by_sheet.get(sheet.name, Extras())
-    extras = excel_extras(content, sheet.name) if is_packed else Extras()
-    return sheet, names, replace(extras, merged=sheet.merged_cell_ranges)
+    extras = by_sheet.get(sheet.name, Extras())
+    return sheet, names, extras if is_open_document else replace(extras, merged=sheet.merged_cell_ranges)
 
 
 def _cells(sheet: CalamineSheet) -> Cells:
     """Numbered as the spreadsheet shows them. An empty row has no cells, so that a million cost nothing."""
     margin = [""] * (sheet.start or (0, 0))[1]
-    return [margin + row if row.count("") < len(row) else [] for row in sheet.iter_rows()]
+    return [margin + row if any(row) or row.count("") < len(row) else [] for row in sheet.iter_rows()]
 
 
 def _without_strays(cells: Cells, notes: list[str]) -> Cells:
@@ -168,10 +174,9 @@ def _as_percentage(cell: Any) -> Any:
     return _Percentage(Decimal(repr(cell)) * 100) if type(cell) in (int, float) else cell
 
 
-def _of_one_kind(column: tuple[Any, ...]) -> tuple[Any, ...]:
+def _of_one_kind(column: tuple[Any, ...], kinds: set[type]) -> tuple[Any, ...]:
     """A number among dates has lost its format, and so has a fraction among percentages."""
-    kinds = set(map(type, column))
-    if kinds.isdisjoint((int, float)):
+    if kinds.isdisjoint((int, float)) or len(kinds) == 1:
         return column
     if not kinds.isdisjoint((datetime.date, datetime.datetime)):
         low, high = SERIALS
@@ -179,11 +184,26 @@ def _of_one_kind(column: tuple[Any, ...]) -> tuple[Any, ...]:
             date_of_serial(cell) if _is_amount(cell) and low <= cell <= high else cell for cell in column
         )
     is_typed = str in kinds and any(
-        re.fullmatch(r"([2-9]|\d\d+)([.,]\d+)? ?%", c) for c in column if isinstance(c, str)
+        re.fullmatch(r"([2-9]|\d\d+)([.,]\d+)? ?%", c) for c in filter(None, column) if isinstance(c, str)
     )
     if (is_typed or _Percentage in kinds) and all(abs(c) < 1 for c in column if type(c) in (int, float)):
         return tuple(map(_as_percentage, column))
     return column
+
+
+def _as_texts(column: tuple[Any, ...], kinds: set[type]) -> tuple[pa.Array, bool]:
+    """The cells as text, and whether any is a number with a fraction."""
+    if float in kinds and kinds <= {float, str}:
+        cells = np.array(column, dtype=object)
+        with suppress(pa.ArrowInvalid):  # there is text among the numbers
+            numbers = pa.array(cells, pa.float64(), mask=cells == "" if str in kinds else None)
+            is_whole = pc.and_(pc.equal(numbers, pc.floor(numbers)), pc.less(pc.abs(numbers), 1e18))
+            texts = pc.if_else(is_whole, numbers, 0.0).cast(pa.int64(), safe=False).cast(pa.string())
+            if pc.all(is_whole).as_py():
+                return texts, False
+            return pc.if_else(is_whole, texts, numbers.cast(pa.string())), True
+    has_fractions = any(isinstance(cell, float) and not cell.is_integer() for cell in column)
+    return to_columns([list(map(_as_text, column))], 1)[0], has_fractions
 
 
 def _amount_of_data(sheet: CalamineSheet) -> float:

@@ -147,10 +147,11 @@ class TimePenalty(Rule):
     def explain(self, contest: Contest) -> str:
         winner, richest = contest.winner, max(contest.candidates, key=lambda candidate: candidate.gain)
         if richest.gain <= winner.gain + TIE or not richest.score >= 0:
-            return f"{contest.lead}, among the columns that do not go back in time."
+            return f"After the time penalty, {contest.lead}, of the columns that do not go back in time."
         return (
-            f"{contest.lead}. {richest.name} gains more, {contest.amount(richest.gain, winner.gain)}, but "
-            f"waiting for it cuts that to {contest.amount(richest.score, winner.score)}."
+            f"After the time penalty, {contest.lead}. {richest.name} gains more, "
+            f"{contest.amount(richest.gain, winner.gain)}, but waiting for it cuts that to "
+            f"{contest.amount(richest.score, winner.score)}."
         )
 
     @property
@@ -208,7 +209,7 @@ class AutomaticBand(Lexicographic):
 
     threshold_gain = AUTOMATIC
     within = ", which is within"
-    figure_title = "Each column's score; a bar that reaches the top is too close to call"
+    figure_title = "Scores plus one standard error; at the dashed line, it is too close to call"
     in_methods = (
         "Unless a static column had the top score, the lexicographic tree split on the newest wave among "
         "the candidates whose shortfall from it was at most one standard error of that shortfall. This "

@@ -384,6 +384,9 @@ def checked(kind: type[Choices], values: dict[str, Any]) -> Choices:
     """Settings or a plan from a link or a command line, where numbers may still be text."""
     with suppress(KeyError, TypeError, ValueError):  # msgspec reads no text as a number beside "auto"
         values = values | {"threshold_gain": float(values["threshold_gain"])}
+    gain = values.get("threshold_gain", 0.0)
+    if gain != "auto" and not (isinstance(gain, float) and 0 <= gain <= 1):
+        raise InputError("threshold_gain must be a number from 0 to 1, or auto.")
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:

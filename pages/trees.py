@@ -15,7 +15,7 @@ from pages.shared.controls import controls_place, tree_controls
 from pages.shared.frame import surroundings
 from pages.shared.inspector import inspector, is_open, next_difference
 from pages.shared.notices import provenance, setup_notices
-from pages.shared.person import person_panel
+from pages.shared.person import person_paths
 from pages.shared.scene import current_scene, tree_panes
 from pages.shared.widgets import action, control, link, note, picture
 
@@ -63,7 +63,7 @@ def show() -> None:
         )
         provenance()
     if scene.person:
-        person_panel(scene.person, scene.trees.values(), scene.comparison)
+        person_paths(scene.person, scene.trees.values())
     else:
         inspector(scene.explanation, scene.emphases[scene.key], has_summary=not is_open())
     link("evaluate", "Next: evaluate")

@@ -173,7 +173,7 @@ def test_text_output_numbers_and_forests(lexico):
         ("nothing.csv --target y", "no file"),
         ("cohort.csv --target hart_disease", "Did you mean “heart_disease”"),
         ("cohort.csv --target age --depth 0", "max_depth"),
-        ("cohort.csv --target age --threshold-gain nan", "threshold-gain"),
+        ("cohort.csv --target age --threshold-gain nan", "threshold_gain"),
         ("cohort.csv --target age --report cohort.csv", "overwrite"),
         ("cohort.csv --target age --report no/such/folder.html", "folder"),
         ("wages.csv --target union --id black --time year", "same person and wave"),

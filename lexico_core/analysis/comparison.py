@@ -22,14 +22,14 @@ from .recency import measure_name
 
 Cause = Literal["recency", "tie", "criterion", "draw", "oblique", "size", "precision", "edit", "band", "time"]
 CAUSES: dict[Cause, str] = {
-    "recency": "gain was given up for a newer wave",
+    "recency": "the lexicographic tree gave up gain for a newer wave",
     "tie": "the gains are equal, and the trees settle that differently",
     "criterion": "scikit-learn has no gain ratio",
     "draw": "the trees drew different columns to choose from",
     "oblique": "the trees choose among different kinds of split",
     "edit": "the lexicographic tree was changed by hand",
     "band": "the automatic band lets another wave win",
-    "time": "the time penalty keeps to earlier waves, and never goes back",
+    "time": "the time-penalised tree prefers earlier waves, and never goes back in time",
     "size": "a limit on the tree's size stopped one of them here",
     "precision": "scikit-learn cannot split values less than 1e-7 apart",
 }
@@ -214,7 +214,7 @@ def _tell(causes: Counter[Cause], at_root: bool) -> str:
         "oblique": "over the kind of split",
         "edit": "over an edit",
         "band": "over the band",
-        "time": "over the time penalty",
+        "time": "over the order in time",
         "size": "over the size limit",
         "precision": "over tiny differences in values",
     }

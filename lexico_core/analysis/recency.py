@@ -37,6 +37,8 @@ def wave_usage(cohort: Cohort, trees: Sequence[Tree], by_people: bool = False) -
 
 def recency(cohort: Cohort, trees: Sequence[Tree]) -> dict[str, float]:
     """Over the splits on wave columns. Waves count from 1."""
+    if not trees:  # scikit-learn's boosting does not show them
+        return NO_RECENCY
     usage = wave_usage(cohort, trees)[:-1]
     used = (cohort.features[column] for column in columns_used(trees))
     return {

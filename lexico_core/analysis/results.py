@@ -184,14 +184,14 @@ class Evaluation:
         if not np.isnan(rest.p_value):
             said.append(
                 f"With recency off, the {self.family.noun} {_finding(rest, name)} scikit-learn's "
-                f"({_size(rest)}). That is not recency but {text.listed(self._other_causes)}."
+                f"({_size(rest)}). Any difference there comes from {text.listed(self._other_causes)}."
             )
         return said
 
     @property
     def _other_causes(self) -> list[str]:
         causes = {
-            "the criterion": self.settings.criterion == "gain_ratio",
+            "the criterion": self.settings.criterion == "gain_ratio" and not self.plan.boosting,
             "the kind of split": style_of(self.settings) is not SINGLE and not self._drops_style,
             "the random draws": self.settings.max_features,
             self.family.differs_by: self.family.is_ensemble,

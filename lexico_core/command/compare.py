@@ -24,10 +24,6 @@ def finite(written: str) -> float:
     return value
 
 
-def band(written: str) -> float | str:
-    return "auto" if written.casefold() == "auto" else finite(written)
-
-
 def numbers(written: str) -> tuple[float, ...]:
     return tuple(map(finite, written.split(",")))
 
@@ -111,7 +107,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--encoding", metavar="NAME", help="such as cp1250, if letters come out wrong")
     add("--decimal", choices=[".", ","], help="the decimal mark, if the file leaves it open")
     add = parser.add_argument_group("the trees").add_argument
-    add("--threshold-gain", type=band, help="a number, or auto for one standard error")
+    add("--threshold-gain", type=str.casefold, help="a number, or auto for one standard error")
     add("--beside", choices=get_args(Beside), help="the second tree; by default scikit-learn's")
     add("--gamma", type=finite, help="of the time-penalised tree")
     add("--category-sets", action=argparse.BooleanOptionalAction, help="split on sets of categories")

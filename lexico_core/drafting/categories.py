@@ -17,6 +17,7 @@ _UNORDERED = set(
     "industry sector profession race ethnicity ethnic religion denomination party marital course "
     "diagnosis".split()
 )
+_MAY_BE_COUNTED = {"hospital", "clinic", "diagnosis", "course", "party"}
 # Any other word, as in days_in_hospital or state_anxiety, may make an amount of it.
 _QUALIFYING = set(
     "of s status group type category birth origin residence home main current mother father mothers "
@@ -55,4 +56,6 @@ def _holds_codes(people: People, variable: Variable) -> bool:
     if not all(map(is_numeric_dtype, cells.dtypes)) or people.table.value_labels.keys() & set(cells):
         return False
     values = cells.stack().dropna().unique().astype(float)
+    if 0 in values and words_in(variable.name)[-1] in _MAY_BE_COUNTED:
+        return False
     return 3 <= len(values) <= min(MAX_LEVELS, len(cells) / 2) and bool((values % 1 == 0).all())

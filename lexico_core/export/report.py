@@ -124,7 +124,10 @@ def report(
         "TRIPOD+AI": figure("Items covered here; the rest are for the author", table(TRIPOD, "words")),
         "Versions": tag("p", ", ".join(versions)),
     }
-    title = study.paper.title or f"Lexicographic and standard trees for {cohort.outcome_name}"
+    other = {"automatic": "automatic-band", "penalised": "time-penalised"}.get(
+        comparison.other.key, "standard"
+    )
+    title = study.paper.title or f"Lexicographic and {other} trees for {cohort.outcome_name}"
     head = Markup(
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; style-src '

@@ -127,10 +127,11 @@ class Plot:
             )
             frame.append(label(self.left - 6, y + 4, clipped(words, 150, 12), "end"))
         room = (self.right - self.left) / max(1, len(self.x.ticks)) + 6
-        for value, words in self.x.ticks:
-            frame.append(
-                tag("g", hint(words), label(self.at(value, 0)[0], self.bottom + 16, clipped(words, room, 12)))
-            )
+        # Where there is no title, long labels take turns on two lines.
+        n_lines = 1 + (not self.x.title and any(text_width(words, 12) > room for _, words in self.x.ticks))
+        for place, (value, words) in enumerate(self.x.ticks):
+            y, shown = self.bottom + 16 + 15 * (place % n_lines), clipped(words, room * n_lines, 12)
+            frame.append(tag("g", hint(words), label(self.at(value, 0)[0], y, shown)))
         frame.append(
             tag(
                 "path",

@@ -46,6 +46,10 @@ class Category(Split):
         return self.threshold, True
 
 
+def one_of(names: list[str]) -> str:
+    return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else "".join(names)
+
+
 class CategorySet(Split):
     """Several unordered categories against the rest."""
 
@@ -57,11 +61,10 @@ class CategorySet(Split):
         levels = self.feature.coding.levels
         ranks = np.array(self.feature.ranks or range(len(levels)))
         is_left = ranks <= self.threshold
-        # The side with 0 also has the rare and the unseen categories, so it is the one not to list.
-        yes_is_left = self.threshold < 0 or (ranks.all() and 2 * is_left.sum() < len(levels))
+        yes_is_left = self.threshold < 0  # the side with 0 has the rare and the unseen categories too
         named = [level for level, left in zip(levels, is_left, strict=True) if left == yes_is_left]
-        listed = f"{', '.join(named[:-1])} or {named[-1]}" if len(named) > 1 else "".join(named)
-        asked = self.asking(self.values(X), f"is {listed}", f"is not {listed}", bool(yes_is_left))
+        listed = one_of(named)
+        asked = self.asking(self.values(X), f"is {listed}", f"is not {listed}", yes_is_left)
         return replace(asked, brief=f"is one of {len(named)}" if len(named) > 1 else "")
 
     def _limit(self) -> tuple[float, bool]:

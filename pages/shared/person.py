@@ -30,10 +30,10 @@ def current_person(comparison: Comparison | None) -> Person:
     return person
 
 
-def person_panel(person: Person, trees: Iterable[FittedTree], comparison: Comparison | None) -> None:
+def person_controls(person: Person, trees: Iterable[FittedTree], comparison: Comparison | None) -> None:
     cohort, trees = person.cohort, list(trees)
     disagreeing = comparison.disagreements if comparison else np.empty(0, dtype=int)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         last = int(cohort.rows[-1]) + 1
         control(
             st.number_input,
@@ -42,33 +42,34 @@ def person_panel(person: Person, trees: Iterable[FittedTree], comparison: Compar
             partial(_go_to_row, person),
             1,
             last,
-            width=150,
+            width=130,
             help="In the table with one row for each person",
         )
         if ids := _ids():
             own = ", ".join(
                 spell(session.people().table.frame[name].iloc[cohort.rows[person.index]]) for name in ids
             )
-            control(st.text_input, "Id", own, partial(_go_to_id, person), width=150)
+            control(st.text_input, "Id", own, partial(_go_to_id, person), width=130)
         following = (
             disagreeing[np.searchsorted(disagreeing, person.index, "right") % len(disagreeing)]
             if len(disagreeing)
             else 0
         )
         action(
-            "Next person on whom the trees disagree",
+            "Next disagreement",
             _show,
             Person(cohort, int(following)),
             disabled=not len(disagreeing),
+            help="The next person for whom the trees predict differently",
         )
         action("Undo edits", _show, Person(cohort, person.index), disabled=not person.edits)
         group = "Held out" if person.index in trees[0].test else "In the training data"
         note(
             f"{group}; {cohort.outcome_name} is {person.outcome}. Edit a value and watch the paths.", "plain"
         )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         for column, (name, coding, value) in person.values(trees, _MOST_VALUES).items():
-            with st.container(width=205, gap=None):
+            with st.container(width=118, gap=None):
                 note(name, "quiet")
                 edit, options = (
                     partial(_edit, person, column),
@@ -103,6 +104,10 @@ def person_panel(person: Person, trees: Iterable[FittedTree], comparison: Compar
                         format_func=coding.levels.__getitem__,
                         **options,
                     )
+
+
+def person_paths(person: Person, trees: Iterable[FittedTree]) -> None:
+    trees = list(trees)
     paths = (
         figure(
             f"{fitted.title} predicts {fitted.prediction(leaf)}",

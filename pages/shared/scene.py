@@ -19,7 +19,7 @@ from lexico_core.present.trees import Emphasis, differences_in
 from . import session
 from .controls import shown_view
 from .inspector import is_open, select, selection, side_panel, with_selection
-from .person import current_person
+from .person import current_person, person_controls
 from .tree_view import tree_view
 from .widgets import picture
 
@@ -62,7 +62,7 @@ def current_scene() -> Scene:
 
 
 def tree_panes(scene: Scene) -> None:
-    """The trees, and beside them the panel of a node that was clicked."""
+    """The trees, and beside them the panel of a person or of a node that was clicked."""
     view = shown_view()
     shown = {
         fitted: scene.emphases[key]
@@ -74,7 +74,7 @@ def tree_panes(scene: Scene) -> None:
             outlines = row(outline(fitted, emphasis) for fitted, emphasis in shown.items())
             picture("outlines", outlines, on_pick=lambda pick: select(*pick.split(",")))
         else:
-            width = _PAGE_WIDTH - is_open() * (_PANEL_WIDTH + _GAP)
+            width = _PAGE_WIDTH - (is_open() or bool(scene.person)) * (_PANEL_WIDTH + _GAP)
             tree_view(
                 "main",
                 shown,
@@ -85,6 +85,9 @@ def tree_panes(scene: Scene) -> None:
                 height=420 if view == "both" else 560,
                 room=width // (1 + (view == "both")) - _GAP,
             )
-    if is_open():
+    if scene.person:
+        with st.container(width=_PANEL_WIDTH, height=440, gap="xsmall"):
+            person_controls(scene.person, scene.trees.values(), scene.comparison)
+    elif is_open():
         with st.container(width=_PANEL_WIDTH, gap="xsmall"):
             side_panel(scene.explanation, scene.emphases[scene.key], can_edit=scene.key == LEXICO.key)

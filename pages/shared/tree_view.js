@@ -3,6 +3,7 @@
 const LEAST_SCALE = 1; // the smallest text then has 11 pixels
 const LARGEST_FIT = 1.3;
 const TITLE_PIXELS = 28;
+const ROOM_FOR_TITLE = 10;
 const DRAG_PIXELS = 4;
 const HELP =
   "Arrow keys move between nodes, Enter selects, Space collapses or expands, " +
@@ -34,7 +35,7 @@ class Pane {
   update({ title, parts, box }, height, report) {
     this.report = report;
     this.box = box;
-    this.svg.style.height = `${Math.max(height, box[3])}px`;
+    this.svg.style.height = `${Math.max(height, box[3] + ROOM_FOR_TITLE)}px`;
     this.svg.setAttribute("aria-label", title);
     this.element.querySelector("h3").textContent = title;
     const focused = this.focused()?.dataset.address;
@@ -66,7 +67,8 @@ class Pane {
   current() {
     if (this.view) return this.view;
     const [left, , width, height] = this.box;
-    const fit = Math.min(this.svg.clientWidth / width, this.svg.clientHeight / height, LARGEST_FIT) || 1;
+    const tallest = this.svg.clientHeight - ROOM_FOR_TITLE;
+    const fit = Math.min(this.svg.clientWidth / width, tallest / height, LARGEST_FIT);
     const scale = Math.max(fit, LEAST_SCALE);
     const above = Math.min(TITLE_PIXELS, this.svg.clientHeight - height * scale);
     // A tree that is wider than its pane shows the part around the selected node.

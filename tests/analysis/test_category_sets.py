@@ -1,6 +1,7 @@
 """Splits on sets of unordered categories."""
 
 import itertools
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 from lexico_core import Study, load_table
 from lexico_core.analysis.evaluation import evaluate
 from lexico_core.analysis.person import Person
+from lexico_core.cohort.coding import Coding
+from lexico_core.cohort.ranking import ranks_of
 from lexico_core.export.tables import score_table
 from lexico_core.study import Condition, Outcome, Plan
 from lexico_core.validation import validations
@@ -27,12 +30,16 @@ def scores(workspace, study, plan=QUICK):
     }
 
 
+def named(fitted):
+    return set(re.split(", | or ", fitted.question(0).phrase().removeprefix("region is ")))
+
+
 def test_both_trees_find_nine_of_twenty_categories_in_one_split():
     frame, high = regions()
     workspace, study = open_frame(frame, "ill", max_depth=1)
     for fitted in workspace.compare(study).trees.values():
         assert fitted.scores["auc"] == 1
-        assert fitted.question(0).phrase() == f"region is {', '.join(high[:-1])} or {high[-1]}"
+        assert named(fitted) in (set(high), set(frame["region"]) - set(high))
     assert min(scores(workspace, study).values()) > 0.99
     assert scores(workspace, changed(study, "settings", category_sets=False))["lexico"] < 0.6
 
@@ -60,7 +67,7 @@ def test_three_classes_and_a_time_to_an_event_get_sets_too():
     days = np.random.default_rng(0).exponential(np.where(frame["region"].isin(high), 100, 500)).round() + 1
     workspace, study = open_frame(frame.assign(ill=days < 600, days=days.clip(max=600)), "ill", max_depth=1)
     fitted = workspace.fitter.lexico(replace(study, outcome=Outcome("ill", "time", duration="days")))
-    assert fitted.question(0).yes == f"is {', '.join(high[:-1])} or {high[-1]}"
+    assert named(fitted) in (set(high), set(frame["region"]) - set(high))
 
 
 @pytest.mark.parametrize("n_levels", [6, 30, 150])
@@ -74,6 +81,41 @@ def test_noise_scores_chance_and_crowds_out_nothing(n_levels):
     without = scores(workspace, changed(study, "mapping", ignored=(("town", "no"),)))
     assert all(fitted.question(0).topic == "age" for fitted in workspace.compare(study).trees.values())
     assert all(auc > without[key] - 0.015 for key, auc in scores(workspace, study).items())
+
+
+def test_a_skewed_or_rare_outcome_makes_no_category_stand_out():
+    n_ranked = 0
+    for rng in map(np.random.default_rng, range(20)):
+        coding, places = Coding("ordered", tuple(map(str, range(150)))), rng.integers(150, size=2000) * 1.0
+        for y in (np.exp(2 * rng.normal(size=2000)), 1.0 * (rng.random(2000) < 0.02)):
+            n_ranked += any(ranks_of(coding, places, y[:, None], np.ones(2000)))
+    assert n_ranked <= 1
+
+
+def test_one_persons_outcome_does_not_move_the_unseen_categories():
+    frame, said = regions(noise=0.1)[0], set()
+    for ill in ("yes", "no"):
+        frame.loc[0, ["region", "ill"]] = "Tiny Isle", ill
+        workspace, study = open_frame(frame, "ill", max_depth=1, test_share=0.0)
+        said.add(workspace.fitter.lexico(study).question(0).yes)
+    assert len(said) == 1
+
+
+@pytest.mark.parametrize("n_levels", [8, 20])
+def test_a_rule_has_one_set_for_a_column_and_picks_the_leafs_people(n_levels):
+    rng = np.random.default_rng(0)
+    places = rng.integers(n_levels, size=3000)
+    job = pd.Series([f"j{place}" for place in places]).mask(rng.random(3000) < 0.1)
+    frame = pd.DataFrame({"job": job, "pay": rng.normal(size=n_levels)[places] + rng.normal(size=3000)})
+    workspace, study = open_frame(frame, "pay", max_depth=4)
+    fitted = workspace.fitter.lexico(study)
+    for leaf in np.flatnonzero(~fitted.tree.is_split):
+        holds = np.ones(3000, dtype=bool)
+        for rule in fitted.rule(leaf):
+            listed = job.isin(re.findall(r"j\d+", rule)) != ("is not" in rule)
+            holds &= np.where(job.isna(), "is missing" in rule, listed)
+        np.testing.assert_array_equal(holds, fitted.leaves == leaf)
+        assert n_levels == 8 or len(fitted.rule(leaf)) == 1
 
 
 def test_one_category_that_stands_out_among_150_is_found():

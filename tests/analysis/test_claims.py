@@ -40,7 +40,7 @@ def evaluated(frame=FRAME, target="heart_disease", plan=None, **settings):
 def test_the_criterion_is_not_blamed_on_recency_and_equal_trees_get_no_p_value():
     found = evaluated(criterion="gain_ratio", threshold_gain=0)
     assert found.verdict.startswith("Recency changes nothing")
-    assert "not recency but the criterion" in found.findings[-1]
+    assert "comes from the criterion" in found.findings[-1]
     assert {row[-1] for row in found.table[1:]} == {"–"}
 
 

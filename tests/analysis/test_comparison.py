@@ -157,7 +157,7 @@ def test_the_words_send_everyone_where_the_tree_does(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_simplified_rule_picks_the_same_people(seed):
     frame = awkward_frame(300, seed)
-    workspace, study = open_frame(frame, max_depth=9, min_samples_leaf=1)
+    workspace, study = open_frame(frame, max_depth=9, min_samples_leaf=1, category_sets=False)
     fitted, n_dropped = workspace.fitter.lexico(study), 0
     for leaf in np.flatnonzero(~fitted.tree.is_split):
         meaning = {}

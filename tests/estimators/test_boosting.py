@@ -69,8 +69,8 @@ def test_the_band_means_the_same_in_the_first_round_and_the_last():
         np.isin(np.concatenate([tree.uses()[1] for (tree,) in rounds]), newest).mean()
         for rounds in (model.trees_[:30], model.trees_[-30:])
     )
-    assert 0.3 < early < 0.9
-    assert 0.3 < late < 0.9
+    assert 0.25 < early < 0.6
+    assert 0.25 < late < 0.6
     scaled = Regressor(120, 0.2, 0.05, data.groups).fit(data.X, data.risk * 2.0**30)
     assert all(a.same_splits(b) for (a,), (b,) in zip(model.trees_, scaled.trees_, strict=True))
 

@@ -103,7 +103,7 @@ def test_a_forest_takes_the_automatic_band():
         )
         for band in (0, "auto")
     )
-    assert automatic.feature_importances_[newest].sum() > plain.feature_importances_[newest].sum() + 0.1
+    assert automatic.feature_importances_[newest].sum() > 1.5 * plain.feature_importances_[newest].sum()
 
 
 def test_without_waves_the_penalised_tree_is_scikit_learns():

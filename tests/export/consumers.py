@@ -21,7 +21,7 @@ def as_text(path, separator):
 
 
 def as_pandas(path, separator):
-    return pd.read_csv(path, sep=separator)
+    return pd.read_csv(path, sep=separator, float_precision="round_trip")
 
 
 def python(load):

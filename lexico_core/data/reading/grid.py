@@ -107,7 +107,9 @@ def _data_rows(names: list[str], columns: list[pa.Array], notes: list[str]) -> l
     if len(empty):
         notes.append(f"Skipped {counted(len(empty), 'empty row')}.")
 
-    suspects = pc.indices_nonzero(pc.equal(columns[0], names[0])).to_pylist() if len(columns) > 1 else []
+    # pc.indices_nonzero would crash pyarrow 26.0.0 on a table without rows.
+    is_like_header = pc.equal(columns[0], names[0]).fill_null(False).to_numpy(zero_copy_only=False)
+    suspects = np.flatnonzero(is_like_header).tolist() if len(columns) > 1 else []
     if copies := [index for index in suspects if _row(columns, index) == names]:
         is_data[copies] = False
         notes.append(f"Skipped {counted(len(copies), 'repeat')} of the header row.")

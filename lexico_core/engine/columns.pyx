@@ -6,11 +6,12 @@ import numpy as np
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport isinf
+from libc.math cimport NAN, isinf
 from libc.stdint cimport int64_t, uint64_t
 
 from .common cimport LANES, MAX_BINS, ROW_MASK, address_of, matrix_of, mix, prefetch, scratch, value_at
 from .sorting cimport is_missing, key_of, keyed, sort_keyed, value_of, write_entries
+from .whole cimport NOT_WHOLE, ZERO, Ranges, likely_span, shift_codes, store_whole
 
 
 cdef enum:
@@ -18,6 +19,7 @@ cdef enum:
     TILE_ROWS = 256
     # Keeps the columns of a strip from falling into the same cache sets.
     PADDING = 48
+    FEWEST_TO_SAMPLE = 256
 
 
 @cython.final
@@ -53,7 +55,7 @@ cdef class PreparedColumns:
         self.memory = []
         # The last one, which has no codes, stands for any projection.
         self.columns = <Column*> scratch(self.memory, (self.n_columns + 1) * sizeof(Column))
-        self.panels = <Panel*> scratch(self.memory, self.n_columns * sizeof(Panel))
+        self.panels = <Panel*> scratch(self.memory, 2 * self.n_columns * sizeof(Panel))
         self.orders = <const uint32_t**> scratch(self.memory, self.n_columns * sizeof(void*))
 
         n_parts = min(n_threads, self.n_columns)
@@ -104,13 +106,14 @@ cdef class _Part:
     """The work of one thread: a range of columns, read in strips as wide as a panel."""
 
     cdef PreparedColumns prepared
-    cdef Py_ssize_t start, stop, n_rows, stride, n_coded, n_sorted
+    cdef Py_ssize_t start, stop, n_rows, stride, n_lanes, n_sorted, n_bins
+    cdef Panel* panels  # those that are complete
     cdef const int64_t[:, :] given_order
     cdef bint has_order
     cdef int bin_limit, next_code
     cdef list memory
     # Results, kept by `prepared`.
-    cdef uint16_t* panels
+    cdef uint16_t* panel  # the one in the making
     cdef uint32_t* orders
     cdef float* values
     # The strip and the panel in the making, column by column.
@@ -128,10 +131,16 @@ cdef class _Part:
         self.given_order = order
         # A histogram pays only where several rows share each bin.
         self.bin_limit = min(MAX_BINS, max(8, n // 8))
-        self.panels = <uint16_t*> _reserve(prepared.memory, (width + LANES - 1) // LANES * LANES * n * 2)
-        self.orders = <uint32_t*> _reserve(prepared.memory, width * n * 4)
         self.values = <float*> _reserve(prepared.memory, width * self.bin_limit * 4)
         self.memory = []
+        # A column that only seemed to hold whole numbers takes a second lane.
+        self.panels = <Panel*> scratch(self.memory, (2 * width + 1) * sizeof(Panel))
+
+    cdef make_room(self, Py_ssize_t width):
+        """For the columns that need a hash table or a sort."""
+        cdef Py_ssize_t n = self.n_rows, n_lanes = (width + LANES - 1) // LANES * LANES
+        self.panel = <uint16_t*> _reserve(self.prepared.memory, n_lanes * n * 2)
+        self.orders = <uint32_t*> _reserve(self.prepared.memory, width * n * 4)
         self.keys = <uint32_t*> _reserve(self.memory, min(width, LANES) * self.stride * 4)
         self.codes = <uint16_t*> _reserve(self.memory, LANES * self.stride * 2)
         self.items = <uint64_t*> _reserve(self.memory, 2 * n * 8)
@@ -140,17 +149,23 @@ cdef class _Part:
 
     def prepare(self):
         cdef Py_ssize_t first, lane, width
-        for first in range(self.start, self.stop, LANES):
-            width = min(LANES, self.stop - first)
+        self.code_whole_numbers()
+        cdef const Py_ssize_t[::1] others = np.array(
+            [i for i in range(self.start, self.stop) if self.prepared.columns[i].codes == NULL], dtype=np.intp
+        )
+        if others.shape[0]:
+            self.make_room(others.shape[0])
+        for first in range(0, others.shape[0], LANES):
+            width = min(LANES, others.shape[0] - first)
             with nogil:
-                self.read_strip(first, width)
+                self.read_strip(&others[first], width)
                 for lane in range(width):
-                    if not self.code_column(first + lane, self.keys + lane * self.stride):
-                        self.sort_column(first + lane, self.keys + lane * self.stride)
+                    if not self.code_column(others[first + lane], self.keys + lane * self.stride):
+                        self.sort_column(others[first + lane], self.keys + lane * self.stride)
             PyErr_CheckSignals()
-        if self.n_coded % LANES:
+        if self.n_lanes % LANES:
             with nogil:
-                self.write_panel(self.n_coded // LANES, self.n_coded % LANES)
+                self.write_panel(self.n_lanes % LANES)
 
     def register(self):
         """Give each column its place in the histogram, or among the sorted columns."""
@@ -164,16 +179,78 @@ cdef class _Part:
                 prepared.orders[column.slot] = self.orders + n_sorted * self.n_rows
                 prepared.n_sorted += 1
                 n_sorted += 1
-                continue
-            if column.first_code == 0:
-                prepared.panels[prepared.n_panels] = Panel(column.codes, prepared.n_bins)
-                prepared.n_panels += 1
-            column.slot, column.first_bin = prepared.n_coded, prepared.n_bins
-            prepared.n_coded += 1
-            prepared.n_bins += column.n_bins
-        prepared.n_bins += (LANES - self.n_coded % LANES) % LANES
+            else:
+                column.slot = prepared.n_coded
+                column.first_bin += prepared.n_bins
+                prepared.n_coded += 1
+        for index in range(self.n_lanes // LANES):
+            prepared.panels[prepared.n_panels] = self.panels[index]
+            prepared.panels[prepared.n_panels].first_bin += prepared.n_bins
+            prepared.n_panels += 1
+        prepared.n_bins += self.n_bins
 
-    cdef void read_strip(self, Py_ssize_t first, Py_ssize_t width) noexcept nogil:
+    cdef code_whole_numbers(self):
+        cdef const Matrix* X = &self.prepared.matrix
+        cdef Py_ssize_t index, n_likely = 0, width = self.stop - self.start
+        cdef Py_ssize_t* likely = <Py_ssize_t*> scratch(self.memory, (width + LANES) * sizeof(Py_ssize_t))
+        cdef int* spans = <int*> scratch(self.memory, (width + LANES) * sizeof(int))
+        with nogil:
+            for index in range(self.start, self.stop if self.n_rows >= FEWEST_TO_SAMPLE else 0):
+                likely[n_likely], spans[n_likely] = index, likely_span(X, index)
+                n_likely += 0 < spans[n_likely] < self.bin_limit
+            if n_likely < width:  # the rest can share a panel with other columns
+                n_likely -= n_likely % LANES
+            while n_likely % LANES:
+                likely[n_likely], spans[n_likely] = likely[n_likely - 1], 0
+                n_likely += 1
+        cdef Ranges* ranges = <Ranges*> scratch(self.memory, n_likely // LANES * sizeof(Ranges))
+        self.panel = <uint16_t*> _reserve(self.prepared.memory, n_likely * self.n_rows * 2)
+        with nogil:
+            store_whole(X, likely, n_likely // LANES, self.panel, ranges)
+            for index in range(n_likely // LANES):
+                self.finish_whole_panel(likely + index * LANES, spans + index * LANES, &ranges[index])
+
+    cdef void finish_whole_panel(
+        self, const Py_ssize_t* columns, const int* spans, const Ranges* ranges
+    ) noexcept nogil:
+        """Every number from a column's lowest to its highest gets a bin, whether or not anybody has it."""
+        cdef int shifts[LANES]
+        cdef int missing_codes[LANES]
+        cdef int are_kept[LANES]
+        cdef int lane, b, span
+        cdef bint has_missing
+        for lane in range(LANES):
+            span, has_missing = ranges.high[lane] - ranges.low[lane] + 1, ranges.signs[lane] < 0
+            are_kept[lane] = spans[lane] > 0 and ranges.high[lane] < NOT_WHOLE and (
+                span < min(self.bin_limit, 3 * spans[lane] + 8)
+            )
+            shifts[lane] = self.next_code - ranges.low[lane]
+            missing_codes[lane] = self.next_code + span * are_kept[lane]
+            if not are_kept[lane]:
+                self.next_code, self.n_lanes = self.next_code + 1, self.n_lanes + 1
+                continue
+            for b in range(span + has_missing):
+                self.values[b] = ranges.low[lane] + b - <int> ZERO if b < span else NAN
+            self.take_lane(columns[lane], span + has_missing, has_missing)
+        shift_codes(self.panel, self.n_rows, shifts, missing_codes, are_kept)
+        self.close_panel()
+
+    cdef void take_lane(self, Py_ssize_t index, int n_bins, bint has_missing) noexcept nogil:
+        """The values of the column's bins are written already."""
+        cdef Column* column = &self.prepared.columns[index]
+        column.codes = self.panel + self.n_lanes % LANES
+        column.values, column.n_bins, column.has_missing = self.values, n_bins, has_missing
+        column.first_code, column.first_bin = self.next_code, self.n_bins + self.next_code
+        self.values += n_bins
+        self.next_code += n_bins
+        self.n_lanes += 1
+
+    cdef void close_panel(self) noexcept nogil:
+        self.panels[self.n_lanes // LANES - 1] = Panel(self.panel, self.n_bins)
+        self.panel += LANES * self.n_rows
+        self.n_bins, self.next_code = self.n_bins + self.next_code, 0
+
+    cdef void read_strip(self, const Py_ssize_t* columns, Py_ssize_t width) noexcept nogil:
         cdef Matrix X = self.prepared.matrix
         cdef float tile[LANES][TILE_ROWS]
         cdef const char* ahead
@@ -184,15 +261,15 @@ cdef class _Part:
             if X.row_stride <= X.column_stride:
                 for lane in range(width):
                     for row in range(height):
-                        tile[lane][row] = value_at(&X, top + row, first + lane)
+                        tile[lane][row] = value_at(&X, top + row, columns[lane])
             else:
                 for row in range(height):
                     ahead = X.data + min(top + row + 24, X.n_rows - 1) * X.row_stride
-                    prefetch(ahead + first * X.column_stride)
-                    prefetch(ahead + (first + width // 2) * X.column_stride)
-                    prefetch(ahead + (first + width - 1) * X.column_stride)
+                    prefetch(ahead + columns[0] * X.column_stride)
+                    prefetch(ahead + columns[width // 2] * X.column_stride)
+                    prefetch(ahead + columns[width - 1] * X.column_stride)
                     for lane in range(width):
-                        tile[lane][row] = value_at(&X, top + row, first + lane)
+                        tile[lane][row] = value_at(&X, top + row, columns[lane])
             for lane in range(width):
                 keys = self.keys + lane * self.stride + top
                 for row in range(height):
@@ -202,7 +279,7 @@ cdef class _Part:
     cdef int code_column(self, Py_ssize_t index, const uint32_t* keys) except -1 nogil:
         """Code the column by hashing. Returns 0, early, if it has too many distinct values."""
         cdef uint64_t found[2 * MAX_BINS]
-        cdef uint16_t* codes = self.codes + self.n_coded % LANES * self.stride
+        cdef uint16_t* codes = self.codes + self.n_lanes % LANES * self.stride
         cdef uint32_t* hashed_keys = self.hashed_keys
         cdef uint16_t* hashed_codes = self.hashed_codes
         cdef uint32_t key, slot
@@ -230,36 +307,29 @@ cdef class _Part:
 
         cdef const uint64_t* bins = sort_keyed(found, found + n_bins, n_bins)
         _refuse_infinity(bins, n_bins)
-        cdef Column* column = &self.prepared.columns[index]
-        column.codes = self.panels + self.n_coded // LANES * LANES * n + self.n_coded % LANES
-        column.values = self.values
-        column.first_code = self.next_code
-        column.n_bins = n_bins
-        column.has_missing = is_missing(bins[n_bins - 1] >> 32)
         for i in range(n_bins):
             self.values[i] = value_of(bins[i] >> 32)
             hashed_codes[<uint32_t> bins[i]] = self.next_code + i
         for row in range(n):
             codes[row] = hashed_codes[codes[row]]
-        self.values += n_bins
-        self.next_code += n_bins
-        self.n_coded += 1
-        if self.n_coded % LANES == 0:
-            self.write_panel(self.n_coded // LANES - 1, LANES)
+        self.take_lane(index, n_bins, is_missing(bins[n_bins - 1] >> 32))
+        if self.n_lanes % LANES == 0:
+            self.write_panel(LANES)
         return 1
 
-    cdef void write_panel(self, Py_ssize_t index, int n_used) noexcept nogil:
+    cdef void write_panel(self, int n_used) noexcept nogil:
         cdef Py_ssize_t row, lane, n = self.n_rows, stride = self.stride
-        cdef uint16_t* panel = self.panels + index * LANES * n
+        cdef uint16_t* panel = self.panel
         cdef uint16_t* codes = self.codes
         # An unused lane counts into a spare bin, so that the histogram loop has a fixed length.
         for lane in range(n_used, LANES):
             for row in range(n):
-                codes[lane * stride + row] = self.next_code + lane - n_used
+                codes[lane * stride + row] = self.next_code
+            self.next_code, self.n_lanes = self.next_code + 1, self.n_lanes + 1
         for row in range(n):
             for lane in range(LANES):
                 panel[row * LANES + lane] = codes[lane * stride + row]
-        self.next_code = 0
+        self.close_panel()
 
     cdef int sort_column(self, Py_ssize_t index, uint32_t* keys) except -1 nogil:
         cdef Py_ssize_t i, n = self.n_rows

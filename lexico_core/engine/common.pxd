@@ -17,8 +17,16 @@ cdef extern from *:
     #define lexico_lowest_bit __builtin_ctzll
     #define lexico_prefetch __builtin_prefetch
     #endif
+    #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
+    #define LEXICO_WIDE __attribute__((target_clones("avx2", "default"))) void
+    #else
+    #define LEXICO_WIDE void
+    #endif
     #define LEXICO_TOLERANCE 1e-12
     """
+    # A function that returns this is also compiled for AVX2, and the processor's best is chosen at run
+    # time. The results are the same, because no multiplication is fused and no sum is reordered.
+    ctypedef void wide "LEXICO_WIDE"
     int lowest_bit "lexico_lowest_bit"(uint64_t word) noexcept nogil
     void prefetch "lexico_prefetch"(const void* address) noexcept nogil
     # Scores closer than this are equal. Rounding moves a score by about 1e-14.
@@ -94,8 +102,11 @@ cdef inline void* allocate(size_t n_bytes) except NULL nogil:
 
 cdef inline void* scratch(list owner, size_t n_bytes) except NULL:
     """Zeroed memory that lives as long as `owner`. Pages that are never touched cost nothing."""
-    import numpy
+    if n_bytes < 1 << 16:
+        block = bytearray(n_bytes + 8)
+    else:
+        import numpy
 
-    block = numpy.zeros(n_bytes // 8 + 1, dtype=numpy.int64)
+        block = numpy.zeros(n_bytes // 8 + 1, dtype=numpy.int64)
     owner.append(block)
     return address_of(block)

@@ -15,6 +15,10 @@ cdef struct SortedColumn:
     const uint8_t* is_second_class  # if set, used in place of `amounts`
     const RowAmount* amounts
     Matrix values
+    # For numbers without weights: each row less the mean, and for i + 1 rows on one side, the factor that
+    # turns the square of their sum into a gain.
+    const double* residuals
+    const double* scales
 
 
 # A column's histogram: plane k of bin b is at cells[k * stride + b].

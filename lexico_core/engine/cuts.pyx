@@ -8,6 +8,7 @@ from .scoring cimport gain_of, may_reach, offer, pair_may_reach
 
 cdef enum:
     BLOCK = 16
+    BIN_BLOCK = 8
 
 # The scans are compiled once for each shape of target.
 cdef struct TwoPlainClasses:
@@ -59,8 +60,8 @@ cdef inline void _scan_bins(
     if Shape is ManyPlanes:
         if judge.n_log_n != NULL and not _any_bin_may_reach(judge, cells, stride, n_bins):
             return
-    elif judge.n_log_n != NULL and judge.missing_weight == 0 and judge.min_count == judge.min_weight == 1:
-        _scan_counts(judge, cells, cells + stride, n_bins)
+    elif judge.n_log_n != NULL and judge.missing_weight == 0:
+        _scan_counts(judge, cells, cells + stride, counts, n_bins)
         return
     for b in range(n_bins - 1):
         before = weight
@@ -76,36 +77,53 @@ cdef inline void _scan_bins(
     _offer_missing_apart(shape, judge, n_bins - 1)
 
 
-cdef inline void _scan_counts(
-    Judge* judge, const int64_t* firsts, const int64_t* seconds, Py_ssize_t n_bins
-) noexcept nogil:
-    """Two classes in whole numbers, with no gaps or leaf limits: score every cut without a branch.
-
-    Only those within rounding of the best are then offered.
-    """
+cdef inline double _counts_term(const Judge* judge, int64_t first, int64_t second) noexcept nogil:
     cdef const double* table = judge.n_log_n
-    cdef int64_t all_first = judge.total[0], all_second = judge.total[1], first = 0, second = 0
-    cdef double terms[MAX_BINS]
-    cdef double best = -INFINITY
-    cdef Py_ssize_t b
-    for b in range(n_bins - 1):
-        first += firsts[b]
-        second += seconds[b]
-        terms[b] = (
-            table[first] + table[all_first - first] + table[second] + table[all_second - second]
-            - table[first + second] - table[all_first + all_second - first - second]
-        )
-        best = max(best, terms[b])
-    if judge.entropy_term + best <= judge.bar * judge.weight:
+    cdef int64_t other_first = judge.total[0] - first, other_second = judge.total[1] - second
+    return (
+        table[first] + table[other_first] + table[second] + table[other_second]
+        - table[first + second] - table[other_first + other_second]
+    )
+
+
+cdef inline void _scan_counts(
+    Judge* judge, const int64_t* firsts, const int64_t* seconds, const int64_t* counts, Py_ssize_t n_bins
+) noexcept nogil:
+    """Two classes in whole numbers, with no gaps. Most columns are dismissed without a branch."""
+    cdef int64_t first = 0, second = 0, count = 0, block_first, block_second
+    cdef double best = -INFINITY, needed = judge.bar * judge.weight - judge.entropy_term
+    cdef Py_ssize_t b, start = 0, stop
+    while start < n_bins - 1:
+        stop = min(start + BIN_BLOCK, n_bins - 1)
+        if stop - start == BIN_BLOCK:
+            block_first = block_second = 0
+            for b in range(BIN_BLOCK):
+                block_first += firsts[start + b]
+                block_second += seconds[start + b]
+            # No cut inside a block beats the block's best arrangement: one class wholly before the other.
+            if max(
+                _counts_term(judge, first + block_first, second),
+                _counts_term(judge, first, second + block_second),
+            ) <= needed and _counts_term(judge, first + block_first, second + block_second) <= needed:
+                first, second, start = first + block_first, second + block_second, stop
+                continue
+        for b in range(start, stop):
+            first += firsts[b]
+            second += seconds[b]
+            best = max(best, _counts_term(judge, first, second))
+        start = stop
+    if best <= needed:
         return
-    best -= 1e-9 * judge.weight
+    if judge.min_count == judge.min_weight == 1:  # then the best is allowed, and no other need be offered
+        needed = best - 1e-9 * judge.weight
     first = second = 0
     for b in range(n_bins - 1):
         first += firsts[b]
         second += seconds[b]
-        if terms[b] >= best:
+        count += counts[b]
+        if _counts_term(judge, first, second) >= needed:
             judge.left[0], judge.left[1] = first, second
-            offer(judge, judge.left, first + second, 0, b, False)
+            offer(judge, judge.left, first + second, count, b, False)
 
 
 cdef bint _any_bin_may_reach(
@@ -157,6 +175,13 @@ cdef inline void _scan_sorted(Shape* shape, Judge* judge, const SortedColumn* co
         n -= 1
         _add_row(shape, column, entries[n], judge.missing, &judge.missing_weight, &judge.missing[1])
     judge.missing_count = judge.count - n
+    if n == judge.count and judge.floor > 0:
+        if Shape is TwoPlanes:
+            if column.residuals != NULL and not _any_number_may_reach(judge, column):
+                return
+        elif Shape is ManyPlanes:
+            if judge.n_log_n != NULL and not _any_row_may_reach(judge, column):
+                return
     while start < n - 1:
         stop = min(start + BLOCK, n - 1)
         if Shape is not ManyPlanes:
@@ -175,6 +200,43 @@ cdef inline void _scan_sorted(Shape* shape, Judge* judge, const SortedColumn* co
                 _offer_both_sides(shape, judge, weight, second, i + 1, i)
         start = stop
     _offer_missing_apart(shape, judge, n - 1)
+
+
+cdef bint _any_number_may_reach(const Judge* judge, const SortedColumn* column) noexcept nogil:
+    """Score every place in a column without weights, from both ends at once. Most columns end here."""
+    cdef const uint32_t* entries = column.entries
+    cdef const double* residuals = column.residuals
+    cdef const double* scales = column.scales
+    cdef Py_ssize_t i, n = judge.count
+    cdef double low = 0, high = 0, best = 0
+    for i in range(n // 2):
+        low += residuals[entries[i] & ROW_MASK]
+        high += residuals[entries[n - 1 - i] & ROW_MASK]
+        best = max(best, max(low * low, high * high) * scales[i])
+    return best > judge.bar - 1e-9
+
+
+cdef bint _any_row_may_reach(Judge* judge, const SortedColumn* column) noexcept nogil:
+    """The same for many classes: a row changes only the terms of its own."""
+    cdef const double* table = judge.n_log_n
+    cdef const int64_t* totals = judge.total
+    cdef int64_t* left = judge.joined
+    cdef int64_t weight = 0, all_weight = judge.weight, before, after
+    cdef double terms = 0, best = -INFINITY
+    cdef RowAmount amount
+    cdef Py_ssize_t i
+    for i in range(judge.n_present):
+        left[judge.present[i]] = 0
+    for i in range(judge.count - 1):
+        amount = column.amounts[column.entries[i] & ROW_MASK]
+        before = left[amount.second]
+        left[amount.second] = after = before + amount.weight
+        weight += amount.weight
+        terms += (table[after] - table[before]) + (
+            table[totals[amount.second] - after] - table[totals[amount.second] - before]
+        )
+        best = max(best, terms - table[weight] - table[all_weight - weight])
+    return table[all_weight] + best > (judge.bar - 1e-8) * all_weight
 
 
 cdef inline void _add_row(

@@ -5,11 +5,11 @@ for numbers in squared error. So a shortfall is a mean of paired differences.
 """
 
 cimport cython
-from libc.math cimport M_LN2, log2, sqrt
+from libc.math cimport INFINITY, M_LN2, log, log2, sqrt
 from libc.string cimport memset
 
 from .common cimport scratch
-from .target cimport GINI, POISSON, SQUARED_ERROR, Exposed
+from .target cimport ENTROPY, GINI, POISSON, SQUARED_ERROR, Exposed
 
 
 @cython.final
@@ -25,6 +25,26 @@ cdef class Doubt:
     ) noexcept nogil:
         self.rows, self.n = rows, n
         self.share_out(top, goes_right, self.top)
+        cdef double weight = 1, total = 0, squares = 0, heaviest = 0
+        cdef Py_ssize_t i
+        for i in range(n):
+            if self.target.weights != NULL:
+                weight = self.target.weights[rows[i]]
+            total, heaviest = total + weight, max(heaviest, weight)
+            squares += weight * self.top[i] * self.top[i]
+        self.top_spread = sqrt(squares / total)
+        self.narrowing = sqrt((1 if self.target.has_whole_weights else heaviest) / total) * (1 + 1e-9)
+
+    cdef double most_error(self, const Cut* cut) noexcept nogil:
+        """A bound that needs no look at the rows. The spread of a difference is at most the sum of two."""
+        cdef double squares = INFINITY, odds = cut.left_share / (1 - cut.left_share)
+        if self.target.criterion == ENTROPY:  # r ln(r)² <= (2 + ln(R)) (r ln(r) - r + 1) for r up to R
+            squares = (2 - log(self.rarest)) * cut.gain / M_LN2
+        elif self.target.criterion == GINI:  # a part is at most 2 √2 times the shift in the shares
+            squares = 8 * cut.gain
+        elif self.target.criterion == SQUARED_ERROR:  # one side may hold all the node's variance
+            squares = 4 * cut.gain * (odds + 1 / odds)
+        return (self.top_spread + sqrt(squares)) * self.narrowing
 
     cdef double standard_error(self, const Cut* cut, const uint8_t* goes_right) noexcept nogil:
         """Small whole weights stand for repeated rows. Any others are survey weights."""
@@ -79,10 +99,12 @@ cdef class Doubt:
             counts[2 * labels[rows[i]] + goes_right[rows[i]]] += 1 if weights == NULL else weights[rows[i]]
         for k in range(2 * n_classes):
             sizes[k & 1] += counts[k]
+        self.rarest = 1
         for side in range(2):
             purity = 0
             for k in range(n_classes):
                 before = (counts[2 * k] + counts[2 * k + 1]) / (sizes[0] + sizes[1])
+                self.rarest = min(self.rarest, before) if before > 0 else self.rarest
                 after = counts[2 * k + side] / sizes[side]
                 purity += after * after - before * before
                 if self.target.criterion == GINI:

@@ -10,7 +10,7 @@ from .common cimport TOLERANCE, address_of, scratch
 
 
 cdef enum:
-    BLOCK = 1024  # nodes to an allocation
+    BLOCK = 256  # nodes to an allocation
 
 
 cdef struct Visit:

@@ -24,6 +24,8 @@ cdef class Scanner:
     cdef Judge judge
     cdef const Subset* subset
     cdef RowAmount* amounts
+    cdef double* residuals  # NULL unless sorted columns are scanned for numbers without weights
+    cdef double* scales
     cdef int64_t* cells  # one column's histogram; all zero between columns
     cdef int64_t* packed_cells  # its occupied bins
     cdef int* packed_bins
@@ -39,6 +41,7 @@ cdef class Scanner:
     cdef int open_node(self, Subset* subset) except -1 nogil
     cdef void sum_planes(self) noexcept nogil
     cdef void set_up_judge(self) noexcept nogil
+    cdef void list_residuals(self) noexcept nogil
     cdef double ceiling(self) noexcept nogil
     cdef bint best_cut(self, Py_ssize_t column, double floor, Cut* cut) noexcept nogil
     cdef void expect(self, Py_ssize_t column) noexcept nogil

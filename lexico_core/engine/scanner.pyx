@@ -36,6 +36,9 @@ cdef class Scanner:
         cdef Py_ssize_t n_planes = self.partitioner.n_planes
         self.memory = memory = []
         self.amounts = <RowAmount*> scratch(memory, prepared.n_rows * sizeof(RowAmount))
+        if self.scans_rows and target.criterion == SQUARED_ERROR and target.weights == NULL:
+            self.residuals = <double*> scratch(memory, 2 * prepared.n_rows * sizeof(double))
+            self.scales = self.residuals + prepared.n_rows
         self.cells = <int64_t*> scratch(memory, 2 * n_planes * STRIDE * 8)
         self.packed_cells = self.cells + n_planes * STRIDE
         self.counted_ahead = <int64_t*> scratch(memory, n_planes * prepared.n_bins * 8)
@@ -70,6 +73,8 @@ cdef class Scanner:
                 self.partitioner.fill_histogram(subset)
         self.sum_planes()
         self.set_up_judge()
+        if self.residuals != NULL:
+            self.list_residuals()
         set_floor(&self.judge, -1)
         return 0
 
@@ -140,6 +145,15 @@ cdef class Scanner:
         # A side that has just the least weight passes, however its sum was rounded.
         judge.min_weight = <int64_t> min(4e18, ceil(self.min_weight_leaf * subset.scale.weight * (1 - 1e-12)))
         judge.min_weight = max(judge.min_weight, 1 if self.partitioner.counted else self.min_samples_leaf)
+
+    cdef void list_residuals(self) noexcept nogil:
+        cdef const Judge* judge = &self.judge
+        cdef Py_ssize_t i, row, n = self.subset.n
+        for i in range(n):
+            row = self.subset.rows[i]
+            self.residuals[row] = self.amounts[row].second - judge.share[1]
+        for i in range(1, n // 2 + 1):
+            self.scales[i - 1] = judge.spread[1] / (<double> i * (n - i)) if i >= judge.min_weight else 0
 
     cdef double ceiling(self) noexcept nogil:
         """A gain that no cut of the open node exceeds. In a small node some column soon reaches it."""
@@ -299,7 +313,8 @@ cdef class Scanner:
 
     cdef void scan_entries(self, Py_ssize_t column, const uint32_t* entries, Cut* cut) noexcept nogil:
         cdef SortedColumn ordered = SortedColumn(
-            entries, self.target.is_second_class, self.amounts, self.partitioner.values_of(column)
+            entries, self.target.is_second_class, self.amounts, self.partitioner.values_of(column),
+            self.residuals, self.scales,
         )
         scan_sorted(&self.judge, &ordered, self.target.n_planes)
         cdef Py_ssize_t low = self.judge.position

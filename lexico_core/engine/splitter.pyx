@@ -116,7 +116,7 @@ cdef class Splitter:
                 continue
             cut.wave, cut.drawn_as = candidate.wave, candidate.drawn_as
             set_scores(cut, 1, False, min_gain)
-            if cut.score > 0:
+            if cut.score > 0 and top.score - cut.score <= self.doubt.most_error(cut) + TOLERANCE:
                 cut.allowance = self.doubt.standard_error(cut, self.sides_of(subset, seed, cut))
                 if is_in_band(cut, top.score, 0):
                     floor = cut.gain + TOLERANCE

@@ -9,7 +9,7 @@ from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
 from .columns cimport fits_a_byte
-from .common cimport LANES, ROW_MASK, allocate, prefetch, scratch, value_at
+from .common cimport LANES, ROW_MASK, allocate, prefetch, scratch, value_at, wide
 from .projections cimport project
 
 
@@ -165,7 +165,7 @@ cdef class Partitioner:
         cdef int larger = children[1].n > children[0].n
         cdef Subset* small = &children[1 - larger]
         cdef Subset* large = &children[larger]
-        cdef Py_ssize_t i, n_cells = self.n_planes * self.prepared.n_bins
+        cdef Py_ssize_t n_cells = self.n_planes * self.prepared.n_bins
         cdef const int64_t* whole = parent.histogram
         if self.keeps_orders and (needed[0] or needed[1]):
             self.divide_orders(parent, children, needed, spend)
@@ -177,8 +177,7 @@ cdef class Partitioner:
             large.histogram, parent.histogram = parent.histogram, NULL
         else:
             large.histogram = <int64_t*> allocate(n_cells * sizeof(int64_t))
-        for i in range(n_cells):
-            large.histogram[i] = whole[i] - small.histogram[i]
+        _subtract(whole, small.histogram, large.histogram, n_cells)
         return 0
 
     cdef int divide_orders(
@@ -209,6 +208,12 @@ cdef class Partitioner:
                 raise MemoryError()
             parent.orders = NULL
         return 0
+
+
+cdef wide _subtract(const int64_t* whole, const int64_t* part, int64_t* rest, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        rest[i] = whole[i] - part[i]
 
 
 cdef inline void _partition(

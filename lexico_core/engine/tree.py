@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .ensemble import PackedTree, add_leaves
 from .predictor import Predictor
 from .pruning import weakest_links, worthwhile_splits
 
@@ -69,7 +70,7 @@ class Tree:
         return Tree, (self.n_features, *self._arrays().values())
 
     def _arrays(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        return {field.name: getattr(self, field.name) for field in _ARRAY_FIELDS}
 
     @property
     def node_count(self) -> int:
@@ -78,6 +79,10 @@ class Tree:
     @cached_property
     def is_split(self) -> Mask:
         return self.children_left != LEAF
+
+    @cached_property
+    def packed(self) -> PackedTree:
+        return PackedTree(self)
 
     @property
     def n_leaves(self) -> int:
@@ -216,8 +221,22 @@ class Tree:
         return Tree(self.n_features, **{name: array[kept] for name, array in arrays.items()})
 
 
-def sum_of_predictions(trees: Iterable[Tree], X: Matrix) -> Floats:
-    return sum(tree.predict(X) for tree in trees)  # type: ignore
+_ARRAY_FIELDS = fields(Tree)[1:]
+
+
+def sum_of_predictions(
+    trees: Sequence[Tree], X: Matrix, link: Callable[[Floats], Floats] = np.asarray
+) -> Floats:
+    """`link` gives the scale on which the leaves are added."""
+    values = [np.ascontiguousarray(link(tree.value[:, 0]), dtype=float) for tree in trees]
+    total = np.zeros((len(X), values[0].shape[1]))
+    # Packing the rows pays only if the trees ask more questions than there are columns.
+    if len(trees) > max(1, X.shape[1] / 10) and not any(t.term_columns.size for t in trees):
+        add_leaves([tree.packed for tree in trees], values, X, total)
+    else:
+        for tree, own in zip(trees, values, strict=True):
+            total += own.take(tree.apply(X), axis=0)
+    return total
 
 
 def columns_used(trees: Iterable[Tree]) -> list[int]:

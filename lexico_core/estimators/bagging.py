@@ -15,13 +15,12 @@ from numpy.typing import ArrayLike
 
 from ..engine.growing import Band, Problem
 from ..engine.target import Target
-from ..engine.tree import Floats, Indices, Mask, Matrix, Tree
+from ..engine.tree import Floats, Indices, Mask, Matrix, Tree, sum_of_predictions
 from . import inputs
 from .base import LexicoEstimator, SingleTree
 from .parameters import YES_OR_NO, Rule, is_whole, is_within
 
-# Rows that pass through all the trees together, so that they stay in the cache.
-_CHUNK_ROWS = 4096
+_FEWEST_FOR_A_THREAD = 1024
 
 
 @dataclass(frozen=True)
@@ -168,15 +167,10 @@ def mean_prediction(
     trees: Sequence[Tree], X: Matrix, n_threads: int = 1, link: Callable[[Floats], Floats] = np.asarray
 ) -> Floats:
     """Threads take rows, not trees, so that the sums do not depend on their number."""
-    total = np.zeros((len(X), trees[0].value.shape[2]))
-
-    def add_up(start: int) -> None:
-        chunk = slice(start, start + _CHUNK_ROWS)
-        for tree in trees:
-            total[chunk] += link(tree.predict(X[chunk]))
-
-    _on_threads(add_up, range(0, len(X), _CHUNK_ROWS), n_threads)
-    return total / len(trees)
+    size = max(_FEWEST_FOR_A_THREAD, -(-len(X) // n_threads))
+    starts = range(0, max(1, len(X)), size)
+    sums = _on_threads(lambda start: sum_of_predictions(trees, X[start : start + size], link), starts, n_threads)
+    return np.concatenate(sums) / len(trees)
 
 
 def _on_threads(work: Callable[[int], Any], items: range, n_threads: int) -> list[Any]:

@@ -69,6 +69,11 @@ def encode_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
     """The sorted classes, and each row's class number."""
     if y.dtype.kind not in "iub":
         check_classification_targets(y)
+    elif y.dtype != np.uint64 and y.min() >= 0 and y.max() < 1000:  # counting is quicker than hashing
+        is_class = np.bincount(y) > 0
+        labels = y.astype(np.intp, copy=False)
+        labels = labels if is_class.all() else (np.cumsum(is_class) - 1)[labels]
+        return np.flatnonzero(is_class).astype(y.dtype), labels
     classes = np.unique(y)
     return classes, np.searchsorted(classes, y)
 

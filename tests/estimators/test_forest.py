@@ -38,7 +38,7 @@ def test_each_tree_follows_the_rule_on_its_own_sample(monkeypatch, kind):
     with monkeypatch.context() as patch:
         patch.setattr(np, "bincount", watch_draws)
         forest = kind(4, 0.03, groups, max_features=None, random_state=0).fit(X, y)
-    for tree, counts in zip(forest.estimators_, samples, strict=True):
+    for tree, counts in zip(forest.estimators_, samples[-4:], strict=True):
         assert counts.sum() == len(y)
         brute_force.assert_follows_rule(tree, X, y, counts)
     method = "predict_proba" if hasattr(forest, "classes_") else "predict"

@@ -78,6 +78,14 @@ def threads() -> None:
         race(kind, *(partial(fit, data.X, data.classes()) for fit in fits))
 
 
+def two_threads() -> None:
+    heading("150,000 × 104 survey, depth 8", "Lexico, two threads", "scikit-learn", "ratio")
+    data = sample(150_000, 104, "survey")
+    ours = LexicoDecisionTreeClassifier(features_group=data.groups, max_depth=8, n_jobs=2)
+    theirs = DecisionTreeClassifier(criterion="entropy", max_depth=8)
+    race("fit", *(partial(tree.fit, data.X, data.classes()) for tree in (ours, theirs)))
+
+
 def memory() -> None:
     heading("50 columns, depth unlimited", "time", "peak memory above the input")
     for kind in ("survey", "continuous"):
@@ -93,6 +101,7 @@ if __name__ == "__main__":
         "regression_forests": regression_forests,
         "prediction": prediction,
         "threads": threads,
+        "two_threads": two_threads,
         "memory": memory,
     }
     for name in sys.argv[1:] or parts:

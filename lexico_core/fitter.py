@@ -7,6 +7,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 
+from joblib import cpu_count
+
 from .analysis.bending import bent
 from .analysis.comparison import Comparison
 from .analysis.fitted import FittedTree
@@ -22,6 +24,9 @@ from .models.families import TREES, Training, family_of, with_family
 from .models.styles import style_of
 from .rules import lexicographic
 from .study import Settings, Study
+
+_CELLS_WORTH_THREADS = 3_000_000
+_MOST_THREADS = 4
 
 
 class Fitter:
@@ -43,7 +48,12 @@ class Fitter:
 
     def problem(self, study: Study) -> Problem:
         key = self.cohort(study), replace(self.settings(study), threshold_gain=0)
-        return self._memo.keep("problem", key, lambda: fitting.lexico_problem(*key, self.hold_out(study)[0]))
+        n_threads = min(_MOST_THREADS, cpu_count()) if key[0].X.size > _CELLS_WORTH_THREADS else 1
+        return self._memo.keep(
+            "problem",
+            key,
+            lambda: replace(fitting.lexico_problem(*key, self.hold_out(study)[0]), n_threads=n_threads),
+        )
 
     def _fitted(self, study: Study) -> Callable[..., FittedTree]:
         train, test = self.hold_out(study)

@@ -359,7 +359,7 @@ cdef inline void _count(
     cdef Py_ssize_t i, lane
     cdef int64_t amount
     for i in range(n):
-        prefetch(panel + <Py_ssize_t> rows[min(i + 16, n - 1)] * LANES)
+        prefetch(panel + <Py_ssize_t> rows[min(i + 32, n - 1)] * LANES)
         codes, amount = panel + <Py_ssize_t> rows[i] * LANES, amounts[i]
         for lane in range(width):
             cells[lane * STRIDE + codes[lane]] += amount

@@ -8,7 +8,7 @@ from .scoring cimport gain_of, may_reach, offer, pair_may_reach
 
 cdef enum:
     BLOCK = 16
-    BIN_BLOCK = 8
+    BIN_BLOCK = 16
 
 # The scans are compiled once for each shape of target.
 cdef struct TwoPlainClasses:

@@ -65,7 +65,7 @@ cdef class PackedTree:
 
 
 def add_leaves(list trees, list values, X, double[:, ::1] totals):
-    """Add to each row of `totals` its leaf's row of each packed tree's `values`, in the order of the trees."""
+    """Add to each row of `totals` the `values` of its leaves, in the order of the packed trees."""
     cdef Matrix matrix = matrix_of(X)
     cdef Py_ssize_t i, first = 0, n_rows, n_trees = len(trees), width = totals.shape[1]
     cdef PackedTree tree

@@ -115,7 +115,7 @@ cdef class Grower:
                 task = &self.tasks[index]
                 with nogil:
                     self.splitter.search(&task.subset, task.node.seed, False)
-                task.choice = self.splitter.choose(task.low)
+                task.choice = self.splitter.decide(task.low)
                 task.node.given_up, task.node.next_change = task.choice.given_up, task.choice.next_change
                 if task.choice.winner < 0:
                     release(&task.subset)
@@ -148,7 +148,7 @@ cdef class Grower:
         cdef bint is_last
         self.splitter.search(&task.subset, node.seed, False)
         while True:
-            choice = self.splitter.choose(low)
+            choice = self.splitter.decide(low)
             if choice.winner < 0:
                 return 0
             following = self.first_wanted(choice.next_change)

@@ -33,7 +33,7 @@ cdef class Splitter:
     cdef list memory
 
     cdef int search(self, Subset* subset, uint64_t seed, bint exhaustive) except -1 nogil
-    cdef Choice choose(self, double threshold_gain) noexcept nogil
+    cdef Choice decide(self, double threshold_gain) noexcept nogil
     cdef void widen(self, const Subset* subset, uint64_t seed) noexcept nogil
     cdef void weigh_all(self, const Subset* subset, uint64_t seed) noexcept nogil
     cdef const uint8_t* sides_of(self, const Subset* subset, uint64_t seed, const Cut* cut) noexcept nogil

@@ -88,7 +88,7 @@ cdef class Splitter:
             self.widen(subset, seed)
         return 0
 
-    cdef Choice choose(self, double threshold_gain) noexcept nogil:
+    cdef Choice decide(self, double threshold_gain) noexcept nogil:
         if self.gamma >= 0:
             return choose_top(self.cuts, self.n_cuts)
         cdef Choice choice = choose(self.cuts, self.n_cuts, threshold_gain)
@@ -238,7 +238,7 @@ cdef class Splitter:
             subset.since = since
             with nogil:
                 self.search(&subset, seed, True)
-            winner = self.choose(max(0, threshold_gain)).winner
+            winner = self.decide(max(0, threshold_gain)).winner
             return [self.cuts[i] for i in range(self.n_cuts)], winner
         finally:
             release(&subset)

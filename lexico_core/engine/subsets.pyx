@@ -88,7 +88,7 @@ cdef class Partitioner:
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil:
         """Whether n rows are enough to be worth a pass over every bin."""
         cdef Py_ssize_t cost = self.prepared.n_bins * (self.n_planes // 2)
-        return self.keeps_histograms and 2 * n * self.prepared.n_coded >= cost
+        return self.keeps_histograms and n * self.prepared.n_coded >= cost
 
     cdef void list_deposits(self, const Subset* subset) noexcept nogil:
         self.n_deposits = self.target.list_deposits(
@@ -111,7 +111,7 @@ cdef class Partitioner:
             panel_codes = self.prepared.panels[panel].codes
             panel_cells = subset.histogram + self.prepared.panels[panel].first_bin
             for i in range(n):
-                prefetch(panel_codes + <Py_ssize_t> deposits[min(i + 12, n - 1)].row * LANES)
+                prefetch(panel_codes + <Py_ssize_t> deposits[min(i + 32, n - 1)].row * LANES)
                 codes = panel_codes + <Py_ssize_t> deposits[i].row * LANES
                 cells = panel_cells + deposits[i].plane * n_bins
                 amount = deposits[i].amount
@@ -220,10 +220,18 @@ cdef inline void _partition(
     const uint32_t* entries, Py_ssize_t n, const uint8_t* goes_right, uint32_t* left, uint32_t* right
 ) noexcept nogil:
     """Stable and free of branches: it writes to both sides, so each needs one spare place."""
-    cdef Py_ssize_t i, n_right = 0
-    cdef uint32_t entry
-    for i in range(n):
-        entry = entries[i]
-        left[i - n_right] = entry
-        right[n_right] = entry
-        n_right += goes_right[entry & ROW_MASK]
+    cdef Py_ssize_t i = 0, k
+    cdef uint32_t taken[4]
+    cdef Py_ssize_t sides[4]
+    while i + 4 <= n:  # reading ahead of the writes is quicker
+        for k in range(4):
+            taken[k] = entries[i + k]
+            sides[k] = goes_right[taken[k] & ROW_MASK]
+        for k in range(4):
+            left[0] = right[0] = taken[k]
+            left, right = left + 1 - sides[k], right + sides[k]
+        i += 4
+    for i in range(i, n):
+        left[0] = right[0] = taken[0] = entries[i]
+        k = goes_right[taken[0] & ROW_MASK]
+        left, right = left + 1 - k, right + k

@@ -21,7 +21,8 @@ cdef inline int32_t _stored(float value) noexcept nogil:
     memcpy(&bits, &shifted, 4)
     bits -= 0x4B400000U - <uint32_t> ZERO
     cdef uint32_t is_whole = 0U - <uint32_t> ((shifted - magic == value) & (bits < <uint32_t> NOT_WHOLE))
-    return <int32_t> ((bits & is_whole) | (<uint32_t> NOT_WHOLE & ~is_whole) | (0U - <uint32_t> (value != value)))
+    cdef uint32_t is_missing = 0U - <uint32_t> (value != value)
+    return <int32_t> ((bits & is_whole) | (<uint32_t> NOT_WHOLE & ~is_whole) | is_missing)
 
 
 cdef int likely_span(const Matrix* X, Py_ssize_t column) noexcept nogil:
@@ -60,12 +61,14 @@ cdef void store_whole(
     for panel in range(n_panels):
         own = &ranges[panel]
         for i in range(TILE_CELLS - LANES - 1, -1, -1):
-            own.low[i], own.high[i] = min(own.low[i], own.low[i + LANES]), max(own.high[i], own.high[i + LANES])
+            own.low[i] = min(own.low[i], own.low[i + LANES])
+            own.high[i] = max(own.high[i], own.high[i + LANES])
             own.signs[i] |= own.signs[i + LANES]
 
 
 cdef wide _store_tile(
-    const Matrix* X, const Py_ssize_t* columns, Py_ssize_t top, Py_ssize_t height, int16_t* stored, Ranges* ranges
+    const Matrix* X, const Py_ssize_t* columns, Py_ssize_t top, Py_ssize_t height,
+    int16_t* stored, Ranges* ranges,
 ) noexcept nogil:
     cdef float tile[TILE_CELLS]
     cdef int32_t numbers[TILE_CELLS]
@@ -86,7 +89,8 @@ cdef inline void _read_tile(
 ) noexcept nogil:
     cdef Py_ssize_t row, lane
     cdef const char* first = X.data + top * X.row_stride + columns[0] * X.column_stride
-    cdef bint is_run = columns[LANES - 1] - columns[0] == LANES - 1 and columns[LANES - 2] != columns[LANES - 1]
+    cdef Py_ssize_t last = columns[LANES - 1]  # which spare lanes repeat
+    cdef bint is_run = last - columns[0] == LANES - 1 and columns[LANES - 2] != last
     if is_run and not X.is_double and X.column_stride == 4:
         for row in range(height):
             prefetch(first + (row + TILE_ROWS) * X.row_stride)

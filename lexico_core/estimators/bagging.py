@@ -169,7 +169,9 @@ def mean_prediction(
     """Threads take rows, not trees, so that the sums do not depend on their number."""
     size = max(_FEWEST_FOR_A_THREAD, -(-len(X) // n_threads))
     starts = range(0, max(1, len(X)), size)
-    sums = _on_threads(lambda start: sum_of_predictions(trees, X[start : start + size], link), starts, n_threads)
+    sums = _on_threads(
+        lambda start: sum_of_predictions(trees, X[start : start + size], link), starts, n_threads
+    )
     return np.concatenate(sums) / len(trees)
 
 

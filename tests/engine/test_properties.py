@@ -3,6 +3,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from lexico_core import LexicoDecisionTreeClassifier, LexicoDecisionTreeRegressor, PreparedColumns
+from lexico_core.engine.tree import sum_of_predictions
 from tests import brute_force
 from tests.random_cases import awkward_table, case, classes_of, some_weights
 
@@ -11,6 +12,40 @@ SEEDS = range(8)
 
 def tree(X, y, groups, weights=None, threshold_gain=0.02, **options):
     return LexicoDecisionTreeClassifier(threshold_gain, groups, **options).fit(X, y, weights).tree_
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_whole_numbers_give_the_tree_of_the_same_values_plus_a_quarter(seed):
+    """Whole numbers are coded by another route, which a sample of the rows chooses."""
+    rng = np.random.default_rng(seed)
+    n_rows, n_columns = rng.integers(256, 900), rng.choice([1, 5, 16, 21, 40])
+    X = np.rint(rng.normal(size=(n_rows, n_columns)) * rng.choice([0.4, 1, 4], n_columns))
+    y = classes_of(X.sum(axis=1) + rng.normal(size=n_rows), 2 + seed % 2)
+    X += rng.choice([0, -50, 2000, 16380, -16383], n_columns)
+    X[rng.random(X.shape) < rng.choice([0, 0, 0.2], n_columns)] = np.nan
+    for odd in (0.5, 999, 1e6, -1e6, np.nan)[: seed % 6]:  # where the sample does not look
+        X[rng.choice([1, 2, 3]), rng.integers(n_columns)] = odd
+    if seed % 4 == 3:
+        X[:, 0] = np.rint(rng.normal(size=n_rows) * 64) / 64
+    expected = tree(X + 0.25, y, None)
+    for same in (X, X.astype(np.float32), np.asfortranarray(X)):
+        found = tree(same, y, None, n_jobs=1 + seed % 3)
+        np.testing.assert_array_equal(found.feature, expected.feature)
+        np.testing.assert_array_equal(found.threshold + 0.25 * found.is_split, expected.threshold)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_many_trees_at_once_predict_as_one_by_one(seed):
+    X, y, groups = case(seed, 300, 2 + seed % 2)
+    trees = [
+        tree(X, y, groups, max_features=3, random_state=i, max_depth=[None, 1, 4][i % 3]) for i in range(9)
+    ]
+    cuts = np.concatenate([t.threshold[np.isfinite(t.threshold)] for t in trees])
+    new = np.vstack(
+        [X, np.random.default_rng(seed).choice([*cuts, np.nan, -0.0, 3e38, -3e38], (41, X.shape[1]))]
+    )
+    for same in (new, np.asfortranarray(new, np.float32), new[:1], new[:0]):
+        np.testing.assert_array_equal(sum_of_predictions(trees, same), sum(t.predict(same) for t in trees))
 
 
 def gain_at(fitted, node):

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard lexico_core/engine/*.pyx lexico_core/engine/*.pxd)
 
-.PHONY: run test test-oldest test-newest lint wheel wheel-check cross-compile sanitize benchmark
+.PHONY: run test test-oldest test-newest lint wheel wheel-check sanitize benchmark
 
 run: $(VENV)/installed
 	$(BIN)/lexico $(FLAGS)

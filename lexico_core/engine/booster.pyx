@@ -263,6 +263,10 @@ cdef class Booster:
             b = codes[<Py_ssize_t> rows[i] * LANES]
             goes_right[rows[i]] = (b > last_bin) & (b != missing_bin)
 
+    cdef bint can_split(self, int64_t total, Py_ssize_t depth) noexcept nogil:
+        cdef int64_t weight = total & ((<int64_t> 1 << self.weight_bits) - 1)
+        return depth < self.max_depth and weight // 2 >= self.judge.min_weight
+
     cdef int grow_node(
         self, Node* node, int32_t* rows, Py_ssize_t n, int64_t* histogram, int64_t total,
         Py_ssize_t depth, uint64_t seed, Totals* parent,
@@ -272,7 +276,7 @@ cdef class Booster:
         cdef Totals totals = Totals(0, 0, 0, 0)
         cdef Py_ssize_t i
         node.n_rows, node.seed = n, seed
-        if depth < self.max_depth:
+        if self.can_split(total, depth):
             self.search(histogram, total, seed, self.n_drawn)
             if self.doubt is not None:
                 self.weigh(rows, n)
@@ -321,7 +325,7 @@ cdef class Booster:
         cdef int64_t[2] sums = [left, total - left]
         cdef int side, smaller = 2 * n_right < n
         starts[0], starts[1] = rows, rows + sizes[0]
-        if depth + 1 < self.max_depth:
+        if self.can_split(sums[0], depth + 1) or self.can_split(sums[1], depth + 1):
             self.fill(other, starts[smaller], sizes[smaller])
             for i in range(self.n_columns):
                 first = self.columns[i].column * STRIDE

@@ -104,7 +104,7 @@ cdef inline void _scan_counts(
             if max(
                 _counts_term(judge, first + block_first, second),
                 _counts_term(judge, first, second + block_second),
-            ) <= needed and _counts_term(judge, first + block_first, second + block_second) <= needed:
+            ) <= needed:
                 first, second, start = first + block_first, second + block_second, stop
                 continue
         for b in range(start, stop):

@@ -50,11 +50,11 @@ class Tree:
     term_weights: Floats
 
     def __post_init__(self) -> None:
-        if any(len(array) != self.node_count for array in self._arrays().values()):
+        if len(set(map(len, self._arrays().values()))) > 1:
             raise ValueError("The tree is damaged: its arrays differ in length.")
         self._predictor = Predictor(self)
         for name in _SPLITS:
-            getattr(self, name).flags.writeable = False
+            getattr(self, name).setflags(write=False)
 
     @staticmethod
     def on_single_columns(n_features: int, **arrays: Any) -> Tree:
@@ -62,9 +62,9 @@ class Tree:
         return Tree(n_features, term_columns=np.empty(shape, np.intp), term_weights=np.empty(shape), **arrays)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in _SPLITS and hasattr(self, "_predictor"):
+        if "_predictor" in self.__dict__ and name in _SPLITS:
             raise AttributeError(f"A tree's {name} is read-only. Use dataclasses.replace for a changed tree.")
-        super().__setattr__(name, value)
+        self.__dict__[name] = value
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tree, (self.n_features, *self._arrays().values())

@@ -18,7 +18,7 @@ def main() -> None:
     system, python, output = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
     headers = next(python.glob("include/**/Python.h")).parent
     compiler, ending, libraries = {
-        "windows": (["x86_64-w64-mingw32-gcc", "-DMS_WIN64"], "pyd", list(python.glob("python3??.dll"))),
+        "windows": (["x86_64-w64-mingw32-gcc"], "pyd", list(python.glob("python3??.dll"))),
         "arm64": (["aarch64-linux-gnu-gcc", "-fPIC"], "so", []),
     }[system]
     left_out = shutil.ignore_patterns("*.so", "__pycache__")

@@ -22,7 +22,7 @@ from lexico_core.analysis.fitted import FittedTree
 from lexico_core.analysis.resampling import bootstrap_rows
 from lexico_core.cli import main
 from lexico_core.study import Settings, Study
-from lexico_core.teaching import growth, tables
+from lexico_core.teaching import doubt, growth, tables
 from lexico_core.teaching.experiment import run_experiment
 from lexico_core.teaching.worked import WorkedCut
 
@@ -98,6 +98,10 @@ def test_every_link_leads_somewhere():
     assert [target for page, target in links if not (page.parent / target).exists()] == []
 
 
+def automatic_root(people):
+    return FittedTree.grown(people, Settings("auto", 2), tables.everyone(people)).question(0).wave + 1
+
+
 def test_the_lesson_plans_answers():
     stroke, diagonal, small = tables.stroke(), tables.diagonal(), Settings(0, 2, min_samples_leaf=1)
     rows, plane = tables.everyone(stroke), stroke.subset([1, 2])
@@ -109,6 +113,7 @@ def test_the_lesson_plans_answers():
     roots = {
         FittedTree.grown(plane, small, bootstrap_rows(24, 0, sample)).tree.feature[0] for sample in range(10)
     }
+    cohorts = map(doubt.first_people, doubt.SIZES)
     answers = [
         *(np.flatnonzero(tree.predicted(rows[:3]).argmax(axis=1) != stroke.y[:3]) + 1),
         round(
@@ -129,6 +134,7 @@ def test_the_lesson_plans_answers():
         .get_n_leaves()
         - 1,
         FittedTree.grown(tables.staggered(10)[0], small, np.arange(800)).question(0).topic,
+        doubt.SIZES[1 + max(i for i, people in enumerate(cohorts) if automatic_root(people) != doubt.TRUE_WAVE)],
     ]
     table = [
         line

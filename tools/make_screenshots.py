@@ -1,27 +1,50 @@
-"""Renew the pictures in docs/images: python -m tools.make_screenshots"""
+"""Renew the pictures in docs/images by following the guide: python -m tools.make_screenshots"""
 
 from pathlib import Path
 
 from benchmarks.browser import Visitor, launch, serve
 
-FOLDER = Path(__file__).parent.parent / "docs" / "images"
-# The address, and the top and height of the part to keep.
-PICTURES = {
-    "trees": ("", 0, 760),
-    "inspector": ("", 800, 790),
-    "data": ("data?example=liver", 530, 540),
-    "waves": ("waves", 0, 690),
-    "outcome": ("outcome?example=wages", 60, 440),
-    "evaluate": ("evaluate?example=wages", 0, 760),
-}
+ROOT = Path(__file__).parent.parent
+WIDTH = 1366
+
+
+def keep(visitor: Visitor, name: str, top: int, height: int) -> None:
+    visitor.page.mouse.move(0, 0)
+    visitor.page.wait_for_timeout(1500)
+    visitor.page.screenshot(
+        path=ROOT / "docs" / "images" / f"{name}.png", clip={"x": 0, "y": top, "width": WIDTH, "height": height}
+    )
+
+
+def follow_the_guide(visitor: Visitor) -> None:
+    visitor.page.set_viewport_size({"width": WIDTH, "height": 1400})
+    visitor.settle()
+    keep(visitor, "example", 0, 780)
+    visitor.go("Data")
+    visitor.upload(ROOT / "lexico_core" / "data" / "examples" / "wages.csv")
+    keep(visitor, "data", 0, 920)
+    visitor.go("Waves")
+    keep(visitor, "waves", 60, 560)
+    visitor.go("Columns")
+    keep(visitor, "columns", 60, 660)
+    visitor.go("Outcome")
+    visitor.pick("Predict", "union")
+    visitor.type("Waves ahead", "1")
+    keep(visitor, "outcome", 60, 480)
+    visitor.go("Trees")
+    visitor.type("Typed value", "0.03")
+    keep(visitor, "trees", 60, 720)
+    visitor.press("Next difference")
+    keep(visitor, "inspector", 285, 450)
+    visitor.page.get_by_text("Automatic", exact=True).click()
+    visitor.settle()
+    keep(visitor, "automatic", 285, 450)
+    visitor.page.get_by_text("Automatic", exact=True).click()
+    visitor.go("Evaluate")
+    visitor.page.locator("[data-verdict]").wait_for()
+    keep(visitor, "evaluate", 60, 660)
+
 
 if __name__ == "__main__":
     with serve() as server, launch() as browser:
-        for name, (address, top, height) in PICTURES.items():
-            visitor = Visitor(browser, f"{server.url}/{address}")
-            visitor.page.set_viewport_size({"width": 1440, "height": 1700})
-            visitor.settle()
-            visitor.page.wait_for_timeout(2000)
-            visitor.page.screenshot(
-                path=FOLDER / f"{name}.png", clip={"x": 0, "y": top, "width": 1440, "height": height}
-            )
+        follow_the_guide(Visitor(browser, server.url))

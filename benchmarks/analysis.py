@@ -84,7 +84,7 @@ def main() -> None:
     reading()
     with tempfile.TemporaryDirectory() as folder:
         cases = {}
-        for n_rows, n_columns in ((500, 24), (100_000, 104)):
+        for n_rows, n_columns in ((500, 24), (300_000, 32)):
             path = Path(folder) / f"{n_rows}.csv"
             sample(n_rows, n_columns, "survey").frame().to_csv(path, index=False)
             cases[f"{n_rows:,} × {n_columns}"] = paths([str(path), "--target", "outcome"])

@@ -135,7 +135,7 @@ def main() -> None:
             print(f"Cold start to both trees: {duration(time.perf_counter() - start)}")
             first.page.context.close()
             cases = {}
-            for n_rows, n_columns in ((500, 24), (100_000, 104)):
+            for n_rows, n_columns in ((500, 24), (300_000, 32)):
                 path = Path(folder) / f"{n_rows}.csv"
                 sample(n_rows, n_columns, "survey").frame().to_csv(path, index=False)
                 cases[f"{n_rows:,} × {n_columns}"] = session(browser, server, path, False)

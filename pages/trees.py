@@ -1,7 +1,6 @@
 """The two trees side by side, and why they differ."""
 
 import time
-from concurrent.futures import wait
 
 import streamlit as st
 
@@ -17,7 +16,7 @@ from pages.shared.inspector import inspector, is_open, next_difference
 from pages.shared.notices import provenance, setup_notices
 from pages.shared.person import person_paths
 from pages.shared.scene import current_scene, tree_panes
-from pages.shared.widgets import action, control, link, note, picture
+from pages.shared.widgets import action, control, link, note, picture, rerun_after_waiting
 
 # Every further message makes the browser render again before it paints the trees.
 _PAINT_SECONDS = 0.035
@@ -68,11 +67,14 @@ def show() -> None:
         inspector(scene.explanation, scene.emphases[scene.key], has_summary=not is_open())
     link("evaluate", "Next: evaluate")
     if scene.comparison is None:
-        # Touching the page lets a new slider move interrupt the wait.
-        heartbeat = st.empty()
-        while not wait([session.workspace().fitter.other(session.study())], 0.1).done:
-            heartbeat.empty()
-        st.rerun()
+        wait_for_the_second_tree()
+
+
+@st.fragment(run_every=0.1)
+def wait_for_the_second_tree() -> None:
+    """Short looks, because a slider move cannot interrupt a fragment that is running."""
+    if session.workspace().fitter.other(session.study()).done():
+        rerun_after_waiting()
 
 
 @st.fragment

@@ -134,7 +134,9 @@ def test_the_lesson_plans_answers():
         .get_n_leaves()
         - 1,
         FittedTree.grown(tables.staggered(10)[0], small, np.arange(800)).question(0).topic,
-        doubt.SIZES[1 + max(i for i, people in enumerate(cohorts) if automatic_root(people) != doubt.TRUE_WAVE)],
+        doubt.SIZES[
+            1 + max(i for i, people in enumerate(cohorts) if automatic_root(people) != doubt.TRUE_WAVE)
+        ],
     ]
     table = [
         line

@@ -12,7 +12,8 @@ def keep(visitor: Visitor, name: str, top: int, height: int) -> None:
     visitor.page.mouse.move(0, 0)
     visitor.page.wait_for_timeout(1500)
     visitor.page.screenshot(
-        path=ROOT / "docs" / "images" / f"{name}.png", clip={"x": 0, "y": top, "width": WIDTH, "height": height}
+        path=ROOT / "docs" / "images" / f"{name}.png",
+        clip={"x": 0, "y": top, "width": WIDTH, "height": height},
     )
 
 

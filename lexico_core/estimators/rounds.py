@@ -120,11 +120,10 @@ class Boosting(LexicoEstimator):
             yield trees
 
     def _booster(self, X: Matrix, rows: Indices, weights: Floats) -> Booster:
+        fewest = self.min_samples_leaf
         limits = Limits(
             max_depth=min(self.max_depth or _DEEPEST, _DEEPEST),
-            min_samples_leaf=self.min_samples_leaf
-            if is_whole(self.min_samples_leaf, 1)
-            else math.ceil(self.min_samples_leaf * len(rows)),
+            min_samples_leaf=fewest if is_whole(fewest, 1) else math.ceil(fewest * len(rows)),
             max_features=count_features(self.max_features, X.shape[1]),
         )
         return Booster(
@@ -143,7 +142,8 @@ class Boosting(LexicoEstimator):
         if self.threshold_gain in (0, AUTOMATIC):
             return 0.0
         top = 0.0
-        for booster.residuals[:] in first_residuals:
+        for residuals in first_residuals:
+            booster.residuals[:] = residuals
             top = max(top, booster.top_score())
         return self.threshold_gain / top if self.threshold_gain < top else 1.0
 

@@ -27,9 +27,8 @@ def why(cohort: Cohort) -> None:
     ]
     first, second = (fitted.question(0).topic for fitted in trees)
     note(
-        "In this made-up study only blood pressure matters, but those who join late are censored: the study "
-        f"ends before many of their strokes. The yes-or-no tree starts on {first}. The survival tree counts "
-        f"each person only for as long as they were followed, and starts on {second}."
+        "Only blood pressure matters here, but the study ends before many late joiners have their strokes. "
+        f"The yes-or-no tree starts on {first}, and the survival tree on {second}."
     )
     for column, fitted in zip(st.columns(2), trees, strict=True):
         with column:

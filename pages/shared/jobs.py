@@ -14,7 +14,7 @@ from lexico_core.analysis.resampling import Progress
 from lexico_core.background import Job
 
 from . import session
-from .widgets import action
+from .widgets import action, rerun_after_waiting
 
 Result = TypeVar("Result")
 # Work on fewer cells than this is quick enough to start unasked.
@@ -50,7 +50,7 @@ def run_job(
 @st.fragment(run_every=0.4)
 def _show_progress(name: str, job: Job) -> None:
     if job.future.done() or job.stop.is_set():
-        st.rerun()
+        rerun_after_waiting()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.done, f"Working: {job.done:.0%}. You can look at other pages meanwhile.")
         action("Cancel", job.cancel, key=f"cancel-{name}")

@@ -14,6 +14,7 @@ class Pane {
     this.key = key;
     this.box = [0, 0, 1, 1];
     this.view = null; // null fits the tree; otherwise a centre and a scale
+    this.opened = null; // the address of the fold that was opened last
     this.element = document.createElement("div");
     this.element.className = "pane";
     this.element.dataset.tree = key;
@@ -39,7 +40,10 @@ class Pane {
     this.svg.setAttribute("aria-label", title);
     this.element.querySelector("h3").textContent = title;
     const focused = this.focused()?.dataset.address;
+    const chosen = () => this.svg.querySelector(".selected, .counterpart")?.dataset.address;
+    const before = chosen();
     this.replaceChanged(parts);
+    if (chosen() !== before) this.opened = null;
     if (focused) (this.node(focused) ?? this.svg).focus({ preventScroll: true });
   }
 
@@ -71,9 +75,9 @@ class Pane {
     const fit = Math.min(this.svg.clientWidth / width, tallest / height, LARGEST_FIT);
     const scale = Math.max(fit, LEAST_SCALE);
     const above = Math.min(TITLE_PIXELS, this.svg.clientHeight - height * scale);
-    // A tree that is wider than its pane shows the part around the selected node.
+    // A tree that is wider than its pane shows the part around the opened or the selected node.
     const slack = Math.max(0, width - this.svg.clientWidth / scale) / 2;
-    const node = slack > 0 && this.svg.querySelector(".selected, .counterpart");
+    const node = slack > 0 && (this.node(this.opened) ?? this.svg.querySelector(".selected, .counterpart"));
     const aim = node ? node.transform.baseVal[0].matrix.e + node.getBBox().width / 2 : 0;
     const x = Math.min(Math.max(aim, left + width / 2 - slack), left + width / 2 + slack);
     return { x, y: (this.svg.clientHeight / 2 - above) / scale, scale };
@@ -165,6 +169,7 @@ class Pane {
     if (!node) return;
     const toggle = target.closest("[data-toggle]");
     const open = toggle ? toggle.dataset.toggle === "open" : null;
+    this.opened = open ? node.dataset.address : null;
     this.report({ tree: this.key, address: node.dataset.address, open });
   }
 

@@ -6,6 +6,7 @@ Streamlit reads labels, captions and messages as Markdown. A user's words theref
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,9 @@ function draw(parent, markup, report) {
 }
 """,
 )
+# Streamlit sends a control's new value in one run only. If the next run overtakes that one, the browser keeps
+# the old value and reports it as a choice. Repeating the value for ever would wipe what is being typed.
+_REPEAT_SECONDS = 5
 
 
 def picture(key: str, *contents: Content, on_pick: Callable[[str], None] = lambda pick: None) -> None:
@@ -51,8 +55,15 @@ def note(words: str, kind: str = "info") -> None:
 
 
 def messages(place: str = "messages") -> None:
-    for kind, words in st.session_state.pop(place, []):
+    st.session_state[f"shown {place}"] = st.session_state.pop(place, [])
+    for kind, words in st.session_state[f"shown {place}"]:
         note(words, kind)
+
+
+def rerun_after_waiting() -> None:
+    """The visitor did not ask for this run, so the messages that they are reading stay."""
+    st.session_state["messages"] = st.session_state.pop("shown messages", [])
+    st.rerun()
 
 
 def link(page: str, label: str, icon: str = "arrow_forward") -> None:
@@ -81,15 +92,17 @@ def control(
 ) -> None:
     """A widget that always shows `value`, so that it is right after a page switch or a new file."""
     key = options.pop("key", label)
+    repeat_until = st.session_state.setdefault("repeat until", {})
     if key not in st.session_state or st.session_state[key] != value:
+        repeat_until[key] = time.monotonic() + _REPEAT_SECONDS
+    if time.monotonic() < repeat_until.get(key, 0):
         st.session_state[key] = value
-    widget(
-        label,
-        *arguments,
-        key=key,
-        on_change=session.callback(key, lambda: on_change(st.session_state[key])),
-        **options,
-    )
+
+    def changed() -> None:
+        repeat_until.pop(key, None)
+        on_change(st.session_state[key])
+
+    widget(label, *arguments, key=key, on_change=session.callback(key, changed), **options)
 
 
 def action(

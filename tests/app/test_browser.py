@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import Visitor, find_browser, launch, serve
+from benchmarks.cohorts import sample
 from lexico_core import Study, simulate_cohort
 from pages.lessons import LESSONS
 from pages.shared.components import DRAW_IF_NEWEST
@@ -94,6 +95,51 @@ def test_upload_and_move_both_sliders(visit):
     assert "mine.csv" not in visit("data").page.locator("body").inner_text()
 
 
+def test_the_slider_works_while_scikit_learns_tree_is_growing(visit):
+    visitor = visit("data")
+    visitor.upload(as_file(sample(40_000, 104, "continuous").frame()))
+    visitor.page.get_by_test_id("stTopNavLink").filter(has_text="Trees").filter(visible=True).first.click()
+    expect(visitor.nodes("sklearn").first).to_be_visible()
+    visitor.slider("Depth").press("End")
+    expect(visitor.page.get_by_text("still growing")).to_be_visible()
+    before = questions(visitor)
+    visitor.slider("threshold_gain").press("End")
+    expect(visitor.page.get_by_label("Typed value")).to_have_value("0.2")
+    assert (questions(visitor) != before, visitor.nodes("sklearn").count()) == (True, 0)
+
+
+def test_controls_that_load_late_keep_their_values(running):
+    server, browser = running
+    visitor, held = Visitor(browser, "about:blank"), []
+    visitor.page.route(re.compile("/static/js/(Slider|ButtonGroup)"), lambda route: held.append(route))
+    visitor.page.goto(f"{server.url}/?max_depth=30&min_samples_leaf=1")
+    visitor.node("rn", "sklearn").click()
+    expect(visitor.page.get_by_role("button", name="Close")).to_be_visible()
+    assert held
+    for route in held:
+        route.continue_()
+    visitor.slider("threshold_gain").wait_for()
+    visitor.press("Close")
+    expect(visitor.page.get_by_label("Typed value")).to_have_value("0.01")
+    expect(visitor.page.locator("[data-explanation]")).to_be_visible()
+    visitor.page.context.close()
+
+
+def test_the_automatic_band_and_another_rule_reach_the_page(visit):
+    visitor = visit("?example=wages")
+    visitor.page.get_by_text("Automatic", exact=True).click()
+    expect(visitor.page.locator("[data-explanation]")).to_contain_text("too close to call")
+    expect(visitor.slider("threshold_gain")).to_be_disabled()
+    visitor.press("More settings")
+    visitor.pick("The second tree", "Time-penalised")
+    visitor.page.keyboard.press("Escape")
+    visitor.node("r", "penalised").click()
+    expect(visitor.page.locator("[data-explanation]")).to_contain_text("After the time penalty")
+    assert "threshold_gain=auto" in visitor.page.url
+    visitor.page.get_by_text("Automatic", exact=True).click()
+    expect(visitor.page.get_by_label("Typed value")).to_have_value("0.03")
+
+
 def test_zooming_keeps_the_selected_node_in_sight(visit):
     visitor = visit("?example=ageing&max_depth=6")
     pane = visitor.page.locator('[data-tree="lexico"]')
@@ -138,9 +184,11 @@ def smallest_text(visitor):
 def test_a_large_tree_opens_folded_and_readable(visit):
     visitor = visit("?max_depth=30&min_samples_leaf=1")
     visitor.page.set_viewport_size({"width": 1280, "height": 720})
-    n_nodes = visitor.nodes().count()
+    n_nodes = len(questions(visitor))
     visitor.page.locator('[data-tree="lexico"] [data-toggle="open"]').first.click()
     expect(visitor.nodes()).to_have_count(n_nodes + 2)
+    for opened in ("ryyy", "ryyn"):
+        expect(visitor.node(opened)).to_be_in_viewport(ratio=0.3)
     visitor.press("Next difference")
     expect(visitor.page.locator("[data-explanation]")).to_be_in_viewport()
     expect(visitor.page.locator('[data-tree="lexico"] .selected')).to_be_visible()

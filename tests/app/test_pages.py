@@ -131,6 +131,9 @@ def visit(app, workspace=None, study=None, **state):
         for job in visitor(app).jobs.values():
             job.future.exception()
         return visit(app, **state)
+    if state.get("page") == "trees" and any("still growing" in str(part.proto) for part in pictures(app)):
+        visitor(app).workspace.compare(visitor(app).study)
+        return visit(app, **state)
     assert not app.exception
     assert not notes(app, "fault"), state
     return app

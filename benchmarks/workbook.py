@@ -45,7 +45,8 @@ def write(path: Path, n_rows: int) -> None:
 def main() -> None:
     readers = {
         "Lexico": "load_table(sys.argv[1])",
-        "Calamine's parsing alone": "CalamineWorkbook.from_path(sys.argv[1]).get_sheet_by_index(0)",
+        "Calamine's parsing alone": "book = CalamineWorkbook.from_path(sys.argv[1])\n"
+        "book.get_sheet_by_index(0, load_merged_cells=True)",
         "pandas with Calamine": "import pandas; pandas.read_excel(sys.argv[1], engine='calamine')",
     }
     with tempfile.TemporaryDirectory() as folder:

@@ -121,20 +121,20 @@ def test_controls_that_load_late_keep_their_values(running):
     visitor.slider("threshold_gain").wait_for()
     visitor.press("Close")
     expect(visitor.page.get_by_label("Typed value")).to_have_value("0.01")
-    expect(visitor.page.locator("[data-explanation]")).to_be_visible()
+    expect(visitor.page.locator("[data-explanation]").first).to_be_visible()
     visitor.page.context.close()
 
 
 def test_the_automatic_band_and_another_rule_reach_the_page(visit):
     visitor = visit("?example=wages")
     visitor.page.get_by_text("Automatic", exact=True).click()
-    expect(visitor.page.locator("[data-explanation]")).to_contain_text("too close to call")
+    expect(visitor.page.locator("[data-explanation]").first).to_contain_text("too close to call")
     expect(visitor.slider("threshold_gain")).to_be_disabled()
     visitor.press("More settings")
     visitor.pick("The second tree", "Time-penalised")
     visitor.page.keyboard.press("Escape")
     visitor.node("r", "penalised").click()
-    expect(visitor.page.locator("[data-explanation]")).to_contain_text("After the time penalty")
+    expect(visitor.page.locator("[data-explanation]").first).to_contain_text("After the time penalty")
     assert "threshold_gain=auto" in visitor.page.url
     visitor.page.get_by_text("Automatic", exact=True).click()
     expect(visitor.page.get_by_label("Typed value")).to_have_value("0.03")
@@ -154,7 +154,7 @@ def test_click_collapse_and_zoom_survive_a_slider_move(visit):
     visitor = visit()
     visitor.node("ry", "sklearn").click()
     expect(visitor.node("ry")).to_have_class("counterpart")
-    expect(visitor.page.locator("[data-explanation]")).to_contain_text("scikit-learn")
+    expect(visitor.page.locator("[data-explanation]").first).to_contain_text("scikit-learn")
     visitor.press("Close")
     visitor.node("rn").locator("[data-toggle]").click()
     expect(visitor.nodes()).to_have_count(9)
@@ -190,7 +190,7 @@ def test_a_large_tree_opens_folded_and_readable(visit):
     for opened in ("ryyy", "ryyn"):
         expect(visitor.node(opened)).to_be_in_viewport(ratio=0.3)
     visitor.press("Next difference")
-    expect(visitor.page.locator("[data-explanation]")).to_be_in_viewport()
+    expect(visitor.page.locator("[data-explanation]").first).to_be_in_viewport()
     expect(visitor.page.locator('[data-tree="lexico"] .selected')).to_be_visible()
     assert smallest_text(visitor) == pytest.approx(11, abs=0.1)
     visitor.pick("Show", "As outlines")

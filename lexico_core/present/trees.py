@@ -209,7 +209,9 @@ class _Painter:
         colour = colours.of_wave(question.wave, len(self.cohort.waves))
         ink = colours.ink_on(colour)
         count = "" if self.fitted.hidden.sizes[node] else f"{self.tree.n_node_samples[node]:,}"
-        when = clipped(question.when or "static", SPLIT_WIDTH - 16 - text_width(count, 12), 12)
+        when, room = question.when or "static", SPLIT_WIDTH - 16 - text_width(count, 12)
+        if clipped(when, room, 12) != when:
+            when = clipped(when.removesuffix(" wave"), room, 12)
         lines, size = self.lines[node], 11 if len(self.tree.terms(node)) > 1 else 13
         first_line = (self.split_height - _LINE * len(lines)) / 2 + 6
         test = (

@@ -15,16 +15,16 @@ from .timing import heading, race, report
 
 # Linux alone can reset a process's peak, so that making the data does not count.
 _MEASURE_MEMORY = """
-import re, time
+import time
 from benchmarks.cohorts import sample
+from benchmarks.timing import megabytes
 from lexico_core import LexicoDecisionTreeClassifier
-def kilobytes(field): return int(re.search(field + r":\\s+(\\d+)", open("/proc/self/status").read())[1])
 data = sample({n_rows}, 50, "{kind}")
 y = data.classes()
 open("/proc/self/clear_refs", "w").write("5")
-before, start = kilobytes("VmRSS"), time.perf_counter()
+before, start = megabytes("VmRSS"), time.perf_counter()
 LexicoDecisionTreeClassifier(features_group=data.groups).fit(data.X, y)
-peak = (kilobytes("VmHWM") - before) * 1024 / data.X.nbytes
+peak = (megabytes() - before) * 2**20 / data.X.nbytes
 print(f"{{time.perf_counter() - start:.2f}} s,{{peak:.1f}}×")
 """
 

@@ -20,8 +20,10 @@ OPTIONS = (
 )
 # The peak that Linux reports to a parent includes the parent's own, so the command reads its own.
 _COMMAND = """
-import atexit, re
-atexit.register(lambda: print(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]))
+import atexit, os
+from benchmarks.timing import megabytes
+atexit.register(lambda: print(megabytes()))
+os.chdir({!r})
 from lexico_core.cli import main
 main()
 """
@@ -29,8 +31,8 @@ main()
 
 def measure(arguments: list[str], folder: str) -> str:
     start = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-c", _COMMAND, *arguments], cwd=folder)
-    return f"{time.perf_counter() - start:.2f} s, {int(output.split()[-1]) / 1024:.0f} MB"
+    output = subprocess.check_output([sys.executable, "-c", _COMMAND.format(folder), *arguments])
+    return f"{time.perf_counter() - start:.2f} s, {float(output.split()[-1]):.0f} MB"
 
 
 def write(folder: str, n_people: int) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 BUDGET_SECONDS = 1.0
 
@@ -14,6 +15,11 @@ def best_time(work: Callable[[], object]) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def megabytes(field: str = "VmHWM") -> float:
+    """This process's memory under Linux; by default its peak."""
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
 
 
 def report(*cells: object) -> None:

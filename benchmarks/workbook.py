@@ -12,13 +12,13 @@ from openpyxl.utils import get_column_letter
 from .cohorts import sample
 
 _READ = """
-import re, sys, time
+import sys, time
+from benchmarks.timing import megabytes
 from lexico_core import load_table
 from python_calamine import CalamineWorkbook
 start = time.perf_counter()
 {}
-peak = int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1])
-print(f"{{time.perf_counter() - start:.1f}} s, {{peak / 1024:.0f}} MB")
+print(f"{{time.perf_counter() - start:.1f}} s, {{megabytes():.0f}} MB")
 """
 
 

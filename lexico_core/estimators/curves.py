@@ -33,6 +33,10 @@ class FollowUp:
         return np.ones(len(self.time)) if self.weights is None else self.weights
 
     @property
+    def _ended(self) -> Mask:
+        return self.event if self.competing is None else self.event | self.competing
+
+    @property
     def times(self) -> Floats:
         return self._distinct[0]
 
@@ -59,8 +63,9 @@ class FollowUp:
         times, places = self._distinct
         keys, cells = np.unique(groups[rows].astype(np.intp) * len(times) + places[rows], return_inverse=True)
         group, place = np.divmod(keys, len(times))
-        ended = self.event if self.competing is None else self.event | self.competing
-        leaving, events, endings = (np.bincount(cells, (weights * m)[rows]) for m in (1, self.event, ended))
+        leaving, events, endings = (
+            np.bincount(cells, (weights * m)[rows]) for m in (1, self.event, self._ended)
+        )
         at_risk = leaving + _sum_before(leaving[::-1], group[::-1])[::-1]
         rise = events / at_risk
         if curve == "incidence":
@@ -77,8 +82,7 @@ class FollowUp:
     def still_followed(self, at: Floats) -> Floats:
         """The Kaplan-Meier curve of censoring, in which an event at the same time comes first."""
         times, places = self._distinct
-        ended = self.event if self.competing is None else self.event | self.competing
-        censored = np.bincount(places, self._weights * ~ended)
+        censored = np.bincount(places, self._weights * ~self._ended)
         staying = np.r_[np.cumsum(np.bincount(places, self._weights)[:0:-1])[::-1], 0]
         curve = np.cumprod(np.where(censored > 0, staying / np.maximum(staying + censored, 1e-300), 1))
         return np.r_[1, curve][np.searchsorted(times, at, side="right")]

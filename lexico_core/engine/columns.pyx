@@ -10,7 +10,7 @@ from libc.math cimport NAN, isinf
 from libc.stdint cimport int64_t, uint64_t
 
 from .common cimport LANES, MAX_BINS, ROW_MASK, address_of, matrix_of, mix, prefetch, scratch, value_at
-from .sorting cimport is_missing, key_of, keyed, sort_keyed, value_of, write_entries
+from .sorting cimport is_missing, key_of, keyed, sort_keyed, sort_values, value_of, write_entries
 from .whole cimport NOT_WHOLE, ZERO, Ranges, likely_span, shift_codes, store_whole
 
 
@@ -343,9 +343,7 @@ cdef class _Part:
                 items[i] = keyed(keys[row], row)
                 keys[row] = 0
         else:
-            for i in range(n):
-                items[i] = keyed(keys[i], i)
-            items = sort_keyed(items, items + n, n)
+            items = sort_values(keys, NULL, n, items)
         _refuse_infinity(items, n)
         write_entries(items, n, self.orders + self.n_sorted * n)
         self.n_sorted += 1

@@ -13,9 +13,13 @@ cdef extern from *:
         unsigned long index; _BitScanForward64(&index, word); return (int) index;
     }
     #define lexico_prefetch(address) ((void) 0)
+    #define LEXICO_APART void
+    #define LEXICO_VECTORISES 0
     #else
     #define lexico_lowest_bit __builtin_ctzll
     #define lexico_prefetch __builtin_prefetch
+    #define LEXICO_APART __attribute__((noinline)) void
+    #define LEXICO_VECTORISES 1
     #endif
     #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
     #define LEXICO_WIDE __attribute__((target_clones("avx2", "default"))) void
@@ -27,6 +31,9 @@ cdef extern from *:
     # A function that returns this is also compiled for AVX2, and the processor's best is chosen at run
     # time. The results are the same, because no multiplication is fused and no sum is reordered.
     ctypedef void wide "LEXICO_WIDE"
+    # This one is never inlined, so that the compiler cannot merge its loop with the caller's.
+    ctypedef void apart "LEXICO_APART"
+    const bint VECTORISES "LEXICO_VECTORISES"  # whether the compiler is known to
     int lowest_bit "lexico_lowest_bit"(uint64_t word) noexcept nogil
     void prefetch "lexico_prefetch"(const void* address) noexcept nogil
     # Scores closer than this are equal. Rounding moves a score by about 1e-14.

@@ -10,14 +10,14 @@ cimport cython
 from libc.math cimport INFINITY, nextafterf
 from libc.stdint cimport uint32_t
 
-from .common cimport Matrix, address_of, matrix_of, scratch, value_at
+from .common cimport Matrix, address_of, apart, matrix_of, scratch, value_at
 from .sorting cimport is_missing, key_of
 
 
 cdef enum:
     BLOCK_ROWS = 256
     STRIDE = 272  # between columns, so that they fall into different cache sets
-    TOGETHER = 16  # rows that descend side by side, so that one's wait for memory hides another's
+    STEPS = 4  # between looks at which rows have arrived
 
 
 cdef struct Fork:
@@ -32,7 +32,7 @@ cdef class PackedTree:
     """Of a `Tree` on single columns, which has checked its own arrays."""
 
     cdef const Fork* forks
-    cdef Py_ssize_t n_features, n_nodes
+    cdef Py_ssize_t n_features, n_nodes, usual_depth
     cdef list memory
 
     def __init__(self, tree):
@@ -62,6 +62,8 @@ cdef class PackedTree:
             forks[n_placed].node, forks[n_placed + 1].node = left[node], right[node]
             n_placed += 2
         self.forks = forks
+        sizes = tree.n_node_samples
+        self.usual_depth = min(round(sizes[tree.is_split].sum() / max(1, sizes[0])), tree.max_depth)
 
 
 def add_leaves(list trees, list values, X, double[:, ::1] totals):
@@ -73,13 +75,14 @@ def add_leaves(list trees, list values, X, double[:, ::1] totals):
     memory = []
     cdef const Fork** forks = <const Fork**> scratch(memory, n_trees * sizeof(void*))
     cdef const double** leaves = <const double**> scratch(memory, n_trees * sizeof(void*))
+    cdef Py_ssize_t* depths = <Py_ssize_t*> scratch(memory, n_trees * sizeof(Py_ssize_t))
     for i in range(n_trees):
         tree, own = trees[i], values[i]
         if matrix.n_columns != tree.n_features:
             raise ValueError(f"X has {matrix.n_columns} features, but the tree expects {tree.n_features}.")
         if (own.shape[0], own.shape[1], totals.shape[0]) != (tree.n_nodes, width, matrix.n_rows):
             raise ValueError("Expected a row of values for each node, and of totals for each row of X.")
-        forks[i], leaves[i] = tree.forks, &own[0, 0]
+        forks[i], leaves[i], depths[i] = tree.forks, &own[0, 0], tree.usual_depth
     block = np.empty(2 * matrix.n_columns * STRIDE, dtype=np.uint32)
     cdef uint32_t* keys = <uint32_t*> address_of(block)
     with nogil:
@@ -87,43 +90,49 @@ def add_leaves(list trees, list values, X, double[:, ::1] totals):
             n_rows = min(<Py_ssize_t> BLOCK_ROWS, matrix.n_rows - first)
             _write_keys(matrix, first, n_rows, keys)
             for i in range(n_trees):
-                _add_tree(forks[i], leaves[i], keys, n_rows, width, &totals[first, 0])
+                _add_tree(forks[i], leaves[i], keys, n_rows, width, depths[i], &totals[first, 0])
             first += n_rows
 
 
 cdef void _write_keys(Matrix X, Py_ssize_t first, Py_ssize_t n_rows, uint32_t* keys) noexcept nogil:
-    """The last row is repeated to fill its group."""
-    cdef Py_ssize_t column, row, n_filled = (n_rows + TOGETHER - 1) // TOGETHER * TOGETHER
+    cdef Py_ssize_t column, row
     cdef uint32_t* own
     for column in range(X.n_columns):
         own = keys + 2 * column * STRIDE
-        for row in range(n_filled):
-            own[row] = key_of(value_at(&X, first + min(row, n_rows - 1), column))
-        for row in range(n_filled):
+        for row in range(n_rows):
+            own[row] = key_of(value_at(&X, first + row, column))
+        for row in range(n_rows):
             own[STRIDE + row] = 0 if is_missing(own[row]) else own[row]
 
 
 cdef void _add_tree(
     const Fork* forks, const double* leaves, const uint32_t* keys, Py_ssize_t n_rows, Py_ssize_t width,
-    double* totals,
+    Py_ssize_t usual_depth, double* totals,
 ) noexcept nogil:
-    cdef size_t places[TOGETHER]
-    cdef size_t before, after
-    cdef Py_ssize_t first = 0, i, k
-    while first < n_rows:
-        for i in range(TOGETHER):
-            places[i] = 0
-        before, after = 1, 0
-        while before != after:  # a place only ever grows
-            before, after = after, 0
-            for i in range(TOGETHER):
-                places[i] = _onward(&forks[places[i]], keys + first + i)
-                after += places[i]
-        for i in range(min(<Py_ssize_t> TOGETHER, n_rows - first)):
-            for k in range(width):
-                totals[(first + i) * width + k] += leaves[forks[places[i]].node * width + k]
-        first += TOGETHER
+    """All rows take a step before any takes the next, so that their waits for memory overlap."""
+    cdef uint32_t travellers[2 * BLOCK_ROWS]  # pairs of a place and a row
+    cdef uint32_t places[BLOCK_ROWS]
+    cdef uint32_t place, row
+    cdef Py_ssize_t i, k, n_left = n_rows, n_before, n_steps = usual_depth
+    for i in range(n_rows):
+        travellers[2 * i], travellers[2 * i + 1] = 0, i
+    while n_left > 0:
+        for _ in range(n_steps):
+            _step(forks, keys, travellers, n_left)
+        n_before, n_left, n_steps = n_left, 0, STEPS
+        for i in range(n_before):
+            place, row = travellers[2 * i], travellers[2 * i + 1]
+            places[row], travellers[2 * n_left], travellers[2 * n_left + 1] = forks[place].node, place, row
+            n_left += forks[place].left != place
+    for k in range(width):
+        for i in range(n_rows):
+            totals[i * width + k] += leaves[places[i] * width + k]
 
 
-cdef inline size_t _onward(const Fork* fork, const uint32_t* keys) noexcept nogil:
-    return fork.left + (keys[fork.keys] > fork.threshold)
+cdef apart _step(const Fork* forks, const uint32_t* keys, uint32_t* travellers, Py_ssize_t n) noexcept nogil:
+    cdef const Fork* fork
+    cdef uint32_t row
+    cdef Py_ssize_t i
+    for i in range(n):
+        fork, row = &forks[travellers[2 * i]], travellers[2 * i + 1]
+        travellers[2 * i] = fork.left + (keys[fork.keys + row] > fork.threshold)

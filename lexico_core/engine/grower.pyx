@@ -84,6 +84,10 @@ cdef class Grower:
                 self.push(root, self.store.first, 0, low, high + 2 * TOLERANCE)
             release(root)
 
+    def borrow(self, helpers, Py_ssize_t n_helpers):
+        """Let this many idle threads of a pool count a share of each large histogram."""
+        self.partitioner.helpers, self.partitioner.n_helpers = helpers, n_helpers
+
     def grow_for_a_turn(self):
         """Go on depth first. Returns whether any open node is left."""
         cdef Py_ssize_t cells = 0

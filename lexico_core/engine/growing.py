@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Final, Literal
 
@@ -168,19 +169,19 @@ class Problem:
         return Tree(self.n_features, term_columns=columns, term_weights=weights, **arrays)
 
     def _grow(self, low: float, high: float, grid: Sequence[float] | None) -> NodeStore:
-        n_threads = self.n_threads if self.limits.max_leaf_nodes is None else 1
-        growers = [Grower(self.splitter(), self.limits, grid) for _ in range(n_threads)]
-        first = growers[0]
+        first = Grower(self.splitter(), self.limits, grid)
         first.plant(low, high, self.seed)
-        if self.limits.max_leaf_nodes is not None:
-            first.grow_best_first(min(self.limits.max_leaf_nodes, self.prepared.n_rows))
-        elif n_threads == 1:
+        n_helpers = self.n_threads - 1
+        with ThreadPoolExecutor(n_helpers) if n_helpers else nullcontext() as helpers:
+            first.borrow(helpers, n_helpers)
+            if self.limits.max_leaf_nodes is not None:
+                first.grow_best_first(min(self.limits.max_leaf_nodes, self.prepared.n_rows))
+                return first.store
             while first.grow_for_a_turn():
-                pass
-        else:
-            _Crew(growers).run()
-        for other in growers[1:]:
-            first.store.link(other.store)
+                if helpers and first.n_tasks > 1:
+                    first.borrow(None, 0)
+                    others = [Grower(self.splitter(), self.limits, grid) for _ in range(n_helpers)]
+                    _Crew([first, *others]).run(helpers)
         return first.store
 
 
@@ -223,11 +224,14 @@ class _Crew:
         self._finished = False
         self._changed = threading.Condition()
 
-    def run(self) -> None:
+    def run(self, helpers: ThreadPoolExecutor) -> None:
         first, *others = self._growers
-        with ThreadPoolExecutor(len(others)) as pool:
-            jobs = [pool.submit(self._work, grower) for grower in others]
-            self._work(first)
+        for other in others:
+            first.store.link(other.store)
+            if first.n_tasks > 1:
+                first.give_task_to(other)
+        jobs = [helpers.submit(self._work, grower) for grower in others]
+        self._work(first)
         for job in jobs:
             job.result()
 

@@ -92,27 +92,35 @@ cdef class Predictor:
             for k in range(totals.shape[1] if step.onward[0] != node else 0):
                 totals[node, k] += totals[step.onward[0], k] + totals[step.onward[1], k]
 
-    def apply(self, X):
-        """The leaf of each row."""
+    def apply(self, X, const Py_ssize_t[::1] rows=None):
+        """The leaf of each row, or of those in `rows`."""
         cdef Matrix matrix = matrix_of(X)
         if matrix.n_columns != self.n_features:
             raise ValueError(f"X has {matrix.n_columns} features, but the tree expects {self.n_features}.")
-        result = np.zeros(matrix.n_rows, dtype=np.intp)
+        cdef Py_ssize_t n = matrix.n_rows if rows is None else rows.shape[0]
+        result = np.zeros(n, dtype=np.intp)
         cdef Py_ssize_t[::1] leaves = result
-        cdef Py_ssize_t first = 0, n_batched = matrix.n_rows - matrix.n_rows % BATCH
+        cdef Py_ssize_t batch[BATCH]
+        cdef Py_ssize_t first = 0, i, count
         cdef Route route = self.route
+        cdef bint takes_all = rows is None
         with nogil:
-            while first < n_batched and route.width == 0:
-                _descend(Route(route.steps, NULL, 0), matrix, first, BATCH, &leaves[first])
-                first += BATCH
-            while first < matrix.n_rows:
-                _descend(route, matrix, first, min(BATCH, matrix.n_rows - first), &leaves[first])
+            while first < n:
+                count = min(<Py_ssize_t> BATCH, n - first)
+                for i in range(count):
+                    batch[i] = first + i if takes_all else rows[first + i]
+                    if not 0 <= batch[i] < matrix.n_rows:
+                        raise IndexError("X has no such row.")
+                if count == BATCH and route.width == 0:
+                    _descend(Route(route.steps, NULL, 0), matrix, batch, BATCH, &leaves[first])
+                else:
+                    _descend(route, matrix, batch, count, &leaves[first])
                 first += BATCH
         return result
 
 
 cdef inline void _descend(
-    Route route, Matrix X, Py_ssize_t first, int count, Py_ssize_t* nodes
+    Route route, Matrix X, const Py_ssize_t* rows, int count, Py_ssize_t* nodes
 ) noexcept nogil:
     cdef const Step* step
     cdef float value
@@ -123,9 +131,9 @@ cdef inline void _descend(
         for i in range(count):
             step = &route.steps[nodes[i]]
             if route.width > 0 and step.n_terms > 0:
-                value = project(&X, first + i, route.terms + nodes[i] * route.width, step.n_terms)
+                value = project(&X, rows[i], route.terms + nodes[i] * route.width, step.n_terms)
             else:
-                value = value_at(&X, first + i, step.column)
+                value = value_at(&X, rows[i], step.column)
             onward = step.onward[(value > step.threshold) + 2 * (value != value)]
             moved |= onward ^ nodes[i]
             nodes[i] = onward

@@ -3,6 +3,12 @@ from libc.math cimport exp
 from .common cimport TOLERANCE
 
 
+cdef struct Candidate:
+    Py_ssize_t column  # past the last column: that far down the node's projection matrix
+    Py_ssize_t drawn_as  # its place in the draw
+    double wave
+
+
 # A candidate column's best cut at a node.
 cdef struct Cut:
     Py_ssize_t column
@@ -13,7 +19,7 @@ cdef struct Cut:
     double allowance  # the automatic band: one standard error of its shortfall from the top score
     double left_share  # of the node's weight
     double threshold
-    int last_bin  # coded columns: the highest bin that goes left
+    int last_bin  # the highest bin, or the last entry of a sorted column, that goes left
     bint missing_left
     bint saw_missing
 

@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .columns cimport Column, PreparedColumns
 from .cuts cimport RowAmount
-from .rule cimport Cut
+from .rule cimport Candidate, Cut
 from .scoring cimport Judge
 from .subsets cimport Partitioner, Subset
 from .target cimport Target
@@ -39,11 +39,12 @@ cdef class Scanner:
     cdef list memory
 
     cdef int open_node(self, Subset* subset) except -1 nogil
+    cdef RowAmount amount_of(self, Py_ssize_t place) noexcept nogil
     cdef void sum_planes(self) noexcept nogil
     cdef void set_up_judge(self) noexcept nogil
     cdef void list_residuals(self) noexcept nogil
     cdef double ceiling(self) noexcept nogil
-    cdef bint best_cut(self, Py_ssize_t column, double floor, Cut* cut) noexcept nogil
+    cdef bint best_cut(self, const Candidate* candidate, double floor, Cut* cut) noexcept nogil
     cdef void expect(self, Py_ssize_t column) noexcept nogil
     cdef void finish_expecting(self) noexcept nogil
     cdef inline void count_expected(self, int count) noexcept nogil

@@ -11,8 +11,9 @@ from libc.string cimport memset
 from .columns cimport fits_a_byte
 from .common cimport MAX_BINS, ROW_MASK, Matrix, lowest_bit, scratch, value_at
 from .cuts cimport BinnedColumn, SortedColumn, scan_bins, scan_sorted
+from .lanes cimport SMALL_NODE
 from .scoring cimport entropy_term, gain_of, set_floor
-from .sorting cimport key_of, keyed, sort_keyed, write_entries
+from .sorting cimport key_of, sort_values, write_entries
 from .subsets cimport Codes, bin_of
 from .target cimport ENTROPY, GAIN_RATIO, POISSON, SQUARED_ERROR, Deposit
 
@@ -78,6 +79,12 @@ cdef class Scanner:
         set_floor(&self.judge, -1)
         return 0
 
+    cdef RowAmount amount_of(self, Py_ssize_t place) noexcept nogil:
+        """What a row of a small node adds."""
+        if self.target.is_second_class != NULL:
+            return RowAmount(1, self.target.is_second_class[self.subset.rows[place]])
+        return self.amounts[self.subset.rows[place]]
+
     cdef void sum_planes(self) noexcept nogil:
         """Find the node's totals and, if a scan will need them, what each row adds."""
         cdef const Subset* subset = self.subset
@@ -86,7 +93,7 @@ cdef class Scanner:
         cdef int64_t whole = 0, second = 0
         cdef Py_ssize_t i
         cdef int n_planes = self.target.n_planes
-        cdef bint reads_rows = self.scans_rows or self.judge.trace != NULL
+        cdef bint reads_rows = self.scans_rows or subset.n <= SMALL_NODE or self.judge.trace != NULL
         cdef bint by_row = reads_rows and self.target.is_second_class == NULL
         if subset.histogram == NULL or self.target.is_second_class == NULL:
             self.partitioner.list_deposits(subset)
@@ -184,8 +191,9 @@ cdef class Scanner:
             best = max(best, gain_of(judge, judge.left, weight))
         return best
 
-    cdef bint best_cut(self, Py_ssize_t column, double floor, Cut* cut) noexcept nogil:
+    cdef bint best_cut(self, const Candidate* candidate, double floor, Cut* cut) noexcept nogil:
         """Describe the column's best cut, if it has one that gains at least `floor`."""
+        cdef Py_ssize_t column = candidate.column
         cdef const Column* stored = &self.prepared.columns[min(column, self.prepared.n_columns)]
         cdef Judge* judge = &self.judge
         if floor != judge.floor:
@@ -198,7 +206,7 @@ cdef class Scanner:
             self.scan_entries(column, self.sort_here(column), cut)
         if judge.position < 0:
             return False
-        cut.column, cut.gain = column, judge.gain
+        cut.column, cut.drawn_as, cut.wave, cut.gain = column, candidate.drawn_as, candidate.wave, judge.gain
         cut.left_share = judge.left_weight / <double> judge.weight
         cut.missing_left, cut.saw_missing = judge.missing_left, judge.missing_weight > 0
         return True
@@ -307,8 +315,8 @@ cdef class Scanner:
         cdef const int32_t* rows = self.subset.rows
         cdef Matrix values = self.partitioner.values_of(column)
         for i in range(n):
-            self.items[i] = keyed(key_of(value_at(&values, rows[i], 0)), rows[i])
-        write_entries(sort_keyed(self.items, self.items + n, n), n, self.entries)
+            self.entries[i] = key_of(value_at(&values, rows[i], 0))
+        write_entries(sort_values(self.entries, rows, n, self.items), n, self.entries)
         return self.entries
 
     cdef void scan_entries(self, Py_ssize_t column, const uint32_t* entries, Cut* cut) noexcept nogil:
@@ -319,7 +327,7 @@ cdef class Scanner:
         scan_sorted(&self.judge, &ordered, self.target.n_planes)
         cdef Py_ssize_t low = self.judge.position
         if low >= 0:
-            cut.threshold = _after_entry(&ordered.values, entries + low)
+            cut.last_bin, cut.threshold = low, _after_entry(&ordered.values, entries + low)
 
     cdef gain_curve(self, Py_ssize_t column):
         """Every allowed cut of the column at the open node: thresholds, gains, and where missing goes."""

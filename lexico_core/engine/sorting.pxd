@@ -1,4 +1,4 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 
@@ -27,4 +27,7 @@ cdef inline uint64_t keyed(uint32_t key, uint32_t row) noexcept nogil:
 
 
 cdef uint64_t* sort_keyed(uint64_t* items, uint64_t* spare, Py_ssize_t n) noexcept nogil
+cdef uint64_t* sort_values(
+    const uint32_t* keys, const int32_t* rows, Py_ssize_t n, uint64_t* space
+) noexcept nogil
 cdef void write_entries(const uint64_t* items, Py_ssize_t n, uint32_t* entries) noexcept nogil

@@ -1,8 +1,94 @@
 """Radix sort of rows by a float32 value."""
 
+from libc.math cimport frexp
 from libc.string cimport memset
 
-from .common cimport MISSING_BIT, SHARED_BIT
+from .common cimport MISSING_BIT, SHARED_BIT, wide
+
+
+cdef enum:
+    WIDEST_DIGIT = 12
+
+ctypedef fused Item:
+    uint32_t
+    uint64_t
+
+
+cdef uint64_t* sort_values(
+    const uint32_t* keys, const int32_t* rows, Py_ssize_t n, uint64_t* space
+) noexcept nogil:
+    """The rows, `keyed` and sorted, in `space`, which holds twice as many. NULL rows count from 0.
+
+    Two passes over a coarse copy of the values leave few rows out of order, and insertion mends those.
+    """
+    cdef Py_ssize_t i, place, moves_left = 4 * n
+    cdef const uint32_t* order = NULL
+    cdef uint64_t item
+    if 40 < n <= 1 << (32 - WIDEST_DIGIT):
+        order = _coarse_order(keys, n, <uint32_t*> (space + n))
+    for i in range(n):
+        place = i if order == NULL else order[i] & (0xFFFFFFFFU >> <int> WIDEST_DIGIT)
+        space[i] = keyed(keys[place], place if rows == NULL else rows[place])
+    for i in range(1, n if order != NULL else 0):
+        if space[i] < space[i - 1]:
+            item, place = space[i], i
+            while place > 0 and item < space[place - 1]:
+                space[place], place = space[place - 1], place - 1
+            space[place], moves_left = item, moves_left - (i - place)
+            if moves_left < 0:
+                break
+    return space if order != NULL and moves_left >= 0 else sort_keyed(space, space + n, n)
+
+
+cdef const uint32_t* _coarse_order(const uint32_t* keys, Py_ssize_t n, uint32_t* space) noexcept nogil:
+    """Each result has the index of a key in its low bits."""
+    cdef uint32_t lows[1 << WIDEST_DIGIT]
+    cdef uint32_t highs[1 << WIDEST_DIGIT]
+    cdef uint32_t* by_low = space + n
+    cdef uint32_t mask, place
+    cdef Py_ssize_t i
+    cdef int bits
+    frexp(n, &bits)
+    bits = min(<int> WIDEST_DIGIT, bits // 2 + 4)
+    mask = (1 << bits) - 1
+    _coarsen(keys, n, 2 * bits, space)
+    memset(lows, 0, sizeof(uint32_t) << bits)
+    memset(highs, 0, sizeof(uint32_t) << bits)
+    for i in range(n):
+        lows[space[i] & mask] += 1
+        highs[space[i] >> bits] += 1
+    _counts_to_starts(lows, bits)
+    _counts_to_starts(highs, bits)
+    for i in range(n):
+        place = lows[space[i] & mask]
+        lows[space[i] & mask] = place + 1
+        by_low[place] = space[i] >> bits << (32 - WIDEST_DIGIT) | <uint32_t> i
+    _distribute(by_low, n, highs, 32 - WIDEST_DIGIT, mask, space)
+    return space
+
+
+cdef wide _coarsen(const uint32_t* keys, Py_ssize_t n, int bits, uint32_t* coarse) noexcept nogil:
+    """Numbers that never fall as the key rises. Half of each follows the value, and half the key, which is
+    like its logarithm. So they tell most values apart, whether those are spread evenly or skewed.
+    """
+    cdef uint32_t low = 0xFFFFFFFFU, high = 0, key
+    cdef Py_ssize_t i
+    for i in range(n):
+        low, high = min(low, keys[i]), max(high, keys[i] + 1)  # the key of a gap overflows to 0
+    high = max(low, high - (high > 0))
+    cdef float half = (1 << (bits - 1)) - 4, origin = value_of(low) / 2, span = value_of(high) / 2 - origin
+    cdef float by_value = half / span, by_key = half / ((high - low >> 1) + 1.0)
+    if not 1e-30 < span < 1e38:
+        for i in range(n):
+            coarse[i] = keys[i] >> (32 - bits)
+        return
+    for i in range(n):
+        key = min(keys[i], high)
+        coarse[i] = (
+            <int32_t> ((value_of(key) / 2 - origin) * by_value)
+            + <int32_t> (<int32_t> (key - low >> 1) * by_key)
+            + (keys[i] > high)
+        )
 
 
 cdef uint64_t* sort_keyed(uint64_t* items, uint64_t* spare, Py_ssize_t n) noexcept nogil:
@@ -31,7 +117,7 @@ cdef inline uint64_t* _radix_sort(
 ) noexcept nogil:
     cdef uint32_t counters[3 << 11]
     cdef uint32_t* starts
-    cdef uint32_t mask = (1 << bits) - 1, start, count
+    cdef uint32_t mask = (1 << bits) - 1
     cdef uint64_t item
     cdef Py_ssize_t i
     cdef int digit, shift
@@ -45,24 +131,34 @@ cdef inline uint64_t* _radix_sort(
         starts = counters + (digit << bits)
         if starts[items[0] >> shift & mask] == n:
             continue
-        start = 0
-        for i in range(1 << bits):
-            count = starts[i]
-            starts[i] = start
-            start += count
-        for i in range(n // 4):
-            _scatter(items + 4 * i, 4, starts, shift, mask, spare)
-        for i in range(n - n % 4, n):
-            _scatter(items + i, 1, starts, shift, mask, spare)
+        _counts_to_starts(starts, bits)
+        _distribute(items, n, starts, shift, mask, spare)
         items, spare = spare, items
     return items
 
 
+cdef inline void _counts_to_starts(uint32_t* counts, int bits) noexcept nogil:
+    cdef uint32_t start = 0
+    cdef Py_ssize_t i
+    for i in range(1 << bits):
+        counts[i], start = start, start + counts[i]
+
+
+cdef inline void _distribute(
+    const Item* items, Py_ssize_t n, uint32_t* starts, int shift, uint32_t mask, Item* result
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n // 4):
+        _scatter(items + 4 * i, 4, starts, shift, mask, result)
+    for i in range(n - n % 4, n):
+        _scatter(items + i, 1, starts, shift, mask, result)
+
+
 cdef inline void _scatter(
-    const uint64_t* items, int count, uint32_t* starts, int shift, uint32_t mask, uint64_t* result
+    const Item* items, int count, uint32_t* starts, int shift, uint32_t mask, Item* result
 ) noexcept nogil:
     """Finding several places before writing to any is up to three times as fast as one by one."""
-    cdef uint64_t taken[4]
+    cdef Item taken[4]
     cdef uint32_t places[4]
     cdef int i
     for i in range(count):

@@ -2,20 +2,16 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from .doubt cimport Doubt
 from .projections cimport Projector, Term
-from .rule cimport Choice, Cut
+from .rule cimport Candidate, Choice, Cut
 from .scanner cimport Scanner
+from .screen cimport Screen
 from .subsets cimport Subset
 from .target cimport Target
 
 
-cdef struct Candidate:
-    Py_ssize_t column  # past the last column: that far down the node's projection matrix
-    Py_ssize_t drawn_as  # its place in the draw
-    double wave
-
-
 cdef class Splitter:
     cdef Scanner scanner
+    cdef Screen screen  # None where it would not pay
     cdef Target target
     cdef const double[::1] waves
     cdef Py_ssize_t n_columns, n_candidates, n_cuts, n_drawn
@@ -27,7 +23,8 @@ cdef class Splitter:
     cdef Term* terms
     cdef Candidate* drawn
     cdef uint64_t* sort_space
-    cdef const uint64_t* order  # of scanning: the low half of each is an index into `drawn`
+    cdef Candidate* queue  # the same in the order of scanning
+    cdef Py_ssize_t* run_ends  # for each of those, the end of its run of candidates under one floor
     cdef Py_ssize_t* deck  # the columns to draw from; in order between nodes
     cdef Py_ssize_t* swaps
     cdef list memory
@@ -43,6 +40,13 @@ cdef class Splitter:
     cdef void sort_drawn(self, Py_ssize_t count) noexcept nogil
     cdef void scan(
         self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive
+    ) noexcept nogil
+    cdef void scan_run(
+        self, const Subset* subset, uint64_t seed, Py_ssize_t start, Py_ssize_t stop,
+        double floor, double ceiling,
+    ) noexcept nogil
+    cdef void scan_screened(
+        self, Py_ssize_t start, Py_ssize_t stop, double floor, double ceiling
     ) noexcept nogil
     cdef void load(self, const Subset* subset, uint64_t seed, Py_ssize_t column) noexcept nogil
     cdef double worth_of_gain(self, const Subset* subset) noexcept nogil

@@ -14,6 +14,7 @@ from libc.string cimport memset
 from .columns cimport PreparedColumns
 from .common cimport TOLERANCE, below, mix, scratch
 from .rule cimport choose, choose_top, discount_of, floor_for, is_in_band, set_scores
+from .screen cimport screen_pays
 from .sorting cimport key_of, keyed, sort_keyed
 from .subsets cimport release
 from .target cimport GAIN_RATIO, SQUARED_ERROR
@@ -42,9 +43,15 @@ cdef class Splitter:
             prepared, target, self.n_candidates, limits.min_samples_leaf,
             limits.min_weight_fraction_leaf * target.total_weight, projector is not None,
         )
+        if projector is None and self.n_candidates == n and screen_pays(prepared, target):
+            self.screen = Screen(self.scanner)
+            if not is_automatic:  # that band scans many columns again
+                self.scanner.partitioner.fewest_for_histogram = self.screen.most_rows + 1
         self.memory = memory = []
         self.cuts = <Cut*> scratch(memory, self.n_candidates * sizeof(Cut))
-        self.drawn = <Candidate*> scratch(memory, self.n_candidates * sizeof(Candidate))
+        self.drawn = <Candidate*> scratch(memory, 2 * self.n_candidates * sizeof(Candidate))
+        self.queue = self.drawn + self.n_candidates
+        self.run_ends = <Py_ssize_t*> scratch(memory, self.n_candidates * sizeof(Py_ssize_t))
         self.sort_space = <uint64_t*> scratch(memory, 2 * self.n_candidates * sizeof(uint64_t))
         self.terms = <Term*> scratch(memory, n * sizeof(Term))
         self.deck = <Py_ssize_t*> scratch(memory, 2 * n * sizeof(Py_ssize_t))
@@ -55,6 +62,8 @@ cdef class Splitter:
             for i in range(n):
                 self.drawn[i] = Candidate(i, i, self.waves[i])
             self.sort_drawn(n)
+        if self.screen is not None:
+            self.screen.take(self.queue)
 
     cdef int search(self, Subset* subset, uint64_t seed, bint exhaustive) except -1 nogil:
         """Fill `cuts`. Unless `exhaustive`, columns that cannot win are left out."""
@@ -100,7 +109,7 @@ cdef class Splitter:
         """With the top score known, scan the newer waves again until one has a cut in the automatic band."""
         cdef Py_ssize_t i, winner = choose(self.cuts, self.n_cuts, 0).winner
         cdef double floor = TOLERANCE, min_gain = self.min_impurity_decrease / self.worth_of_gain(subset)
-        cdef const Candidate* candidate = &self.drawn[<uint32_t> self.order[0]]
+        cdef const Candidate* candidate = self.queue
         cdef Cut* top = self.cuts
         cdef Cut* cut
         if winner < 0 or not 0 <= self.cuts[winner].wave < candidate.wave:
@@ -108,13 +117,12 @@ cdef class Splitter:
         top[0], self.n_cuts = self.cuts[winner], 1
         self.doubt.take_top(subset.rows, subset.n, top, self.sides_of(subset, seed, top))
         for i in range(self.n_candidates):
-            candidate, cut = &self.drawn[<uint32_t> self.order[i]], &self.cuts[self.n_cuts]
+            candidate, cut = &self.queue[i], &self.cuts[self.n_cuts]
             if candidate.wave <= top.wave or (self.n_cuts > 1 and candidate.wave < self.cuts[1].wave):
                 return
             self.load(subset, seed, candidate.column)
-            if not self.scanner.best_cut(candidate.column, floor, cut):
+            if not self.scanner.best_cut(candidate, floor, cut):
                 continue
-            cut.wave, cut.drawn_as = candidate.wave, candidate.drawn_as
             set_scores(cut, 1, False, min_gain)
             if cut.score > 0 and top.score - cut.score <= self.doubt.most_error(cut) + TOLERANCE:
                 cut.allowance = self.doubt.standard_error(cut, self.sides_of(subset, seed, cut))
@@ -172,37 +180,85 @@ cdef class Splitter:
     cdef void sort_drawn(self, Py_ssize_t count) noexcept nogil:
         """Newest wave first, or under a time penalty last; and in draw order within a wave."""
         cdef Py_ssize_t i
+        cdef bint joins_waves = self.gamma < 0 and self.screen is None  # one long run is quicker to scan
         cdef double sign = 1 if self.gamma >= 0 else -1
         for i in range(count):
             self.sort_space[i] = keyed(key_of(sign * self.drawn[i].wave), i)
-        self.order = sort_keyed(self.sort_space, self.sort_space + count, count)
+        cdef const uint64_t* order = sort_keyed(self.sort_space, self.sort_space + count, count)
+        for i in range(count - 1, -1, -1):
+            self.queue[i] = self.drawn[<uint32_t> order[i]]
+            self.run_ends[i] = i + 1
+            if i + 1 < count and (
+                self.queue[i].wave == self.queue[i + 1].wave or (joins_waves and self.queue[i + 1].wave >= 0)
+            ):
+                self.run_ends[i] = self.run_ends[i + 1]
 
     cdef void scan(
         self, const Subset* subset, uint64_t seed, Py_ssize_t count, bint exhaustive
     ) noexcept nogil:
-        cdef double ceiling = self.scanner.ceiling()
-        cdef double top = -1, floor = -1, discount = 1
-        cdef bint static_leads = False
-        cdef const Candidate* candidate
-        cdef Py_ssize_t i
-        cdef Cut* cut
-        for i in range(count):
-            candidate = &self.drawn[<uint32_t> self.order[i]]
+        cdef double ceiling = self.scanner.ceiling() + TOLERANCE / 2, top = -1, floor, discount = 1, wave
+        cdef Py_ssize_t start, stop = 0, n_before
+        cdef bint is_screened = self.screen is not None and not exhaustive and self.screen.bound()
+        while stop < count:
+            start, stop, n_before = stop, self.run_ends[stop], self.n_cuts
+            wave = self.queue[start].wave
             if self.gamma >= 0:
-                discount = discount_of(candidate.wave, subset.since, self.gamma)
+                discount = discount_of(wave, subset.since, self.gamma)
                 if discount < 1e-300:
                     continue
-            if not exhaustive:
-                floor = floor_for(candidate.wave, top, static_leads) / discount
-                if floor > ceiling + TOLERANCE / 2:
-                    continue
-            cut = &self.cuts[self.n_cuts]
-            if candidate.column >= self.n_columns:
-                self.load(subset, seed, candidate.column)
-            if self.scanner.best_cut(candidate.column, floor, cut):
-                cut.wave, cut.drawn_as = candidate.wave, candidate.drawn_as
-                top, static_leads = cut.gain * discount, cut.wave < 0
+            floor = floor_for(wave, top, False) / discount
+            if exhaustive:
+                self.scan_run(subset, seed, start, stop, -INFINITY, INFINITY)
+            elif is_screened:
+                self.scan_screened(start, stop, floor, ceiling)
+            else:
+                self.scan_run(subset, seed, start, stop, floor, ceiling)
+            if self.n_cuts > n_before:
+                top = self.cuts[self.n_cuts - 1].gain * discount
+
+    cdef void scan_run(
+        self, const Subset* subset, uint64_t seed, Py_ssize_t start, Py_ssize_t stop,
+        double floor, double ceiling,
+    ) noexcept nogil:
+        """Each cut that is found raises the floor, if there is one."""
+        cdef Py_ssize_t i
+        for i in range(start, stop):
+            if floor > ceiling:
+                return
+            self.load(subset, seed, self.queue[i].column)
+            if self.scanner.best_cut(&self.queue[i], max(-1, floor), &self.cuts[self.n_cuts]):
+                if floor > -INFINITY:
+                    floor = self.cuts[self.n_cuts].gain + TOLERANCE
                 self.n_cuts += 1
+
+    cdef void scan_screened(
+        self, Py_ssize_t start, Py_ssize_t stop, double floor, double ceiling
+    ) noexcept nogil:
+        """The column with the highest bound is scanned first. Few others can then come near its gain."""
+        cdef const float* bounds = self.screen.bounds
+        cdef Py_ssize_t i, leader = start
+        cdef float highest = -1
+        cdef Cut leading
+        if floor > ceiling:
+            return
+        for i in range(start, stop):
+            highest, leader = max(highest, bounds[i]), i if bounds[i] > highest else leader
+        if highest < floor:
+            return
+        cdef bint leads = self.scanner.best_cut(&self.queue[leader], floor, &leading)
+        if leads:
+            floor = max(floor, leading.gain - 1000 * TOLERANCE)
+        for i in range(start, stop):
+            if bounds[i] < floor:
+                continue
+            if i == leader and leads and leading.gain >= floor:
+                self.cuts[self.n_cuts] = leading
+            elif i == leader or not self.scanner.best_cut(&self.queue[i], floor, &self.cuts[self.n_cuts]):
+                continue
+            floor = self.cuts[self.n_cuts].gain + TOLERANCE
+            self.n_cuts += 1
+            if floor > ceiling:
+                return
 
     cdef void load(self, const Subset* subset, uint64_t seed, Py_ssize_t column) noexcept nogil:
         """If the column is a projection, work out its values for the node's rows."""

@@ -39,11 +39,15 @@ cdef class Partitioner:
     cdef Target target
     cdef bint keeps_orders, keeps_histograms, counted
     cdef Py_ssize_t n_planes, n_deposits
+    cdef Py_ssize_t fewest_for_histogram  # rows
     cdef Deposit* deposits
     cdef uint8_t* goes_right
     cdef uint32_t* discarded
     cdef const uint8_t* codes_by_column  # NULL where the panels serve better
     cdef Matrix projected  # one column: the projection in hand
+    cdef int64_t* filling  # the histogram in hand
+    cdef object helpers  # a pool of idle threads
+    cdef Py_ssize_t n_helpers
     cdef list memory
 
     cdef int start(self, Subset* root, const int32_t* rows, Py_ssize_t n) except -1 nogil
@@ -54,6 +58,8 @@ cdef class Partitioner:
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil
     cdef void list_deposits(self, const Subset* subset) noexcept nogil
     cdef int fill_histogram(self, Subset* subset) except -1 nogil
+    cdef fill_with_helpers(self)
+    cdef void fill_part(self, Py_ssize_t part, Py_ssize_t n_parts) noexcept nogil
     cdef Py_ssize_t mark_sides(self, const Subset* parent, const Cut* cut) noexcept nogil
     cdef int divide_rows(self, const Subset* parent, const Cut* cut, Subset* children) except -1 nogil
     cdef int hand_down(

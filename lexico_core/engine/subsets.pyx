@@ -4,13 +4,19 @@ The larger child takes over the parent's buffers: its orders are compacted in pl
 histogram is the parent's minus the smaller child's.
 """
 
+from concurrent.futures import wait
+
 cimport cython
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
 from .columns cimport fits_a_byte
-from .common cimport LANES, ROW_MASK, allocate, prefetch, scratch, value_at, wide
+from .common cimport LANES, MISSING_BIT, ROW_MASK, allocate, prefetch, scratch, value_at, wide
 from .projections cimport project
+
+
+cdef enum:
+    FEWEST_TO_SHARE = 50000  # rows of panels; waking a thread costs as much as counting a few thousand
 
 
 cdef void release(Subset* subset) noexcept nogil:
@@ -88,7 +94,7 @@ cdef class Partitioner:
     cdef bint histogram_pays(self, Py_ssize_t n) noexcept nogil:
         """Whether n rows are enough to be worth a pass over every bin."""
         cdef Py_ssize_t cost = self.prepared.n_bins * (self.n_planes // 2)
-        return self.keeps_histograms and n * self.prepared.n_coded >= cost
+        return self.keeps_histograms and n >= self.fewest_for_histogram and n * self.prepared.n_coded >= cost
 
     cdef void list_deposits(self, const Subset* subset) noexcept nogil:
         self.n_deposits = self.target.list_deposits(
@@ -96,28 +102,47 @@ cdef class Partitioner:
         )
 
     cdef int fill_histogram(self, Subset* subset) except -1 nogil:
-        cdef Py_ssize_t n_bins = self.prepared.n_bins, panel, i, lane, n
+        cdef size_t n_bytes = self.n_planes * self.prepared.n_bins * sizeof(int64_t)
+        self.filling = subset.histogram = <int64_t*> allocate(n_bytes)
+        memset(subset.histogram, 0, n_bytes)
+        self.list_deposits(subset)
+        if self.n_helpers > 0 and self.n_deposits * self.prepared.n_panels >= FEWEST_TO_SHARE:
+            with gil:
+                self.fill_with_helpers()
+        else:
+            self.fill_part(0, 1)
+        return 0
+
+    cdef fill_with_helpers(self):
+        n_parts = self.n_helpers + 1
+        jobs = [self.helpers.submit(_fill_part, self, part, n_parts) for part in range(1, n_parts)]
+        try:
+            _fill_part(self, 0, n_parts)
+        finally:
+            wait(jobs)
+
+    cdef void fill_part(self, Py_ssize_t part, Py_ssize_t n_parts) noexcept nogil:
+        cdef Py_ssize_t n_bins = self.prepared.n_bins, n_panels = self.prepared.n_panels
+        cdef Py_ssize_t panel, i, lane, n = self.n_deposits
         cdef const Deposit* deposits = self.deposits
         cdef const uint16_t* panel_codes
         cdef const uint16_t* codes
         cdef int64_t* panel_cells
         cdef int64_t* cells
         cdef int64_t amount
-        subset.histogram = <int64_t*> allocate(self.n_planes * n_bins * sizeof(int64_t))
-        memset(subset.histogram, 0, self.n_planes * n_bins * sizeof(int64_t))
-        self.list_deposits(subset)
-        n = self.n_deposits
-        for panel in range(self.prepared.n_panels):
+        cdef uint32_t pair
+        for panel in range(part * n_panels // n_parts, (part + 1) * n_panels // n_parts):
             panel_codes = self.prepared.panels[panel].codes
-            panel_cells = subset.histogram + self.prepared.panels[panel].first_bin
+            panel_cells = self.filling + self.prepared.panels[panel].first_bin
             for i in range(n):
                 prefetch(panel_codes + <Py_ssize_t> deposits[min(i + 32, n - 1)].row * LANES)
                 codes = panel_codes + <Py_ssize_t> deposits[i].row * LANES
                 cells = panel_cells + deposits[i].plane * n_bins
                 amount = deposits[i].amount
-                for lane in range(LANES):
-                    cells[codes[lane]] += amount
-        return 0
+                for lane in range(LANES // 2):  # one read for two codes
+                    memcpy(&pair, codes + 2 * lane, 4)
+                    cells[pair & 0xFFFF] += amount
+                    cells[pair >> 16] += amount
 
     cdef Py_ssize_t mark_sides(self, const Subset* parent, const Cut* cut) noexcept nogil:
         """Set `goes_right` for the rows, and count those that do."""
@@ -130,6 +155,12 @@ cdef class Partitioner:
         cdef Py_ssize_t b, last_bin = cut.last_bin, missing_bin = -1
         cdef float value
         cdef uint8_t right
+        cdef const uint32_t* entries
+        if self.keeps_orders and column.codes == NULL and cut.column < self.prepared.n_columns:
+            entries = self.entries(parent, column.slot)
+            # If X was changed this fails, and the long way shows it.
+            if not value_at(&values, entries[cut.last_bin + 1] & ROW_MASK, 0) <= cut.threshold:
+                return _mark_in_order(entries, n, cut[0], goes_right)
         if column.has_missing and cut.missing_left:
             missing_bin = column.n_bins - 1
         for i in range(n):
@@ -208,6 +239,24 @@ cdef class Partitioner:
                 raise MemoryError()
             parent.orders = NULL
         return 0
+
+
+def _fill_part(Partitioner partitioner, Py_ssize_t part, Py_ssize_t n_parts):
+    with nogil:
+        partitioner.fill_part(part, n_parts)
+
+
+cdef Py_ssize_t _mark_in_order(
+    const uint32_t* entries, Py_ssize_t n, Cut cut, uint8_t* goes_right
+) noexcept nogil:
+    """This needs no look at X, which is seldom in the cache."""
+    cdef Py_ssize_t i, n_right = 0
+    cdef uint8_t right
+    for i in range(n):
+        right = (i > cut.last_bin) & ~(entries[i] >> <int> MISSING_BIT & (cut.missing_left != 0))
+        goes_right[entries[i] & ROW_MASK] = right
+        n_right += right
+    return n_right
 
 
 cdef wide _subtract(const int64_t* whole, const int64_t* part, int64_t* rest, Py_ssize_t n) noexcept nogil:

@@ -101,9 +101,9 @@ class Tree:
     def max_depth(self) -> int:
         return int(self.depths.max())
 
-    def apply(self, X: Matrix) -> Indices:
-        """The leaf of each row."""
-        return self._predictor.apply(X)
+    def apply(self, X: Matrix, rows: Indices | None = None) -> Indices:
+        """The leaf of each row, or of those in `rows`."""
+        return self._predictor.apply(X, rows)
 
     def predict(self, X: Matrix) -> Floats:
         """The `value` of each row's leaf: rows × classes, or rows × 1."""

@@ -134,10 +134,9 @@ class Forest(LexicoEstimator):
         X = problem.base.prepared.X
         total, n_trees = np.zeros((len(X), trees[0].value.shape[2])), np.zeros((len(X), 1))
         for seed, tree in zip(problem.seeds, trees, strict=True):
-            is_out = np.ones((len(X), 1))
-            is_out[problem.draw(int(seed)).rows] = 0
-            total += mean_prediction([tree], X, link=self._link) * is_out
-            n_trees += is_out
+            out = np.delete(np.arange(len(X)), problem.draw(int(seed)).rows)
+            total[out] += self._link(tree.value[:, 0])[tree.apply(X, out)]
+            n_trees[out] += 1
         if not n_trees.all():
             warnings.warn(
                 "Some rows are in every tree's sample, so oob_score_ leaves them out.", stacklevel=3

@@ -95,10 +95,10 @@ def test_column_order_does_not_matter_without_ties():
     assert np.array_equal(forward.feature[forward.is_split], 5 - backward.feature[forward.is_split])
 
 
-@pytest.mark.parametrize("max_features", [None, 5])
-def test_threads_grow_the_identical_tree(max_features):
-    X, y, groups = case(1, 20_000, n_attributes=8)
-    options = {"max_features": max_features, "random_state": 0}
+@pytest.mark.parametrize("limits", [{}, {"max_features": 5}, {"max_leaf_nodes": 30}])
+def test_threads_grow_the_identical_tree(limits):
+    X, y, groups = case(1, 30_000, n_attributes=14)
+    options = limits | {"random_state": 0}
     assert tree(X, y, groups, n_jobs=3, **options).same_splits(tree(X, y, groups, **options))
 
 

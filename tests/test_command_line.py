@@ -256,8 +256,8 @@ def test_ctrl_c_stops_a_long_fit(n_jobs):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_does_not_wait_for_scikit_learns_tree(lexico):
     code = (
-        "import sys, time; from lexico_core import cli; from lexico_core.models import fitting; "
-        "fitting.sklearn_tree = lambda *arguments: print(flush=True) or time.sleep(600); "
+        "import sys, time; from lexico_core import cli; from lexico_core.models import families; "
+        "families.sklearn_tree = lambda *arguments: print(flush=True) or time.sleep(600); "
         "sys.exit(cli.main('compare cohort.csv --target heart_disease'.split()))"
     )
     with interruptible([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:

@@ -21,6 +21,7 @@ Reason = Literal[
     "summary",
     "looks_ahead",
     "only_for_a_class",
+    "same_answer",
     "new",
 ]
 IgnoredAs = Literal[

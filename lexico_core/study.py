@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -15,7 +14,7 @@ from .errors import InputError
 from .reasons import Reason, Why, from_version_1
 
 FORMAT = "lexico-study"
-VERSION = 3
+VERSION = 4
 MAX_FILE_BYTES = 50_000_000
 MAX_DEPTH = 50
 MAX_CANDIDATES = 100_000
@@ -186,6 +185,7 @@ class Outcome:
     start: str | None = None  # the date from which that counts
     landmark: Annotated[float, Meta(ge=0)] | None = None  # by default the end of the last wave used
     horizon: Annotated[float, Meta(gt=0)] | None = None  # after the landmark
+    same_answer: tuple[str, ...] = ()  # the columns of the other categories, if this is one of them
 
     @property
     def columns(self) -> list[str]:
@@ -243,7 +243,7 @@ class Design:
     """Who is eligible, and how the people were sampled. The cluster and the weight are no predictors."""
 
     only: tuple[Condition, ...] = ()
-    cluster: str | None = None  # households or sites, which stay on one side of every split of the people
+    cluster: str | None = None  # households or sites, whose people are never parted
     weight: str | None = None
     subgroup: str | None = None  # by which the scores are also given
 
@@ -359,9 +359,6 @@ class Study:
         return study
 
 
-Choices = TypeVar("Choices", Settings, Plan)
-
-
 class _Envelope(msgspec.Struct):
     format: Literal["lexico-study"]
     version: _Count
@@ -378,16 +375,3 @@ def _with_codes(version_1: msgspec.Raw) -> bytes:
 
 def _without_bom(text: str | bytes) -> str:
     return text.removeprefix("\ufeff") if isinstance(text, str) else text.decode("utf-8-sig")
-
-
-def checked(kind: type[Choices], values: dict[str, Any]) -> Choices:
-    """Settings or a plan from a link or a command line, where numbers may still be text."""
-    with suppress(KeyError, TypeError, ValueError):  # msgspec reads no text as a number beside "auto"
-        values = values | {"threshold_gain": float(values["threshold_gain"])}
-    gain = values.get("threshold_gain", 0.0)
-    if gain != "auto" and not (isinstance(gain, float) and 0 <= gain <= 1):
-        raise InputError("threshold_gain must be a number from 0 to 1, or auto.")
-    try:
-        return msgspec.convert(values, kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"A setting is not valid: {error}.") from error

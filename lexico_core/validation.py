@@ -53,7 +53,7 @@ class Validation:
         if clusters is not None and len(np.unique(clusters)) < _FEWEST_CLUSTERS:
             people = replace(people, sampling=replace(people.sampling, clusters=None))
         samples = [bootstrap_of(people, self.seed, sample) for sample in range(_N_SAMPLES)]
-        rows = [[text.people(len(people.y))], *([name] for name in outcome.measures.values())]
+        rows = [[text.people(len(people.y))], *([outcome.measure_name(key)] for key in outcome.measures)]
         for key, (risks, votes) in self.predicted.items():
             drawn = pd.DataFrame(people.performance(own, risks[own], votes[own]) for own in samples)
             hidden = outcome.telling_measures(people.y, votes, smallest)

@@ -26,6 +26,7 @@ from pages.shared import session
 from pages.shared.design import column_choice
 from pages.shared.evidence import evaluation_job, history_job, pruning_job, stability_job, sweep_job
 from pages.shared.inspector import inspector, select, side_panel
+from pages.shared.scene import PANEL_WIDTH, room_for_trees
 from pages.shared.tree_view import tree_view
 from pages.shared.validating import outcomes_tab, validation_tab
 from pages.shared.widgets import action, control, link, note, page_path, picture
@@ -214,8 +215,8 @@ elif is_ensemble:
         explanation = explain(member, emphasis.selected or 0, settings, problem)
         with st.container(horizontal=True):
             with st.container():
-                tree_view("forest", {member: emphasis}, select, height=560, room=840)
-            with st.container(width=330):
+                tree_view("forest", {member: emphasis}, select, height=560, room=room_for_trees(True))
+            with st.container(width=PANEL_WIDTH):
                 side_panel(explanation, emphasis, can_edit=False)
         inspector(explanation, emphasis, has_summary=False)
 else:

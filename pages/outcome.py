@@ -126,8 +126,9 @@ with st.container(horizontal=True):
             0,
             max(outcome.ahead, timeline.moment + outcome.ahead, 1),
             width=150,
-            help="Waves after the outcome's are never used. 1 also drops the outcome's own wave (the last "
-            "one, if the outcome has no wave), 2 the one before, and so on.",
+            help="How early the prediction is made. At 0, the other measurements of the outcome's own wave "
+            "are predictors. At 1, only the waves before it are, and so on. An outcome without a wave counts "
+            "from the last wave.",
         )
 
 if outcome.task == "time":

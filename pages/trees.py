@@ -45,7 +45,8 @@ def show() -> None:
         name, beside = session.study().source.name, MODELS[session.study().settings.beside]
         other = f"the {text.within_a_sentence(beside.title)}" if beside.is_optional else "an ordinary one"
         note(f"A tree that prefers newer waves, beside {other}, on {name}.", "plain")
-        link("data", "Use your own data", "upload_file")
+        if session.study().source.example:
+            link("data", "Use your own data", "upload_file")
         if scene.comparison and scene.comparison.differences and not scene.person:
             action("Next difference", next_difference, scene.comparison, scene.key, scene.node)
         undo_edit_button()

@@ -172,8 +172,7 @@ def test_text_output_numbers_and_forests(lexico):
         ("cohort.csv", "--target"),
         ("nothing.csv --target y", "no file"),
         ("cohort.csv --target hart_disease", "Did you mean “heart_disease”"),
-        ("cohort.csv --target age --depth 0", "max_depth"),
-        ("cohort.csv --target age --threshold-gain nan", "threshold_gain"),
+        ("cohort.csv --target age --threshold-gain nan", "--threshold-gain"),
         ("cohort.csv --target age --report cohort.csv", "overwrite"),
         ("cohort.csv --target age --report no/such/folder.html", "folder"),
         ("wages.csv --target union --id black --time year", "same person and wave"),
@@ -273,3 +272,19 @@ def test_too_little_memory_is_a_sentence(lexico, monkeypatch):
     monkeypatch.setattr("lexico_core.models.families.sklearn_tree", lambda *arguments: bytearray(2**62))
     code, _, error = lexico("cohort.csv --target heart_disease")
     assert (code, error.count("\n"), "too little memory" in error) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("option", "said"),
+    [
+        ("--depth 0", "--max-depth must be a whole number that is at least 1 and at most 50."),
+        ("--cv-repeats 0", "--cv-repeats must be a whole number that is at least 1 and at most 20."),
+        ("--margin 0", "--margin must be a number that is above 0 and at most 1."),
+        (
+            "--threshold-gain wide",
+            "--threshold-gain must be a number that is at least 0 and at most 1, or auto.",
+        ),
+    ],
+)
+def test_a_setting_out_of_range_is_told_by_its_flag(lexico, option, said):
+    assert lexico(f"cohort.csv --target heart_disease {option}")[::2] == (2, f"lexico: {said}\n")

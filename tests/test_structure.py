@@ -7,8 +7,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 # Each may import those before it.
-LAYERS = """errors text loading memo background reasons engine estimators study data outcomes cohort drafting
-splits rules models analysis fitter workspace validation present export teaching command cli""".split()
+LAYERS = """errors text loading memo background reasons engine estimators study checking data outcomes cohort
+drafting splits rules models analysis fitter workspace validation present
+export teaching command cli""".split()
 
 
 def imports_of(path):

@@ -56,7 +56,7 @@ class FittedTree:
             tree,
             rule,
             cohort,
-            np.unique(train),
+            np.flatnonzero(np.bincount(train)),
             test,
             is_balanced=bool(settings.class_weight),
         )

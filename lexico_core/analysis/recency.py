@@ -21,7 +21,7 @@ NO_RECENCY = dict.fromkeys(_NAMES, np.nan)
 
 
 def measure_name(cohort: Cohort, key: str) -> str:
-    return {**cohort.outcome.measures, **_NAMES}[key]
+    return _NAMES.get(key) or cohort.outcome.measure_name(key)
 
 
 def wave_usage(cohort: Cohort, trees: Sequence[Tree], by_people: bool = False) -> Floats:

@@ -172,8 +172,9 @@ class Evaluation:
             old = self.difference(NEWEST.key, metric, ZERO.key)
             if not np.isnan(old.low):
                 said.append(
-                    f"Doing without the old waves {_within(old.low, old.high, margin)} in {name}; "
-                    f"they add {_size(old)}."
+                    f"Doing without the old waves {_within(old.low, old.high, margin)} in {name}. With "
+                    f"recency off, the {self.family.noun} on all waves {_finding(old, name)} one on the "
+                    f"newest wave only ({_size(old)})."
                 )
         if (beside := MODELS[self.settings.beside]).is_optional and beside.key in self.scores:
             gap = self.difference(beside.key, metric)

@@ -77,7 +77,11 @@ class Cohort:
         columns = [index for index, feature in enumerate(cohort.features) if feature.is_set]
         if not columns:
             return self
-        X, features, train = cohort.X.copy(order="F"), list(cohort.features), np.unique(train)
+        X, features, train = (
+            cohort.X.copy(order="F"),
+            list(cohort.features),
+            np.flatnonzero(np.bincount(train)),
+        )
         weights = cohort.weights(train)
         tendencies = cohort.outcome.tendencies(cohort.y[train], weights)
         for column in columns:
@@ -170,7 +174,7 @@ class Cohort:
             return None
         groups = [[column for column in group if column >= 0] for group in self.groups()]
         groups += [[column] for column in np.flatnonzero(self.feature_waves < 0).tolist()]
-        X = np.column_stack([mean_of_known(self.X[:, group].T) for group in groups])
+        X = np.stack([mean_of_known(self.X[:, group].T) for group in groups]).T
         features = tuple(replace(self.features[group[-1]], wave=None, is_set=False) for group in groups)
         return replace(self, X=X, features=features, unranked=None)
 

@@ -73,6 +73,8 @@ def lay_out(
                 or is_history
             ):
                 continue
+            if column in outcome.same_answer:
+                timing = Timing(column, "same_answer")
             wave = moment.known_by(timing) if timing else START
             if not variable.static and place > moment.wave:
                 timeline.later.setdefault(variable, {})[column] = place

@@ -11,6 +11,19 @@ from ..loading import import_quickly
 from ..study import Beside, Repeats, Splits
 
 _ALSO = {"min": "lowest", "max": "highest"}
+_WHOLE_SETTINGS = {
+    "--min-samples-leaf": "the fewest people in a leaf",
+    "--min-samples-split": "the fewest people in a node that may be split",
+    "--max-leaf-nodes": "the most leaves in a tree",
+    "--max-features": "how many columns each node draws at random",
+    "--seed": "decides who is held out, and every random draw",
+}
+_OTHER_SETTINGS = {
+    "--min-impurity-decrease": "the least by which a split must improve the whole tree",
+    "--ccp-alpha": "prune the branches that gain less than this for each leaf",
+    "--feature-combinations": "the mean number of columns in a random sum",
+    "--test-share": "the share of people that is held out",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -58,8 +71,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--incident", action=argparse.BooleanOptionalAction, help="only people without the outcome so far")
     add("--cluster", metavar="COL", help="households or sites, which stay in one fold")
     add("--weight", metavar="COL", help="survey weights")
-    add("--no-cluster", action="store_true")
-    add("--no-weight", action="store_true")
+    add("--no-cluster", action="store_true", help="treat people as independent, whatever the file suggests")
+    add("--no-weight", action="store_true", help="use no survey weights, whatever the file suggests")
     add = parser.add_argument_group("the time until the target has its event").add_argument
     add("--duration", metavar="COL", help="the time to the event or to the end of follow-up, or its date")
     add("--start", metavar="COL", help="the date from which --duration counts")
@@ -103,7 +116,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         "--categories", metavar="COL", action="append", default=[], help="its values are unordered categories"
     )
     add("--numeric", metavar="COL", action="append", default=[], help="its values are amounts")
-    add("--sheet")
+    add("--sheet", metavar="NAME", help="of a workbook")
     add("--encoding", metavar="NAME", help="such as cp1250, if letters come out wrong")
     add("--decimal", choices=[".", ","], help="the decimal mark, if the file leaves it open")
     add = parser.add_argument_group("the trees").add_argument
@@ -111,15 +124,14 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--beside", choices=get_args(Beside), help="the second tree; by default scikit-learn's")
     add("--gamma", type=finite, help="of the time-penalised tree")
     add("--category-sets", action=argparse.BooleanOptionalAction, help="split on sets of categories")
-    add("--max-depth", "--depth", type=int)
-    add("--min-samples-leaf", type=int)
-    add("--criterion", choices=["entropy", "gini", "gain_ratio"])
-    add("--splits", choices=get_args(Splits))
-    for name in ("seed", "min-samples-split", "max-leaf-nodes", "max-features"):
-        add(f"--{name}", type=int)
-    for name in ("min-impurity-decrease", "ccp-alpha", "feature-combinations", "test-share"):
-        add(f"--{name}", type=finite)
-    add("--class-weight", choices=["balanced"])
+    add("--criterion", choices=["entropy", "gini", "gain_ratio"], help="how a split of classes is scored")
+    add("--splits", choices=get_args(Splits), help="on one column, on a random sum, or also on a change")
+    add("--max-depth", "--depth", type=int, metavar="N", help="the most questions on the way to a leaf")
+    for name, meaning in _WHOLE_SETTINGS.items():
+        add(name, type=int, metavar="N", help=meaning)
+    for name, meaning in _OTHER_SETTINGS.items():
+        add(name, type=finite, metavar="X", help=meaning)
+    add("--class-weight", choices=["balanced"], help="give each class the same total weight")
     add("--cutoff", type=finite, help="the risk above which the positive class is predicted")
     add = parser.add_argument_group("the results").add_argument
     add("--evaluate", action="store_true", help="add cross-validation")
@@ -132,8 +144,9 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         default=None,
         help="cross-validate with the settings chosen inside each fold",
     )
-    for name in ("folds", "cv-repeats", "n-trees"):
-        add(f"--{name}", type=int)
+    add("--folds", type=int, metavar="N", help="of the cross-validation")
+    add("--cv-repeats", type=int, metavar="N", help="how often it is repeated with other folds")
+    add("--n-trees", type=int, metavar="N", help="in a forest, or rounds of boosting")
     add("--margin", type=finite, help="the largest loss in the main score that is accepted")
     add("--undersample", action="store_true", default=None, help="balance each fold's training people")
     add("--subgroup", metavar="COL", help="also give the scores by this column")
@@ -143,7 +156,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--validate-next-wave", action="store_true", help="score the trees with every wave shifted by one")
     add("--title", help="of the report")
     add("--notes", help="for the top of the report")
-    add("--json", action="store_true")
+    add("--json", action="store_true", help="print the results as JSON")
     add("--report", metavar="FILE", help="write an HTML report, with cross-validation")
     add(
         "--smallest-count", type=int, metavar="N", help="the report hides counts below this: 5, or 1 for none"

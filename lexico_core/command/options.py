@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import text
+from ..checking import checked
 from ..cohort.conditions import parse_condition
 from ..data import editing, examples
 from ..data.amounts import as_number
@@ -20,7 +21,7 @@ from ..drafting.windows import suggest_windows
 from ..errors import InputError
 from ..export.saving import check_output
 from ..reasons import BY_CHOICE
-from ..study import ColumnMapping, LongLayout, Outcome, Plan, Settings, Study, checked
+from ..study import ColumnMapping, LongLayout, Outcome, Plan, Settings, Study
 from ..workspace import Workspace, data_beside, open_study, read_study
 
 _ABOUT_THE_FILE = ("id", "no_id", "time", "windows", "repeats", "wide", "sheet", "encoding", "decimal")
@@ -55,8 +56,8 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
     study = _with_outcome(workspace, _with_columns(workspace, study, options), options)
     if options.cutoff is not None and not 0 < options.cutoff < 1:
         raise InputError("--cutoff is a risk between 0 and 1, such as 0.2.")
-    settings = checked(Settings, asdict(study.settings) | _given(Settings, options))
-    plan = checked(Plan, asdict(study.plan) | _given(Plan, options))
+    settings = checked(Settings, asdict(study.settings) | _given(Settings, options), _flag_for)
+    plan = checked(Plan, asdict(study.plan) | _given(Plan, options), _flag_for)
     study = _with_paper(workspace, _with_design(workspace, study, options), options)
     if options.smallest_count is not None:
         if options.smallest_count < 1:
@@ -65,9 +66,13 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
     return workspace, replace(study, settings=settings, plan=plan), said
 
 
+def _flag_for(field: str) -> str:
+    """--repeats is about a long file's rows."""
+    return "--" + ("cv_repeats" if field == "repeats" else field).replace("_", "-")
+
+
 def _given(kind: type[Settings | Plan], options: Namespace) -> dict[str, Any]:
-    # --repeats is about a long file's rows.
-    names = {f.name: "cv_repeats" if f.name == "repeats" else f.name for f in fields(kind)}
+    names = {f.name: _flag_for(f.name)[2:].replace("-", "_") for f in fields(kind)}
     given = {name: value for name, flag in names.items() if (value := vars(options).get(flag)) is not None}
     return given | ({"boosting": False} if given.get("forests") else {})
 
@@ -221,6 +226,12 @@ def _with_outcome(workspace: Workspace, study: Study, options: Namespace) -> Stu
         outcome = with_proposed_moment(people, mapping, outcome)
     if options.incident is not None:
         changes["incident"] = options.incident
+    if kept := {name.strip().casefold() for name in options.keep}:
+        changes["same_answer"] = tuple(
+            column
+            for column in outcome.same_answer
+            if kept.isdisjoint([column.casefold(), mapping.locate(column)[0].name.casefold()])
+        )
     if options.no_history:
         changes["keep_history"] = False
     if options.ahead is not None:

@@ -20,6 +20,7 @@ from .dating import dated
 from .design_choice import propose_design
 from .outcome_choice import guess_outcome, with_proposed_cases, with_proposed_moment
 from .proposal import propose_mapping, with_long_codes
+from .same_answer import with_same_answer
 from .suggestions import all_groupings, columns_in, open_suggestions
 
 _NO_CHOICES = ColumnMapping()
@@ -99,6 +100,7 @@ class Drafter:
             return replace(study, long=long, mapping=mapping)
         mapping = carried(mapping, before, draft, after)
         outcome = carried_outcome(study.outcome, before, after)
+        outcome = outcome and with_same_answer(after, mapping, outcome)
         outcome = with_proposed_moment(after, mapping, outcome) if outcome else guess_outcome(after, mapping)
         design = propose_design(after, mapping, study.design)
         if (long is None) == (study.long is None):  # the user has seen these people, and decided

@@ -15,6 +15,7 @@ from ..cohort.recipe import timeline_of
 from ..errors import InputError
 from ..study import ColumnMapping, Outcome, Task
 from .design_choice import never_goes_back
+from .same_answer import with_same_answer
 from .time_choice import sound_ahead_of_events
 
 _OUTCOME_WORDS = set(
@@ -45,7 +46,7 @@ def outcome_for(
     """The usual way to predict this column. What the user chose for the outcome `before` it still holds."""
     outcome = replace(before or Outcome(column), column=column, cut=0.0, positive=None)
     outcome = without_time(outcome)
-    outcome = replace(outcome, task=_task(people, mapping, column))
+    outcome = with_same_answer(people, mapping, replace(outcome, task=_task(people, mapping, column)))
     return with_proposed_moment(people, mapping, with_proposed_cases(people, mapping, outcome))
 
 

@@ -123,7 +123,7 @@ def _design(comparison: Comparison) -> str:
     design, fitted = comparison.cohort.design, comparison.lexico
     cutoff = "the user's choice" if comparison.settings.cutoff else "its share among the training people"
     sentences = {
-        f"People with the same {design.cluster} stayed on one side of every split.": design.cluster,
+        f"People with the same {design.cluster} were always held out together.": design.cluster,
         f"The fits and the scores were weighted by {design.weight}; counts of people are not.": design.weight,
         f"{fitted.cutoff_in_words[:-1]}, which is {cutoff}.": fitted.cutoff,
     }

@@ -20,6 +20,7 @@ from ..study import Settings
 from .styles import SINGLE, style_of
 
 Choice = Band | TimePenalty
+_CELLS_IN_CACHE = 250_000
 _NOT_SHARED = (
     *("threshold_gain", "splits", "feature_combinations", "gamma"),
     *("test_share", "seed", "cutoff", "category_sets", "beside"),
@@ -124,12 +125,15 @@ def predictions(
 
 def regression_predictions(cohort: Cohort, train: Indices, new: Floats) -> Floats:
     """Gaps get the training mean. Extreme values are drawn in, so that one cannot dominate the fit."""
-    known = cohort.X[train]
-    middle = np.nan_to_num(mean_of_known(known))
-    spread = np.sqrt(np.nan_to_num(mean_of_known((known - middle) ** 2)))
-    X, new = (
-        np.nan_to_num((m - middle) / np.where(spread > 0, spread, np.inf)).clip(-5, 5) for m in (known, new)
-    )
+    X, new = cohort.X.T.take(train, axis=1).T, np.array(new, order="F")
+    width = max(1, _CELLS_IN_CACHE // len(train))
+    for first in range(0, X.shape[1], width):
+        known, others = X[:, first : first + width], new[:, first : first + width]
+        middle = np.nan_to_num(mean_of_known(known))
+        spread = np.sqrt(np.nan_to_num(mean_of_known((known - middle) ** 2)))
+        for values in (known, others):
+            values[:] = ((values - middle) / np.where(spread > 0, spread, np.inf)).clip(-5, 5)
+            values[np.isnan(values)] = 0
     return cohort.outcome.regress(X, cohort.y[train], cohort.weights(train), new)
 
 
@@ -147,7 +151,7 @@ def _weights(cohort: Cohort, rows: Indices) -> Floats | None:
 
 
 def _fit_sklearn(model: Any, cohort: Cohort, rows: Indices) -> list[Tree]:
-    distinct, weights = np.unique(rows), _weights(cohort, rows)
+    distinct, weights = np.flatnonzero(np.bincount(rows)), _weights(cohort, rows)
     X = cohort.X.T.take(distinct, axis=1).T.astype(np.float32)
     model.fit(X, cohort.y[distinct], None if weights is None else weights[distinct])
     classes = getattr(model, "classes_", np.zeros(1, dtype=np.intp))

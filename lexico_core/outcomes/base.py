@@ -70,6 +70,7 @@ class OutcomeType(ABC):
     classes: tuple[str, ...] = ()
     positive = 0
     in_methods = ""
+    in_legend: ClassVar[str] = ""
 
     @staticmethod
     @abstractmethod
@@ -84,6 +85,9 @@ class OutcomeType(ABC):
     @property
     def main_measure(self) -> str:
         return next(iter(self.measures))
+
+    def measure_name(self, key: str) -> str:
+        return self.measures[key]
 
     @property
     def n_values(self) -> int:

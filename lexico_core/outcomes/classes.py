@@ -33,6 +33,7 @@ _COUNTING = {
     "f1",
     "accuracy",
 }
+_OF_ALL_CLASSES = {"auc", "balanced_accuracy", "f1", "accuracy", "brier"}
 _SCORES = {
     "entropy": ("information gain in bits", "bits"),
     "gini": ("Gini gain", ""),
@@ -114,6 +115,12 @@ class Classes(OutcomeType):
             return y, Classes(classes, positive)
         other = classes[1 - positive] if len(classes) == 2 else f"not {classes[positive]}"
         return (y == positive).astype(np.intp), Classes((other, classes[positive]))
+
+    def measure_name(self, key: str) -> str:
+        """Among many classes, a measure of one class against the rest must say which."""
+        if len(self.classes) > 2 and key not in _OF_ALL_CLASSES:
+            return f"{self.measures[key]}, for {text.shortened(self.positive_name, 30)}"
+        return self.measures[key]
 
     def tendencies(self, y: Indices, weights: Floats) -> Floats:
         return np.eye(len(self.classes))[y]

@@ -71,6 +71,8 @@ def calibration_line(risks: Floats, cases: Floats, controls: Floats) -> tuple[fl
 
 def mean_of_known(values: Floats) -> Floats:
     """Over the first axis, leaving out NaN."""
+    if len(values) and not np.isnan(totals := values.sum(axis=0)).any():
+        return totals / len(values)
     known = ~np.isnan(values)
     return np.where(known, values, 0).sum(axis=0) / np.where(known.any(axis=0), known.sum(axis=0), nan)
 

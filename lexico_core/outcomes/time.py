@@ -51,6 +51,7 @@ class TimeToEvent(OutcomeType):
     estimators = Estimators(LexicoSurvivalTree, LexicoSurvivalForest, PlainSurvivalTree, PlainSurvivalForest)
     fixed_settings: ClassVar = {"splits": "single", "criterion": "entropy", "class_weight": None}
     fixed_parameters: ClassVar = {"criterion": "poisson"}
+    in_legend = "A leaf's events are counted over all follow-up."
     measures: ClassVar = {
         "c_index": "Concordance",
         "uno_c_index": "Uno's concordance",

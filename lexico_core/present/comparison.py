@@ -76,6 +76,6 @@ def tree_legend(fitted: FittedTree) -> Markup:
         legend(waves),
         tag("b", text.shortened(cohort.outcome_name, 40)),
         legend((text.shortened(name, 20), colour) for name, colour in outcome[:10]),
-        tag("span", fitted.cutoff_in_words, class_="quiet"),
+        tag("span", fitted.cutoff_in_words or cohort.outcome.in_legend, class_="quiet"),
         class_="legends",
     )

@@ -176,8 +176,8 @@ def trade_off(whole: Sweep, settings: Settings) -> Markup:
     ticks = [(float(place), labels[place]) for place in places[::3].tolist()]
     # The other rules stand apart, to the right of the curve.
     apart = {len(labels) + i: len(labels) + 1 + 3 * i for i in range(len(whole.thresholds) - len(labels))}
-    ticks += zip(apart.values(), ("auto", "TpT"), strict=False)
-    x = Axis("threshold_gain, then the other rules", -0.5, ticks[-1][0] + 1, ticks)
+    ticks += zip(apart.values(), ("auto", "penalty"), strict=False)
+    x = Axis("threshold_gain, then the automatic band and the time penalty", -0.5, ticks[-1][0] + 1, ticks)
     at_depth = f" at depth {depth}" if len(sweep.depths) > 1 else ""
     curves = []
     for title, values, colour in (

@@ -36,6 +36,7 @@ _REASONS = {
     "summary": "it sums up {about} over later visits too",
     "looks_ahead": "it tells what happens after the visit",
     "only_for_a_class": "only the people of one outcome have it",
+    "same_answer": "the other categories of the same answer give the outcome away",
     "new": "the file did not have it when the study was saved",
 }
 
@@ -185,7 +186,7 @@ def on_the_design(study: Study) -> dict[str, str]:
     """By the choice that each sentence is about."""
     design, said = study.design, {}
     if design.cluster:
-        said["cluster"] = f"People with the same “{design.cluster}” stay on one side of every split."
+        said["cluster"] = f"People with the same “{design.cluster}” are held out together."
     if design.weight:
         said["weight"] = f"“{design.weight}” weighs the fit and the scores, and is no predictor."
     if study.outcome and study.outcome.incident and study.outcome.task != "time":

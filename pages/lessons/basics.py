@@ -90,7 +90,7 @@ def choosing(cohort: Cohort) -> None:
         verdict = "You have matched the computer. Nobody can beat it: it tried every cut."
     else:
         verdict = (
-            f"You gain {worked.information_gain:.3f} bits and the computer {best.gain:.3f}. Can you beat it?"
+            f"You gain {worked.information_gain:.3f} bits and the computer {best.gain:.3f}. Can you match it?"
         )
     mine = replace(best, threshold=cut)
     figures = inspector.distribution(explanation, mine), inspector.gain_curve(explanation, best, cut)

@@ -188,7 +188,7 @@ def tree_controls() -> None:
         session.setter("settings", "max_depth"),
         1,
         deepest,
-        width=150,
+        width=170,
     )
     control(
         st.selectbox,

@@ -41,7 +41,9 @@ def design_controls(outcome: Outcome) -> None:
                 help="If an outcome never goes back, those who have it already flatter any model.",
             )
         with st.container(horizontal=True):
-            column_choice("Households or sites", "cluster", static, "Each stays on one side of every split.")
+            column_choice(
+                "Households or sites", "cluster", static, "The people of each are held out together."
+            )
             column_choice("Survey weights", "weight", static, "They weigh the fit and the scores.")
 
 

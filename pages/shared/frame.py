@@ -41,7 +41,8 @@ def surroundings(page: str) -> Iterator[None]:
     with st.container(key="messages"):
         messages()
     if page not in ("trees", "learn"):
-        note(f"{study.source.name} · {question_in_brief(study)}", "quiet")
+        is_guess = page != "outcome" and session.visitor().has_guessed_outcome
+        note(f"{study.source.name} · {question_in_brief(study)}" + " That is a guess." * is_guess, "quiet")
     try:
         yield
     except (InputError, MemoryError) as error:

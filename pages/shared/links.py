@@ -12,9 +12,10 @@ import msgspec
 
 from lexico_core import text
 from lexico_core.analysis.person import Person
+from lexico_core.checking import checked
 from lexico_core.errors import InputError
 from lexico_core.models import MODELS
-from lexico_core.study import Settings, Study, checked
+from lexico_core.study import Settings, Study
 from lexico_core.workspace import open_example
 
 from .visitor import Visitor

@@ -53,8 +53,8 @@ def version_notice() -> None:
 
 
 def setup_notices() -> None:
-    outcome, cohort = session.study().outcome, session.cohort()
-    if outcome and outcome.column == session.visitor().guessed_outcome:
+    cohort = session.cohort()
+    if session.visitor().has_guessed_outcome:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(f"The outcome, {cohort.outcome_name}, is only a guess so far.", "caution")
             link("outcome", "Choose the outcome")

@@ -72,13 +72,16 @@ def _doubt(columns: list[str], why: str, is_used: bool) -> None:
             action(f"Leave {it} out", session.edit, lambda m: editing.with_kept(m, columns, False), key=key)
         else:
             note(f"Not used: {names}, because {why}.")
-            action(
-                f"Use {it}",
-                session.edit,
-                lambda m: editing.with_kept(m, columns),
-                key=key,
-                help="Say that this was known at the start.",
-            )
+            action(f"Use {it}", _use, columns, key=key, help="Say that this was known in time.")
+
+
+def _use(columns: list[str]) -> None:
+    study = session.study()
+    if study.outcome and set(columns) <= set(study.outcome.same_answer):
+        rest = tuple(column for column in study.outcome.same_answer if column not in columns)
+        session.take(replace(study, outcome=replace(study.outcome, same_answer=rest)))
+    else:
+        session.edit(lambda mapping: editing.with_kept(mapping, columns))
 
 
 def dating_control(outcome: Outcome) -> None:

@@ -33,7 +33,11 @@ def keep_work() -> None:
     visitor, work = session.visitor(), None
     if visitor.upload:
         _by_token[visitor.token] = visitor
-        work = {"token": visitor.token, "study": visitor.study.to_json()}
+        work = {
+            "token": visitor.token,
+            "study": visitor.study.to_json(),
+            "guess": visitor.guessed_outcome or "",
+        }
     _keeper("work", {"work": work, "mayComeBack": visitor.may_come_back}, _come_back)
 
 
@@ -49,3 +53,4 @@ def _come_back(work: dict[str, str]) -> None:
         session.tell(
             f"Your data is no longer here. Upload {study.source.name} again, and every choice comes back."
         )
+    session.visitor().guessed_outcome = work.get("guess")

@@ -24,7 +24,7 @@ from .tree_view import tree_view
 from .widgets import picture
 
 # In pixels, on a screen that is 1280 wide.
-_PAGE_WIDTH, _PANEL_WIDTH, _GAP = 1220, 330, 16
+_PAGE_WIDTH, PANEL_WIDTH, _GAP = 1220, 330, 16
 _PATIENCE_SECONDS = 0.03
 
 
@@ -61,6 +61,11 @@ def current_scene() -> Scene:
     return Scene(comparison, trees, emphases, person=person)
 
 
+def room_for_trees(has_panel: bool, n_trees: int = 1) -> int:
+    """The width of each."""
+    return (_PAGE_WIDTH - has_panel * (PANEL_WIDTH + _GAP)) // n_trees - _GAP
+
+
 def tree_panes(scene: Scene) -> None:
     """The trees, and beside them the panel of a person or of a node that was clicked."""
     view = shown_view()
@@ -74,7 +79,6 @@ def tree_panes(scene: Scene) -> None:
             outlines = row(outline(fitted, emphasis) for fitted, emphasis in shown.items())
             picture("outlines", outlines, on_pick=lambda pick: select(*pick.split(",")))
         else:
-            width = _PAGE_WIDTH - (is_open() or bool(scene.person)) * (_PANEL_WIDTH + _GAP)
             tree_view(
                 "main",
                 shown,
@@ -83,11 +87,11 @@ def tree_panes(scene: Scene) -> None:
                 if scene.comparison or view == LEXICO.key
                 else MODELS[session.study().settings.beside],
                 height=420 if view == "both" else 560,
-                room=width // (1 + (view == "both")) - _GAP,
+                room=room_for_trees(is_open() or bool(scene.person), 1 + (view == "both")),
             )
     if scene.person:
-        with st.container(width=_PANEL_WIDTH, height=440, gap="xsmall"):
+        with st.container(width=PANEL_WIDTH, height=440, gap="xsmall"):
             person_controls(scene.person, scene.trees.values(), scene.comparison)
     elif is_open():
-        with st.container(width=_PANEL_WIDTH, gap="xsmall"):
+        with st.container(width=PANEL_WIDTH, gap="xsmall"):
             side_panel(scene.explanation, scene.emphases[scene.key], can_edit=scene.key == LEXICO.key)

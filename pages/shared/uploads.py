@@ -59,7 +59,9 @@ def take_data(upload: Upload) -> None:
         return
     last = session.visitor().last_study
     if last is not None and sha256(upload.content).hexdigest() == last.source.digest:
+        guess = session.visitor().guessed_outcome
         _restore(last, upload)
+        session.visitor().guessed_outcome = guess
         return
     forget_refused()
     try:

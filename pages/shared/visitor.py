@@ -58,3 +58,7 @@ class Visitor:
 
     callbacks: dict[str, Callable[[], object]] = field(default_factory=dict)
     drawn: dict[str, dict[str, Any]] = field(default_factory=dict)  # what each component was last sent
+
+    @property
+    def has_guessed_outcome(self) -> bool:
+        return self.study.outcome is not None and self.study.outcome.column == self.guessed_outcome

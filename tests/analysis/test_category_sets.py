@@ -14,7 +14,7 @@ from lexico_core.analysis.person import Person
 from lexico_core.cohort.coding import Coding
 from lexico_core.cohort.ranking import ranks_of
 from lexico_core.export.tables import score_table
-from lexico_core.study import Condition, Outcome, Plan
+from lexico_core.study import VERSION, Condition, Outcome, Plan
 from lexico_core.validation import validations
 from tests import brute_force
 from tests.cohorts import regions
@@ -170,6 +170,6 @@ def test_whole_numbers_named_like_a_code_are_categories(name, is_code):
 @pytest.mark.parametrize("version", [1, 2])
 def test_an_older_study_keeps_one_category_against_the_rest(version):
     study = open_frame(regions()[0], "ill")[1]
-    older = study.to_json().replace('"version": 3', f'"version": {version}')
+    older = study.to_json().replace(f'"version": {VERSION}', f'"version": {version}')
     assert Study.from_json(study.to_json()).settings.category_sets
     assert not Study.from_json(older).settings.category_sets

@@ -9,7 +9,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lexico_core import LexicoDecisionTreeClassifier, open_example, simulate_cohort
 from lexico_core.analysis.person import Person
+from lexico_core.data.editing import reversed_waves
 from lexico_core.present.layout import lay_out
+from lexico_core.present.trees import Emphasis, draw_tree
 from lexico_core.rules import Contest, FixedBand
 from lexico_core.splits.base import short_threshold
 from tests import brute_force
@@ -239,3 +241,20 @@ def test_a_large_tree_opens_folded_and_no_nodes_overlap():
     assert len(places) == fitted.tree.node_count
     for first, second in itertools.pairwise(places):
         assert first.depth < second.depth or first.x + first.width / 2 < second.x - second.width / 2
+
+
+def test_among_many_classes_a_measure_of_one_says_which():
+    frame = simulate_cohort(300).frame
+    workspace, study = open_frame(frame.assign(state=["a", "a", "b", "b", "c"] * 60), "state")
+    names = [row[0] for row in workspace.compare(study).table]
+    assert {"AUC", "Accuracy", "Sensitivity, for c"} <= set(names)
+    workspace, study = open_frame(frame, "heart_disease")
+    assert "Sensitivity" in [row[0] for row in workspace.compare(study).table]
+
+
+def test_a_long_name_of_a_wave_loses_the_word_wave_before_any_letters():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(20_000, 3)).round(1), columns=["debt_w1", "debt_w2", "debt_w3"])
+    workspace, study = open_frame(frame.assign(late=frame["debt_w2"] > 0), "late")
+    fitted = workspace.compare(workspace.with_mapping(study, reversed_waves(study.mapping))).lexico
+    assert ">2nd newest<" in "".join(draw_tree(fitted, Emphasis(), {}, 999).parts)

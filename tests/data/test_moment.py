@@ -290,3 +290,9 @@ def test_new_columns_join_a_study_on_their_own_side_of_the_moment(shape):
     grown = open_frame(whole.assign(town=whole["pid"] % 3, died=whole["pid"] % 2))[0]
     cohort = grown.cohort(grown.drafter.with_new_columns(study))
     assert set(cohort.predictors) == {*workspace.cohort(study).predictors, "town"}
+
+
+def test_a_lone_follow_up_does_not_predict_its_own_baseline():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(200, 4)), columns=["weight", "weight_6m", "bmi", "bmi_6m"])
+    assert list(cohort_of(frame, "weight").predictors) == ["bmi"]

@@ -98,6 +98,7 @@ SUGGESTED = {
     "ECLS-K": ("X*RSCALK X*MSCALK", "1 2 4", "CHILDID"),
     "one attribute": ("weight*", "1 2 3", "id"),
     "unmarked baseline": ("weight* sbp*", "|_6m|_12m", "id"),
+    "unmarked baseline and one follow-up": ("weight* sbp*", "|_6m", "id"),
     "pandas duplicates": ("bmi* sbp*", "|.1|.2", "id"),
     "quarters without a year": ("sales_* profit_*", "q1 q2 q3 q4", "id"),
     "letter suffix": ("bmi_* sbp_*", "a b c", "id"),

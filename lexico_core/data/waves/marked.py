@@ -165,7 +165,7 @@ def _are_lettered_items(members: Marked, word_before: str) -> bool:
         len(word_before) == 1 or word_before in words.NOT_TIME
     )
     numbers = {name.keys[mark.start] for name, mark in members}
-    return is_question or (len(numbers) == 1 and numbers != {"1#"})
+    return is_question or (len(members) > len(numbers) == 1 and numbers != {"1#"})
 
 
 def _are_chest_leads(series: Series, key: str, unmarked: dict[str, str]) -> bool:

@@ -1,0 +1,62 @@
+"""One answer that is spread over a column for each category must not predict itself."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lexico_core import Study
+from lexico_core.cli import main
+from tests.studies import changed, open_frame
+
+JOBS = ["farm", "office", "trade", "other"]
+
+
+def with_jobs(spelling=(0, 1), waves=("_w1", "_w2"), n=600):
+    """Jobs are drawn afresh at each wave, so nothing can honestly predict one."""
+    rng, columns = np.random.default_rng(0), {}
+    for wave in waves:
+        job = rng.choice(JOBS, n, p=[0.3, 0.4, 0.25, 0.05])
+        for name in JOBS:
+            columns[name + wave] = np.array(spelling)[(job == name) * 1]
+            columns[f"likes {name}{wave}"] = np.array(spelling)[rng.binomial(1, 0.01 + 0.3 * (name < "p"), n)]
+    return pd.DataFrame(columns)
+
+
+@pytest.mark.parametrize("spelling", [(0, 1), (2, 1), ("No", "Yes"), (False, True)])
+@pytest.mark.parametrize("waves", [("_w1", "_w2"), ("",)])
+def test_the_other_categories_are_left_out_and_the_score_is_chance(spelling, waves):
+    workspace, study = open_frame(with_jobs(spelling, waves), "farm" + waves[-1])
+    cohort, others = workspace.cohort(study), {name + waves[-1] for name in JOBS[1:]}
+    assert {timing.column for timing in cohort.timeline.held} == others
+    assert len(cohort.predictors) == 8 * len(waves) - 4
+    assert workspace.compare(study).lexico.scores["auc"] == pytest.approx(0.5, abs=0.12)
+    assert workspace.compare(changed(study, "outcome", same_answer=())).lexico.scores["auc"] == 1
+    assert Study.from_json(study.to_json()) == study
+
+
+def test_people_without_an_answer_do_not_hide_it():
+    frame = with_jobs().astype(float)
+    frame.loc[::4, [f"{name}_w2" for name in JOBS]] = np.nan
+    assert len(open_frame(frame, "farm_w2")[1].outcome.same_answer) == 3
+
+
+def test_groups_in_which_the_outcome_never_occurs_stay_predictors():
+    rng = np.random.default_rng(0)
+    age = rng.integers(0, 4, 600)
+    frame = pd.DataFrame({name: (age == i) * 1 for i, name in enumerate(["child", "young", "middle", "old"])})
+    frame["dementia"] = (age == 3) * rng.binomial(1, 0.5, 600)
+    assert open_frame(frame, "dementia")[1].outcome.same_answer == ()
+
+
+def test_another_outcome_gets_the_columns_back():
+    workspace, study = open_frame(with_jobs(), "farm_w2")
+    other = open_frame(with_jobs(), "likes farm_w2")[1].outcome
+    assert "office_w2" in workspace.cohort(replace(study, outcome=other)).predictors
+
+
+def test_the_command_line_says_so_and_keep_undoes_it(tmp_path, capsys):
+    with_jobs().to_csv(tmp_path / "jobs.csv", index=False)
+    assert main(["compare", str(tmp_path / "jobs.csv"), "--target", "farm", "--keep", "Office"]) == 0
+    assert "trade_w2 and other_w2 (the other categories" in capsys.readouterr().err

@@ -8,15 +8,16 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, ceil, fabs, ldexp
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from .common cimport LANES, TOLERANCE, address_of, below, mix, prefetch, scratch
+from .common cimport LANES, TOLERANCE, address_of, apart, below, mix, prefetch, scratch
 from .cuts cimport BinnedColumn, scan_bins
 from .doubt cimport Doubt
 from .nodes cimport Node, NodeStore, value_of
 from .rule cimport Choice, Cut, choose, floor_for, is_in_band, set_scores
 from .scoring cimport Judge, set_floor
+from .subsets cimport partition
 from .target cimport Target
 
 
@@ -183,10 +184,9 @@ cdef class Booster:
             self.ordered_amounts[i] = self.amounts[rows[i]]
         while first < self.n_columns:
             codes = self.codes + first * self.n_rows
-            if self.n_columns - first > LANES // 2:
-                _count(histogram + first * STRIDE, codes, rows, self.ordered_amounts, n, LANES)
-            else:
-                _count(histogram + first * STRIDE, codes, rows, self.ordered_amounts, n, LANES // 2)
+            _count_panel(
+                histogram + first * STRIDE, codes, rows, self.ordered_amounts, n, self.n_columns - first
+            )
             first += LANES
         for i in range(self.n_columns, first):  # so that the unused lanes do not overflow
             histogram[i * STRIDE] = 0
@@ -253,15 +253,17 @@ cdef class Booster:
                 if is_in_band(cut, top.score, 0):
                     best = cut
 
-    cdef void mark_sides(self, const Cut* cut, const int32_t* rows, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t mark_sides(self, const Cut* cut, const int32_t* rows, Py_ssize_t n) noexcept nogil:
         cdef const Binned* column = &self.columns[cut.drawn_as]
         cdef const uint8_t* codes = column.codes
         cdef uint8_t* goes_right = self.goes_right
         cdef int last_bin = cut.last_bin, missing_bin = column.n_bins - 1 if cut.missing_left else -1, b
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, n_right = 0
         for i in range(n):
             b = codes[<Py_ssize_t> rows[i] * LANES]
-            goes_right[rows[i]] = (b > last_bin) & (b != missing_bin)
+            goes_right[rows[i]] = b = (b > last_bin) & (b != missing_bin)
+            n_right += b
+        return n_right
 
     cdef bint can_split(self, int64_t total, Py_ssize_t depth) noexcept nogil:
         cdef int64_t weight = total & ((<int64_t> 1 << self.weight_bits) - 1)
@@ -305,16 +307,12 @@ cdef class Booster:
         cdef const Binned* column = &self.columns[cut.drawn_as]
         cdef const int64_t* cells = histogram + cut.column * STRIDE
         cdef int64_t* other = histogram + self.histogram_size
-        cdef Py_ssize_t i, b, first, n = node.n_rows, n_right = 0
+        cdef Py_ssize_t i, b, first, n = node.n_rows, n_right
         cdef int64_t left = cells[column.n_bins - 1] if cut.missing_left else 0
-        cdef int32_t row
         for b in range(cut.last_bin + 1):
             left += cells[b]
-        self.mark_sides(&cut, rows, n)
-        for i in range(n):
-            row = rows[i]
-            rows[i - n_right] = self.spare_rows[n_right] = row
-            n_right += self.goes_right[row]
+        n_right = self.mark_sides(&cut, rows, n)
+        partition(<uint32_t*> rows, n, self.goes_right, <uint32_t*> rows, <uint32_t*> self.spare_rows)
         memcpy(rows + n - n_right, self.spare_rows, n_right * 4)
         node.column, node.missing_left = cut.column, cut.missing_left if cut.saw_missing else 2 * n_right < n
         cdef bint is_apart = cut.last_bin + 1 + column.has_missing == column.n_bins
@@ -354,6 +352,16 @@ cdef class Booster:
             totals.squares += weight * residual * residual
             totals.curvature += weight * self.curvatures[rows[i]]
         return totals
+
+
+cdef apart _count_panel(
+    int64_t* cells, const uint8_t* panel, const int32_t* rows, const int64_t* amounts, Py_ssize_t n,
+    Py_ssize_t n_columns,
+) noexcept nogil:
+    if n_columns > LANES // 2:
+        _count(cells, panel, rows, amounts, n, LANES)
+    else:
+        _count(cells, panel, rows, amounts, n, LANES // 2)
 
 
 cdef inline void _count(

@@ -29,7 +29,7 @@ cdef struct Fork:
 
 @cython.final
 cdef class PackedTree:
-    """Of a `Tree` on single columns, which has checked its own arrays."""
+    """Of a `Tree` on single columns, which checks its own arrays when asked for its depth."""
 
     cdef const Fork* forks
     cdef Py_ssize_t n_features, n_nodes, usual_depth
@@ -43,6 +43,8 @@ cdef class PackedTree:
         cdef Py_ssize_t place, node, n_placed = 1
         cdef float threshold
         self.n_features, self.n_nodes, self.memory = tree.n_features, left.shape[0], []
+        sizes = tree.n_node_samples
+        self.usual_depth = min(round(sizes[tree.is_split].sum() / max(1, sizes[0])), tree.max_depth)
         if 2 * self.n_features * STRIDE > 0xFFFFFFFFU:
             raise ValueError("The trees have too many columns.")
         cdef Fork* forks = <Fork*> scratch(self.memory, self.n_nodes * sizeof(Fork))
@@ -62,8 +64,6 @@ cdef class PackedTree:
             forks[n_placed].node, forks[n_placed + 1].node = left[node], right[node]
             n_placed += 2
         self.forks = forks
-        sizes = tree.n_node_samples
-        self.usual_depth = min(round(sizes[tree.is_split].sum() / max(1, sizes[0])), tree.max_depth)
 
 
 def add_leaves(list trees, list values, X, double[:, ::1] totals):

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 
 from .columns cimport Column, PreparedColumns
-from .common cimport LANES, Matrix
+from .common cimport LANES, ROW_MASK, Matrix
 from .projections cimport Term
 from .rule cimport Cut
 from .target cimport Deposit, Scale, Summary, Target
@@ -29,6 +29,27 @@ cdef inline Py_ssize_t bin_of(Codes codes, Py_ssize_t row) noexcept nogil:
     if codes.by_column != NULL:
         return codes.by_column[row]
     return codes.in_panel[row * LANES] - codes.first_code
+
+
+cdef inline void partition(
+    const uint32_t* entries, Py_ssize_t n, const uint8_t* goes_right, uint32_t* left, uint32_t* right
+) noexcept nogil:
+    """Stable and free of branches: it writes to both sides, so each needs one spare place."""
+    cdef Py_ssize_t i = 0, k
+    cdef uint32_t taken[4]
+    cdef Py_ssize_t sides[4]
+    while i + 4 <= n:  # reading ahead of the writes is quicker
+        for k in range(4):
+            taken[k] = entries[i + k]
+            sides[k] = goes_right[taken[k] & ROW_MASK]
+        for k in range(4):
+            left[0] = right[0] = taken[k]
+            left, right = left + 1 - sides[k], right + sides[k]
+        i += 4
+    for i in range(i, n):
+        left[0] = right[0] = taken[0] = entries[i]
+        k = goes_right[taken[0] & ROW_MASK]
+        left, right = left + 1 - k, right + k
 
 
 cdef void release(Subset* subset) noexcept nogil

@@ -183,7 +183,7 @@ cdef class Partitioner:
         for i in range(2):
             children[i].rows = <int32_t*> allocate((children[i].n + 1) * sizeof(int32_t))
             children[i].since = max(parent.since, cut.wave)
-        _partition(
+        partition(
             <uint32_t*> parent.rows, n, self.goes_right,
             <uint32_t*> children[0].rows, <uint32_t*> children[1].rows,
         )
@@ -229,7 +229,7 @@ cdef class Partitioner:
                 children[side].orders = <uint32_t*> allocate((n_sorted * children[side].n + 1) * 4)
                 starts[side], steps[side] = children[side].orders, children[side].n
         for slot in range(n_sorted):
-            _partition(
+            partition(
                 self.entries(parent, slot), parent.n, self.goes_right,
                 starts[0] + slot * steps[0], starts[1] + slot * steps[1],
             )
@@ -263,24 +263,3 @@ cdef wide _subtract(const int64_t* whole, const int64_t* part, int64_t* rest, Py
     cdef Py_ssize_t i
     for i in range(n):
         rest[i] = whole[i] - part[i]
-
-
-cdef inline void _partition(
-    const uint32_t* entries, Py_ssize_t n, const uint8_t* goes_right, uint32_t* left, uint32_t* right
-) noexcept nogil:
-    """Stable and free of branches: it writes to both sides, so each needs one spare place."""
-    cdef Py_ssize_t i = 0, k
-    cdef uint32_t taken[4]
-    cdef Py_ssize_t sides[4]
-    while i + 4 <= n:  # reading ahead of the writes is quicker
-        for k in range(4):
-            taken[k] = entries[i + k]
-            sides[k] = goes_right[taken[k] & ROW_MASK]
-        for k in range(4):
-            left[0] = right[0] = taken[k]
-            left, right = left + 1 - sides[k], right + sides[k]
-        i += 4
-    for i in range(i, n):
-        left[0] = right[0] = taken[0] = entries[i]
-        k = goes_right[taken[0] & ROW_MASK]
-        left, right = left + 1 - k, right + k

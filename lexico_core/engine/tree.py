@@ -52,17 +52,28 @@ class Tree:
     def __post_init__(self) -> None:
         if len(set(map(len, self._arrays().values()))) > 1:
             raise ValueError("The tree is damaged: its arrays differ in length.")
-        self._predictor = Predictor(self)
-        for name in _SPLITS:
-            getattr(self, name).setflags(write=False)
+        self._lock()
+        self.__dict__["_predictor"] = Predictor(self)  # it refuses damaged arrays
 
     @staticmethod
     def on_single_columns(n_features: int, **arrays: Any) -> Tree:
-        shape = len(arrays["feature"]), 0
-        return Tree(n_features, term_columns=np.empty(shape, np.intp), term_weights=np.empty(shape), **arrays)
+        """For a library's own arrays, which are checked on first use: that costs as much as a small tree."""
+        tree, shape = object.__new__(Tree), (len(arrays["feature"]), 0)
+        terms = {"term_columns": np.empty(shape, np.intp), "term_weights": np.empty(shape)}
+        tree.__dict__.update(arrays, n_features=n_features, **terms)
+        tree._lock()
+        return tree
+
+    def _lock(self) -> None:
+        for name in _SPLITS:
+            self.__dict__[name].setflags(False)
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if "_predictor" in self.__dict__ and name in _SPLITS:
+        if name in _SPLITS and name in self.__dict__:
             raise AttributeError(f"A tree's {name} is read-only. Use dataclasses.replace for a changed tree.")
         self.__dict__[name] = value
 

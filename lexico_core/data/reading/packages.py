@@ -25,6 +25,7 @@ _UNCALCULATED = re.compile(
     rb"(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></[\w:]+>)?</(?:\w+:)?c>"
 )
 _SHARED_TEXT = re.compile(rb't="s"[^>]*><(?:\w+:)?v>(\d+)')
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})""")
 _BUILT_IN_PERCENT = {"9", "10"}
 
 
@@ -83,11 +84,20 @@ def _column_number(letters: bytes) -> int:
 
 def _extras_in(xml: bytes, percent_styles: list[str]) -> Extras:
     def places(pattern: re.Pattern[bytes]) -> list[Place]:
-        return [(int(row) - 1, _column_number(letters) - 1) for letters, row in pattern.findall(xml)]
+        return [_place(*address) for address in pattern.findall(xml)]
 
     styled = re.compile(_CELL + rb'(?=[^>]*?\bs="(?:%b)")' % "|".join(percent_styles).encode() + _ADDRESS)
     has_formulas = re.search(rb"f(?<=[<:]f)[ >/]", xml) is not None  # a rare first letter is found quickly
-    return Extras(places(styled) if percent_styles else [], places(_UNCALCULATED) if has_formulas else [])
+    corners = _MERGED.findall(xml, max(0, xml.rfind(b"sheetData")))  # they are listed after the cells
+    return Extras(
+        places(styled) if percent_styles else [],
+        places(_UNCALCULATED) if has_formulas else [],
+        [(_place(*pair[:2]), _place(*pair[2:])) for pair in corners],
+    )
+
+
+def _place(letters: bytes, row: bytes) -> Place:
+    return int(row) - 1, _column_number(letters) - 1
 
 
 def _sheets_by_path(archive: zipfile.ZipFile) -> dict[str, str]:

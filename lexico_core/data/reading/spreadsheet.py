@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -99,7 +98,13 @@ def _opened(
         opendocument_extras(content) if is_open_document else excel_extras(content) if is_packed else {}
     )
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    open_sheet = partial(workbook.get_sheet_by_name, load_merged_cells=not is_open_document)
+
+    def open_sheet(name: str) -> CalamineSheet:
+        """To find merged cells, Calamine would read the XML a second time."""
+        return workbook.get_sheet_by_name(
+            name, load_merged_cells=not is_open_document and name not in by_sheet
+        )
+
     worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in worksheets]
     if not names:
@@ -118,8 +123,9 @@ def _opened(
     if sheet.end is None:
         raise InputError(f"The sheet {quote(sheet.name)} is empty. Choose another sheet or file.")
     check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
-    extras = by_sheet.get(sheet.name, Extras())
-    return sheet, names, extras if is_open_document else replace(extras, merged=sheet.merged_cell_ranges)
+    if is_open_document or sheet.name in by_sheet:
+        return sheet, names, by_sheet.get(sheet.name, Extras())
+    return sheet, names, Extras(merged=sheet.merged_cell_ranges)
 
 
 def _cells(sheet: CalamineSheet) -> Cells:
@@ -194,7 +200,7 @@ def _of_one_kind(column: tuple[Any, ...], kinds: set[type]) -> tuple[Any, ...]:
 def _as_texts(column: tuple[Any, ...], kinds: set[type]) -> tuple[pa.Array, bool]:
     """The cells as text, and whether any is a number with a fraction."""
     if float in kinds and kinds <= {float, str}:
-        cells = np.array(column, dtype=object)
+        cells = np.fromiter(column, object if str in kinds else float, len(column))
         with suppress(pa.ArrowInvalid):  # there is text among the numbers
             numbers = pa.array(cells, pa.float64(), mask=cells == "" if str in kinds else None)
             is_whole = pc.and_(pc.equal(numbers, pc.floor(numbers)), pc.less(pc.abs(numbers), 1e18))

@@ -117,8 +117,9 @@ class Split(ABC):
 
 def short_threshold(threshold: float, values: np.ndarray) -> float:
     """The threshold with the fewest digits that leaves each of these float32 values on its side."""
-    low = np.max(values, where=values <= np.float64(threshold), initial=-np.inf)
-    high = np.min(values, where=values > np.float64(threshold), initial=np.inf)
+    ordered = np.r_[-np.inf, np.sort(values), np.nan]  # quicker than a masked maximum; gaps come last
+    above = np.searchsorted(ordered, threshold, "right")
+    low, high = ordered[above - 1], np.fmin(ordered[above], np.inf)
     if low <= 0 < high:
         return 0.0
     exact = Decimal(threshold)
@@ -127,6 +128,6 @@ def short_threshold(threshold: float, values: np.ndarray) -> float:
         options = [exact.quantize(step, way) for way in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING)]
         # 0.3 as a float32 is above the midpoint of 0.2 and 0.4, so the words must say 0.29.
         for short in map(float, options if digits == 1 else [*options, options[1] - step]):
-            if abs(short) < 3.4e38 and low <= np.float32(short) < high:
+            if abs(short) < 3.4e38 and low <= float(np.float32(short)) < high:
                 return short
     return threshold

@@ -21,6 +21,7 @@ Reason = Literal[
     "summary",
     "looks_ahead",
     "only_for_a_class",
+    "other_endpoint",
     "same_answer",
     "new",
 ]

@@ -14,6 +14,7 @@ from lexico_core.drafting.outcome_choice import (
     with_proposed_moment,
     without_time,
 )
+from lexico_core.drafting.same_answer import with_same_answer
 from lexico_core.outcomes import TYPE_OF_TASK
 from lexico_core.present import overview
 from lexico_core.present.markup import row, tag
@@ -39,6 +40,10 @@ session.visitor().guessed_outcome = None
 
 def choose(column: str) -> None:
     session.change(outcome=outcome_for(people, mapping, column, outcome))
+
+
+def set_wave(outcome: Outcome, column: str) -> None:
+    session.change(outcome=with_same_answer(people, mapping, replace(outcome, column=column)))
 
 
 def set_task(outcome: Outcome, task: Task) -> None:
@@ -80,7 +85,7 @@ with st.container(horizontal=True):
             st.selectbox,
             "At",
             outcome.column,
-            session.setter("outcome", "column"),
+            partial(set_wave, outcome),
             list(labels),
             format_func=labels.get,
             width=180,

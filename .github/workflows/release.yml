@@ -1,4 +1,4 @@
-# A tag such as v0.3.0 builds and tests the wheels, and attaches them to a draft release.
+# A tag such as v0.4.0 builds and tests the wheels, and attaches them to a draft release.
 name: Release
 
 on:

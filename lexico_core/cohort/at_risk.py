@@ -25,6 +25,8 @@ from .spans import round_span, span, unit_in
 from .timeline import Timeline
 
 NO_TIME = "Event without a time"
+_FEWEST_TO_COMPARE = 10
+NEARLY_ALWAYS = 0.8
 _AN_INTERVALS_START = re.compile(r"(?i)(t|time)?.?(start|begin)(.?time)?|t0|time1")
 
 
@@ -63,9 +65,9 @@ def at_risk(people: People, mapping: ColumnMapping, outcome: Outcome, timeline: 
         since = timeline.waves[timeline.moment] if timeline.moment >= 0 else ""
     else:
         _check_the_rows(people, mapping, outcome)
-        times, unit = _durations(people, mapping, outcome.duration, outcome.start)
-        roles, kind = _final_roles(people, mapping, outcome, ~np.isnan(times))
-        landmark, is_inferred = landmark_of(people, mapping, outcome, timeline, times, unit)
+        followed, unit = _durations(people, mapping, outcome.duration, outcome.start)
+        roles, kind, times = _endings(people, mapping, outcome, followed)
+        landmark, is_inferred = landmark_of(people, mapping, outcome, timeline, followed, unit)
         if landmark and not (times > landmark).any():
             raise InputError(
                 f"Nobody was followed beyond the landmark, {text.number(landmark)}. Set an earlier one."
@@ -107,22 +109,48 @@ def _check_the_rows(people: People, mapping: ColumnMapping, outcome: Outcome) ->
 
 def _every_record(
     people: People, mapping: ColumnMapping, outcome: Outcome
-) -> tuple[Floats, tuple[str, ...], Indices]:
-    """A column's values at all visits in order, even after the last window, and their people."""
+) -> tuple[Floats, tuple[str, ...], Indices, Indices]:
+    """A column's values at all visits in order, even after the last window; their people; and their turns."""
     variable, source = mapping.locate(outcome.column)[0], people.sources.get(outcome.column)
     if people.visits is not None and source is not None:
-        rows = People(people.visits.table)
-        return *outcome_values(rows, ColumnMapping(), replace(outcome, column=source)), people.visits.person
+        rows, person = People(people.visits.table), people.visits.person
+        values, classes = outcome_values(rows, ColumnMapping(), replace(outcome, column=source))
+        return values, classes, person, np.arange(len(person))
     values, classes = outcome_values(people, mapping, outcome, variable.measured)
-    return values, classes, np.tile(np.arange(len(people.table.frame)), len(variable.measured))
+    everyone, waves = np.arange(len(people.table.frame)), np.flatnonzero(list(map(bool, variable.columns)))
+    return values, classes, np.tile(everyone, len(waves)), np.repeat(waves, len(everyone))
 
 
-def _final_roles(
-    people: People, mapping: ColumnMapping, outcome: Outcome, is_timed: Mask
-) -> tuple[Indices, TimeToEvent]:
-    """The first event on any of a person's records."""
-    places, classes, person = _every_record(people, mapping, outcome)
+def chance_to_outlast(times: Floats, others: Floats) -> float:
+    """That one of these people was followed for longer than one of the others; NaN if they are few."""
+    times, others = times[~np.isnan(times)], np.sort(others[~np.isnan(others)])
+    if min(len(times), len(others)) < _FEWEST_TO_COMPARE:
+        return np.nan
+    return float(np.mean([np.searchsorted(others, times, side) for side in ("left", "right")]) / len(others))
+
+
+def _check_the_event(roles: Indices, times: Floats, classes: tuple[str, ...], outcome: Outcome) -> None:
+    """Codes that start at 1 follow no convention, so the times must not speak against the guess."""
+    is_guess = outcome.positive is None and "0" not in classes and all(map(str.isdigit, classes))
+    if is_guess and chance_to_outlast(times[roles == EVENT], times[roles == CENSORED]) >= NEARLY_ALWAYS:
+        raise InputError(
+            f"Which of {text.quoted(classes)} in “{outcome.column}” is the event? Choose it (--positive). "
+            f"People with “{classes[0]}” have the shorter times, so that may not mean censoring."
+        )
+
+
+def _endings(
+    people: People, mapping: ColumnMapping, outcome: Outcome, followed: Floats
+) -> tuple[Indices, TimeToEvent, Floats]:
+    """The first event on any of a person's records, and its time. Follow-up may go on after it."""
+    places, classes, person, turn = _every_record(people, mapping, outcome)
     roles, kind = _roles(places, classes, outcome)
+    times, is_timed = followed, ~np.isnan(followed)
+    if outcome.start is None and {outcome.column, outcome.duration} <= mapping.grouped.keys():
+        last_turn, times = np.full(len(followed), np.inf), np.full(len(followed), np.nan)
+        np.minimum.at(last_turn, person[roles > CENSORED], turn[roles > CENSORED])
+        stops, _, whose, when = _every_record(people, mapping, Outcome(str(outcome.duration), "number"))
+        np.fmax.at(times, whose, np.where(when <= last_turn[whose], stops, np.nan))
     final = np.full(len(is_timed), -1)
     np.maximum.at(final, person, np.minimum(roles, CENSORED))
     ended, first = np.unique(person[roles > CENSORED], return_index=True)
@@ -134,7 +162,8 @@ def _final_roles(
             f"Only people with the event have a value of “{outcome.duration}”. The others need the time "
             "for which they were followed, or every risk would be too high."
         )
-    return final, kind
+    _check_the_event(final, times, classes, outcome)
+    return final, kind, times
 
 
 def _first_wave(
@@ -161,7 +190,7 @@ def _durations(people: People, mapping: ColumnMapping, end: str, start: str | No
     frame, name = people.table.frame, mapping.locate(end)[0].name
     unit = unit_in(name) or unit_in(people.table.column_labels.get(end, ""))
     if end in mapping.grouped and start is None:  # each visit has the end of its own interval
-        values, _, person = _every_record(people, mapping, Outcome(end, "number"))
+        values, _, person, _ = _every_record(people, mapping, Outcome(end, "number"))
         durations = np.full(len(frame), np.nan)
         np.fmax.at(durations, person, values)
     elif start is None or is_numeric_dtype(frame[end]):

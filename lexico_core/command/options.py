@@ -219,7 +219,7 @@ def _with_outcome(workspace: Workspace, study: Study, options: Namespace) -> Stu
     if options.positive is not None:
         changes |= {"task": "one_class", "positive": options.positive}
     if options.cut is not None:
-        changes |= {"task": "cut", "cut": options.cut}
+        changes |= {"task": "cut", "cut": options.cut, "positive": options.positive}
     changes |= _about_time(options, outcome, mapping, list(people.table.frame))
     if changes and (options.target or options.duration or options.first_wave):
         outcome = with_proposed_cases(people, mapping, replace(outcome, **changes))

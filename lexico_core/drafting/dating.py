@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from ..cohort.people import People
 from ..data.reading import Table
@@ -15,13 +16,17 @@ from ..data.waves import Grouping
 from ..data.waves.known import fitting
 from ..data.waves.lone import Axis, is_at_start, is_late_phase, time_named_in
 from ..data.waves.times import Time
-from ..engine.tree import Floats
+from ..engine.tree import Floats, Mask
 from ..reasons import Reason
 from ..study import ColumnMapping, Timing, Variable
 from . import follow_up
 from .courses import courses_of, numbers_of
+from .endpoints import other_endpoints
 
 _MOST_CLASSES = 7
+_NOTHING = re.compile(
+    r"(?i)none|not applicable|inapplicable|does not apply|n\.? ?a\.?|no \w+|keine?|entfällt"
+)
 
 
 def dated(
@@ -51,7 +56,7 @@ def dated(
                 at = dict(zip(other.waves, cells, strict=True))
                 series.setdefault(name, [at.get(label) for label in main.waves])
     undated = [c for c in free if c not in found and c not in timings and c not in ignored]
-    for timing in _by_values(people, mapping, series, undated, columns):
+    for timing in _by_values(people, mapping, series, undated, columns, timings | found):
         found.setdefault(timing.column, timing)
     return replace(mapping, timings=tuple((timings | found).values()))
 
@@ -67,6 +72,7 @@ def _by_names(
 ) -> Iterator[Timing]:
     """A column's first timing counts, so the surest evidence comes first."""
     labels, axis = people.table.column_labels, Axis(main.waves)
+    yield from (Timing(column, "follow_up_name") for column in free if follow_up.tells_the_exit(column))
     if not is_grid and main.is_likely:
         yield from _steps_of(main)
     for suggestion in suggestions:
@@ -138,6 +144,7 @@ def _by_values(
     series: dict[str, list[str | None]],
     undated: list[str],
     columns: Collection[str],
+    settled: dict[str, Timing],
 ) -> Iterator[Timing]:
     labels, visits = people.table.column_labels, people.visits
     if visits is not None:
@@ -157,6 +164,8 @@ def _by_values(
             and (values := numbers_of(courses.table, Variable(column, (column,)), mapping)) is not None
         ):
             suspects.append(([column], values[:, 0]))
+
+    yield from _endpoints(courses.table, mapping, {names[0]: values for names, values in suspects}, settled)
 
     wanted, grouped = set(columns), mapping.grouped
     cells = {
@@ -190,12 +199,33 @@ def _by_values(
     )
 
 
+def _endpoints(
+    sample: Table, mapping: ColumnMapping, statics: dict[str, Floats], settled: dict[str, Timing]
+) -> Iterator[Timing]:
+    late = {c: t.reason for c, t in settled.items() if c in sample.frame and c not in mapping.grouped}
+    lengths = {
+        column: values[:, 0]
+        for column, reason in late.items()
+        if reason == "follow_up_length" and is_numeric_dtype(sample.frame[column])
+        if (values := numbers_of(sample, Variable(column, (column,)), mapping)) is not None
+    }
+    numbers = {
+        c: v for c, v in statics.items() if is_numeric_dtype(sample.frame[c]) or len(pd.unique(v)) <= 3
+    }
+    return other_endpoints(numbers, lengths, [c for c, reason in late.items() if reason == "follow_up_name"])
+
+
+def _has_value(cells: pd.Series, values: Floats) -> Mask:
+    """A word such as "not applicable" stands in for a blank."""
+    blanks = [] if is_numeric_dtype(cells) else [c for c in cells.unique() if _NOTHING.fullmatch(str(c))]
+    return ~np.isnan(values) & ~cells.isin(blanks).to_numpy() if blanks else ~np.isnan(values)
+
+
 def _consequences(sample: Table, mapping: ColumnMapping, suspects: dict[str, Floats]) -> Iterator[Timing]:
     """Columns that exist only because of some outcome. They are in doubt only while it is predicted."""
     grouped = mapping.grouped
-    gappy = {
-        c: ~np.isnan(v) for c, v in suspects.items() if c not in grouped and 0.05 < np.isnan(v).mean() < 1
-    }
+    gappy = {c: _has_value(sample.frame[c], values) for c, values in suspects.items() if c not in grouped}
+    gappy = {column: present for column, present in gappy.items() if 0 < present.mean() < 0.95}
     if not gappy:
         return
     classes: dict[str, Floats] = {}

@@ -24,19 +24,20 @@ _LENGTH_NAME = re.compile(
     f"|(n|nr|no|num|number|total|tot|count)(of)?{_VISITS}(attended|completed|values)?"
     f"|{_VISITS}(count|attended|completed)"
     "|(last|final)(visit|wave|seen|contact|obs).*|tte|ttd|pyrs|pyears"
-    "|permth.*|.*berlebenszeit|survival|surv|followup"
+    "|permth.*|.*berlebenszeit|survival|surv|followup|fup|lenfol|t2(death|event)"
 )
 _LATER_EVENTS = set(
     """died dead death dth deceased mortality mort survived survivor alive censor censored cens dropout
     dropped attrition attrited withdrew withdrawn withdrawal ltfu completer completers relapse relapsed
-    recurrence recurred progression progressed incident readmitted readmission eventual eventually subsequent
-    subsequently future ucod verstorben gestorben deces decede fallecido""".split()
+    recur recurrence recurred progression progressed incident readmitted readmission eventual eventually
+    subsequent subsequently future ucod verstorben gestorben deces decede fallecido""".split()
 )
 _LATER_PHRASE = re.compile(
     r"\b(lost to|drop out|(exit|leaving) reason|reason for (exit|leaving)"
     r"|vital status|any (wave|visit)|(outcome|event|endpoint)$"
     r"|(during|over|by end of|at end of|throughout) (the )?(follow|study|trial))|^(status|target|cause)$"
 )
+_AT_EXIT = re.compile(r"(age|year) (at )?(exit|end|last)|(exit|end) (age|year)")
 _TIME_TO = re.compile(rf"\b{_SPAN} (to|until|till) (\w+)|\b{_SPAN} (left|remaining)\b")
 _EVERYDAY = set(
     "walk stand sit rise run travel work school sleep fall complete get go nearest retirement".split()
@@ -63,6 +64,7 @@ _SUMMARY_WORDS = set(
 _FEWEST_PEOPLE = 30
 _MOST_STATES = 6
 _BY_CHANCE = 1e-3
+_MOST_STRAYS = 0.03
 _BLOCK = 256
 _ROWS_FOR_SUMMARIES = 400
 
@@ -96,6 +98,11 @@ def looks_ahead(name: str) -> bool:
     return bool(match and match[3] not in _EVERYDAY) or (
         not {"next", "future"}.isdisjoint(words) and "kin" not in words
     )
+
+
+def tells_the_exit(name: str) -> bool:
+    """With the age at entry, the age at exit gives the length of follow-up. It is no second wave."""
+    return _AT_EXIT.fullmatch(" ".join(words_in(name))) is not None
 
 
 def plain(name: str) -> str:
@@ -305,16 +312,20 @@ def _is_sum_of(column: Floats, values: Floats) -> bool:
 
 
 def only_for_a_class(present: Mask, outcomes: Floats) -> list[int]:
-    """The outcomes of which one class alone has a value in some column, as the dead alone have a cause."""
+    """The outcomes for which only one class has a value in this column, as the dead alone have a cause."""
     found = []
-    for place in np.flatnonzero(
-        np.fmin.reduce(outcomes[present]) == np.fmax.reduce(outcomes[present])
-    ).tolist():
-        known = ~np.isnan(outcomes[:, place])
-        in_class = outcomes[known, place] == outcomes[present & known, place][0]
-        n_cases = (present & known).sum()
-        if n_cases >= 0.3 * in_class.sum() and n_cases * np.log(in_class.mean()) < np.log(_BY_CHANCE**2):
-            found.append(place)
+    own = outcomes[present]
+    first = np.sort(own[:25], axis=0)  # their median is the class, if there is one
+    usual = first[np.maximum((~np.isnan(first)).sum(axis=0) - 1, 0) // 2, np.arange(own.shape[1])]
+    usual[np.isnan(usual)] = np.fmax.reduce(own[:, np.isnan(usual)])
+    n_cases, n_known = (own == usual).sum(axis=0), (~np.isnan(own)).sum(axis=0)
+    for place in np.flatnonzero((n_cases > 0) & (n_cases >= (1 - _MOST_STRAYS) * n_known)).tolist():
+        in_class = outcomes[~np.isnan(outcomes[:, place]), place] == usual[place]
+        n_strays, share = n_known[place] - n_cases[place], in_class.mean()
+        # A few slips in the file are allowed where the class is the smaller, so that chance gives far more.
+        chance = n_cases[place] * np.log(share) + n_strays * np.log(n_known[place])
+        if n_cases[place] >= 0.3 * in_class.sum() and chance < np.log(_BY_CHANCE**2):
+            found += [place] if n_strays == 0 or share <= 0.5 else []
     return found
 
 

@@ -20,6 +20,7 @@ from ..study import ColumnMapping, Variable
 _MANY_CATEGORIES = 100
 _FEW_GROUPS = 20
 _SAMPLE_ROWS = 3000
+_A_FULL_DATE = re.compile(r"(19|20)\d\d([-/.]\d{1,2}){2}|(\d{1,2}[-/.]){2}(19|20)\d\d")
 
 
 def why_ignore(people: People, variable: Variable, mapping: ColumnMapping) -> Why | None:
@@ -54,6 +55,8 @@ def why_ignore(people: People, variable: Variable, mapping: ColumnMapping) -> Wh
     words = [spelling for spelling, amount in amounts.items() if np.isnan(amount)]
     if not words or stray_words(counts, amounts):
         return None
+    if all(map(_A_FULL_DATE.match, words)):
+        return Why("dates")
     is_date = re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d", words[0])
     # Many values are categories only if, on average, each is shared by several people.
     most = (

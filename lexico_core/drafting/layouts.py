@@ -32,6 +32,7 @@ def suggest_layout(frame: pd.DataFrame) -> LongLayout | None:
     if any(map(is_named_like_person, ids)) or any(name.casefold() == "id" for name in ids):
         ids = [name for name in ids if not group_numbered_by(name)]
     ids = [name for name in ids if 2 <= frame[name].nunique() <= 0.8 * len(frame)]
+    ids = ids or [name for name in frame.columns[2:_MOST_TRIED] if _has_each_time_once(frame, name, times)]
     if (
         ids and times and frame.duplicated([ids[0], times[0]]).any()
     ):  # copies of a row are neither visits nor clashes
@@ -69,6 +70,15 @@ def _comes_in_runs(column: pd.Series) -> bool:
     """Each value's rows are together and few, as a person's visits are."""
     n_values = column.nunique()
     return n_values >= max(10, len(column) / 50) and (column != column.shift()).sum() == n_values
+
+
+def _has_each_time_once(frame: pd.DataFrame, name: str, times: list[str]) -> bool:
+    """No value of the column has a time twice, though by chance many would."""
+    if name in times or not times or not _comes_in_runs(frame[name]):
+        return False
+    sizes = frame[name].value_counts()
+    n_pairs = (sizes * (sizes - 1)).sum() / 2
+    return n_pairs >= 10 * frame[times[0]].nunique() and not frame.duplicated([name, times[0]]).any()
 
 
 def _has_repeated_visits(frame: pd.DataFrame, name: str, time: str, clashes: float) -> bool:

@@ -15,6 +15,7 @@ from ..cohort.recipe import timeline_of
 from ..errors import InputError
 from ..study import ColumnMapping, Outcome, Task
 from .design_choice import never_goes_back
+from .positive_choice import with_proposed_positive
 from .same_answer import with_same_answer
 from .time_choice import sound_ahead_of_events
 
@@ -47,7 +48,8 @@ def outcome_for(
     outcome = replace(before or Outcome(column), column=column, cut=0.0, positive=None)
     outcome = without_time(outcome)
     outcome = with_same_answer(people, mapping, replace(outcome, task=_task(people, mapping, column)))
-    return with_proposed_moment(people, mapping, with_proposed_cases(people, mapping, outcome))
+    outcome = with_proposed_cases(people, mapping, with_proposed_positive(people, mapping, outcome))
+    return with_proposed_moment(people, mapping, outcome)
 
 
 def with_proposed_cases(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome:

@@ -39,17 +39,24 @@ def time_columns(people: People, mapping: ColumnMapping, column: str) -> tuple[s
         if _A_LENGTH.fullmatch(words) or (c in lengths and not _A_COUNT.search(words))
     ]
     if durations:
-        own = set(words_in(column))
-        return max(durations, key=lambda c: (len(own & set(words_in(c))), c in lengths)), None
+        return max(durations, key=lambda c: (_kinship(column, c), c in lengths, frame[c].sum())), None
     start = next((c for c in dates if _A_START.search(static[c])), None)
     ends = [c for c in dates if c != start and _AN_END.search(static[c])]
     return (max(ends, key=lambda c: frame[c].count()), start) if start and ends else None
 
 
+def _kinship(event: str, duration: str) -> float:
+    """By their names: "relapse" has "days to relapse" and "TIMERELAPSE", and less surely "rtime"."""
+    own, other = words_in(event), words_in(duration)
+    stem = re.sub("^time|time$", "", "".join(other))
+    return len(set(own) & set(other)) + 0.5 * (bool(stem) and "".join(own).startswith(stem))
+
+
 def as_time(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome:
     """The time until the outcome's column has its event."""
     duration, start = time_columns(people, mapping, outcome.column) or (None, None)
-    return replace(outcome, task="time", duration=duration, start=start, cut=0.0, positive=None)
+    positive = outcome.positive if outcome.task == "classes" and outcome.positive in ("1", "2") else None
+    return replace(outcome, task="time", duration=duration, start=start, cut=0.0, positive=positive)
 
 
 def sound_ahead_of_events(people: People, mapping: ColumnMapping, outcome: Outcome) -> int:

@@ -18,7 +18,7 @@ _AN_EVENT = re.compile(
 )
 _NO_EVENT = re.compile(
     r"(?i)^(0|no|n|a|c|none|false|negative|absent|nein|non|control|well|healthy|ongoing|active)$|^(no|non|not)\b"
-    r"|censor|alive|living|surviv|lost|withdr|drop.?out|moved|end of|still|remission|function|free\b"
+    r"|censor|alive|living|surviv|lost|withdr|drop.?out|moved|emigrat|end of|still|remission|function|free\b"
 )
 _DENIED = re.compile(r"(?i)^(no|non|not)\b(?!.?(censored|surviv))|free\b")
 _DEATH = re.compile(r"(?i)d|dead|death|died|deceased")

@@ -104,10 +104,11 @@ class TimeToEvent(OutcomeType):
 
     @property
     def remark(self) -> str:
+        others = "them as competing events" if len(self.competing) > 1 else "it as a competing event"
         sentences = {
             "That moment is inferred from who came to the last wave used.": self.is_inferred and self.since,
-            f"The trees treat {text.quoted(self.competing)} as censoring, and the risks allow for it as a "
-            "competing event.": self.competing,
+            f"The trees treat {text.quoted(self.competing)} as censoring, and the risks allow for "
+            f"{others}.": self.competing,
         }
         return " ".join(sentence for sentence, holds in sentences.items() if holds)
 

@@ -36,6 +36,7 @@ _REASONS = {
     "summary": "it sums up {about} over later visits too",
     "looks_ahead": "it tells what happens after the visit",
     "only_for_a_class": "only the people of one outcome have it",
+    "other_endpoint": "it says how the follow-up in {about} ended",
     "same_answer": "the other categories of the same answer give the outcome away",
     "new": "the file did not have it when the study was saved",
 }

@@ -42,6 +42,29 @@ def test_people_without_an_answer_do_not_hide_it():
     assert len(open_frame(frame, "farm_w2")[1].outcome.same_answer) == 3
 
 
+@pytest.mark.parametrize("flaw", ["a slip", "gaps in one", "some ticked nothing", "no reference category"])
+def test_an_imperfect_set_is_still_found(flaw):
+    frame = with_jobs(waves=("",)).astype(float).rename(columns={name: f"job_{name}" for name in JOBS})
+    jobs = [f"job_{name}" for name in JOBS]
+    if flaw == "a slip":
+        frame.loc[7, jobs] = 1
+    elif flaw == "gaps in one":
+        frame.loc[::10, "job_office"] = np.nan
+    elif flaw == "some ticked nothing":
+        frame.loc[::8, jobs] = 0
+    else:
+        frame = frame.drop(columns=jobs.pop(1))
+    assert open_frame(frame, "job_farm")[1].outcome.same_answer == tuple(jobs[1:])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_independent_flags_with_one_stem_are_no_set(seed):
+    rng = np.random.default_rng(seed)
+    flags = rng.random((300, 20)) < np.r_[0.3, rng.uniform(0.003, 0.4, 19)]
+    frame = pd.DataFrame(flags * 1, columns=[f"has {letter * 3}" for letter in "abcdefghijklmnopqrst"])
+    assert open_frame(frame.assign(age=rng.normal(size=300)), "has aaa")[1].outcome.same_answer == ()
+
+
 def test_groups_in_which_the_outcome_never_occurs_stay_predictors():
     rng = np.random.default_rng(0)
     age = rng.integers(0, 4, 600)

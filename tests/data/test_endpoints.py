@@ -1,0 +1,149 @@
+"""Files of trials and registers: which code is the event, when it happened, and what else came later."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lexico_core import InputError
+from lexico_core.drafting.time_choice import as_time
+from tests.studies import changed, open_frame
+
+N = 600
+
+
+def trial(seed=0):
+    """Baseline facts that say nothing, a death, and a second endpoint before it."""
+    rng = np.random.default_rng(seed)
+    death, relapse, end = rng.exponential(1500, N), rng.exponential(2500, N), rng.uniform(1500, 3000, N)
+    followed = np.ceil(np.minimum(death, end))
+    baseline = {
+        "age": rng.integers(40, 90, N),
+        "smoker": rng.integers(0, 2, N),
+        "protime": rng.normal(11, 1, N).round(1),
+        "tvtime": rng.integers(0, 300, N),
+        "smoker_years": rng.integers(0, 60, N),
+    }
+    later = {
+        "death": (death < end) * 1,
+        "futime": followed,
+        "flag": (relapse < followed) * 1,
+        "clock": np.minimum(np.ceil(relapse), followed),
+    }
+    return pd.DataFrame(baseline | later), set(baseline)
+
+
+def timed(frame, event):
+    workspace, study = open_frame(frame, event)
+    return workspace, replace(study, outcome=as_time(workspace.people(study), study.mapping, study.outcome))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {},
+        {"futime": "dtime", "clock": "rtime", "flag": "recur"},
+        {"futime": "TIMEDTH", "clock": "TIMECVD", "flag": "CVD"},
+        {"futime": "lenfol", "clock": "ptime", "flag": "pstat"},
+        {"futime": "studytime"},
+    ],
+)
+@pytest.mark.parametrize("seed", range(2))
+def test_a_second_endpoint_is_no_predictor_and_the_score_is_chance(names, seed):
+    frame, baseline = trial(seed)
+    workspace, study = timed(frame.rename(columns=names), "death")
+    assert study.outcome.duration == names.get("futime", "futime")
+    assert set(workspace.cohort(study).predictors) == baseline
+    assert workspace.compare(study).lexico.scores["c_index"] == pytest.approx(0.5, abs=0.1)
+
+
+def test_the_second_endpoint_gets_its_own_time():
+    frame = trial()[0].rename(columns={"futime": "dtime", "clock": "rtime", "flag": "recur"})
+    assert timed(frame, "recur")[1].outcome.duration == "rtime"
+
+
+def test_an_age_at_exit_and_a_rare_date_are_no_predictors():
+    frame, baseline = trial()
+    frame = frame.assign(age_exit=frame["age"] + frame["futime"] / 365).drop(
+        columns=["futime", "clock", "flag"]
+    )
+    frame["operated"] = np.where(frame["death"] & (frame.index % 80 == 0), "2011-03-05", None)
+    frame.loc[0, "operated"] = "2012-01-09"
+    workspace, study = open_frame(frame, "death")
+    assert set(workspace.cohort(study).predictors) == baseline
+
+
+@pytest.mark.parametrize("blank", [None, "Not applicable", "None", "no stroke"])
+@pytest.mark.parametrize("n_slips", [0, 2])
+def test_a_detail_of_the_event_is_no_predictor_however_the_others_are_written(blank, n_slips):
+    rng = np.random.default_rng(0)
+    stroke = rng.random(N) < 0.25
+    has_kind = stroke | (np.cumsum(~stroke) <= n_slips)
+    frame = pd.DataFrame(
+        {
+            "kind": np.where(has_kind, rng.choice(["clot", "bleed"], N), blank),
+            "exercise": rng.choice(["None", "light", "hard"], N),
+            "stroke": stroke * 1,
+        }
+    )
+    workspace, study = open_frame(frame, "stroke")
+    assert workspace.cohort(study).predictors == ["exercise"]
+
+
+@pytest.mark.parametrize(("alive", "dead"), [(1, 2), (2, 1), ("A", "D")])
+def test_the_dead_are_the_positive_class_though_they_are_the_commoner(alive, dead):
+    frame = trial()[0].drop(columns=["clock", "flag"])
+    frame["status"] = np.where(frame.pop("death"), dead, alive)
+    assert frame["status"].mode()[0] == dead
+    for workspace, study in (open_frame(frame, "status"), timed(frame, "status")):
+        assert workspace.cohort(study).outcome.positive_name == str(dead)
+
+
+def test_codes_from_1_are_asked_about_when_the_times_speak_against_the_guess():
+    frame = trial()[0].drop(columns=["clock", "flag"])
+    frame["status"] = np.where(frame.pop("death"), np.where(frame.index % 3, 1, 3), 2)
+    frame = frame[(frame["status"] != 3) | (frame.index % 2 == 0)]
+    workspace, study = timed(frame, "status")
+    with pytest.raises(InputError, match="is the event"):
+        workspace.cohort(study)
+    assert workspace.cohort(changed(study, "outcome", positive="1")).outcome.competing == ("3",)
+
+
+def test_emigration_is_censoring():
+    frame = trial()[0]
+    frame["status"] = np.where(frame.pop("death"), "Died", np.where(frame.index % 2, "Emigrated", "Alive"))
+    workspace, study = timed(frame, "status")
+    assert workspace.cohort(study).outcome.competing == ()
+
+
+@pytest.mark.parametrize(("yes", "no"), [(1, 2), (2, 1)])
+def test_the_code_that_never_goes_away_is_the_disease(yes, no):
+    rng = np.random.default_rng(0)
+    onset = rng.integers(0, 5, N)
+    frame = pd.DataFrame({f"bmi_w{wave}": rng.normal(size=N) for wave in (1, 2, 3)})
+    frame = frame.assign(**{f"diab_w{wave}": np.where(onset <= wave, yes, no) for wave in (1, 2, 3)})
+    workspace, study = open_frame(frame, "diab_w3")
+    cohort = workspace.cohort(study)
+    assert (cohort.outcome.positive_name, len(cohort.y)) == (str(yes), (onset > 2).sum())
+
+
+def test_an_event_has_the_time_of_its_own_interval_though_follow_up_goes_on():
+    rng = np.random.default_rng(0)
+    first = rng.integers(0, 7, 200)
+    rows = pd.DataFrame({"id": np.arange(200).repeat(5), "month": np.tile(np.arange(5) * 12, 200)})
+    rows = rows.assign(stop=rows["month"] + 12, sbp=rng.normal(size=1000))
+    rows["stroke"] = (rows["month"] == 12 * first.repeat(5)) * 1
+    workspace, study = open_frame(rows, "stroke_48")
+    cohort = workspace.cohort(changed(study, "outcome", task="time", duration="stop_48", ahead=3))
+    at_risk = first[first > 0]  # at month 12
+    np.testing.assert_array_equal(cohort.y["event"], at_risk < 5)
+    np.testing.assert_array_equal(cohort.y["time"], 12 * np.minimum(at_risk, 4))
+
+
+def test_a_long_file_is_known_by_its_values_whatever_its_id_is_called():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"yield": rng.normal(size=240), "week": np.tile(np.arange(8), 30)})
+    frame["cow"] = np.repeat([f"B{cow}" for cow in range(30)], 8)
+    assert open_frame(frame)[1].long.ids == ("cow",)
+    assert open_frame(frame.assign(week=rng.integers(0, 8, 240)))[1].long is None

@@ -26,7 +26,8 @@ from .timeline import Timeline
 
 NO_TIME = "Event without a time"
 _FEWEST_TO_COMPARE = 10
-NEARLY_ALWAYS = 0.8
+SHORTER, NEARLY_ALWAYS = 0.45, 0.8  # chances to outlast
+_A_YES_OR_NO = re.compile(r"(?i)died|dead|death|deceased|relapse|recur")
 _AN_INTERVALS_START = re.compile(r"(?i)(t|time)?.?(start|begin)(.?time)?|t0|time1")
 
 
@@ -132,10 +133,11 @@ def chance_to_outlast(times: Floats, others: Floats) -> float:
 def _check_the_event(roles: Indices, times: Floats, classes: tuple[str, ...], outcome: Outcome) -> None:
     """Codes that start at 1 follow no convention, so the times must not speak against the guess."""
     is_guess = outcome.positive is None and "0" not in classes and all(map(str.isdigit, classes))
-    if is_guess and chance_to_outlast(times[roles == EVENT], times[roles == CENSORED]) >= NEARLY_ALWAYS:
+    limit = SHORTER if len(classes) == 2 and _A_YES_OR_NO.search(outcome.column) else NEARLY_ALWAYS
+    if is_guess and chance_to_outlast(times[roles == EVENT], times[roles == CENSORED]) >= limit:
         raise InputError(
             f"Which of {text.quoted(classes)} in “{outcome.column}” is the event? Choose it (--positive). "
-            f"People with “{classes[0]}” have the shorter times, so that may not mean censoring."
+            f"People with “{classes[0]}” were not followed for longer, so that may not mean censoring."
         )
 
 

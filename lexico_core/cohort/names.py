@@ -6,7 +6,7 @@ import re
 
 _ID_WORDS = set(
     "id ids nr idcode idauniq idno pid pidp eid rid ptid uid uuid seqn patno hhid hhidpn caseid subjid "
-    "usubjid mergeid xwaveid rowid rowname rownames mrn lopnr "
+    "hid hidp psu usubjid mergeid xwaveid rowid rowname rownames mrn lopnr "
     "identifiant identifier kennung".split()
 )
 _PERSON_WORDS = set(

@@ -35,7 +35,7 @@ def notes_on(workspace: Workspace, study: Study) -> Iterator[str]:
         if codes := notes.on_codes(catches, state):
             yield words.format(codes)
     if study.outcome:
-        if moment := notes.on_the_moment(study.outcome, timeline):
+        if moment := notes.on_the_moment(mapping, study.outcome, timeline):
             yield f"{moment} --ahead sets another moment."
         elif (ahead := sound_ahead(people, mapping, study.outcome)) != study.outcome.ahead:
             yield f"Few people reach the last wave used. Consider --ahead {ahead}."

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from ..cohort.names import words_in
 from ..cohort.people import People
 from ..data.reading import Table
 from ..data.waves import Grouping
@@ -24,8 +25,9 @@ from .courses import courses_of, numbers_of
 from .endpoints import other_endpoints
 
 _MOST_CLASSES = 7
+_DETAILS = {"cause", "cod", "type", "subtype", "kind", "place", "reason"}
 _NOTHING = re.compile(
-    r"(?i)none|not applicable|inapplicable|does not apply|n\.? ?a\.?|no \w+|keine?|entfällt"
+    r"(?i)none|alive|not applicable|inapplicable|does not apply|n\.? ?a\.?|no \w+|keine?|entfällt"
 )
 
 
@@ -206,7 +208,8 @@ def _endpoints(
     lengths = {
         column: values[:, 0]
         for column, reason in late.items()
-        if reason == "follow_up_length" and is_numeric_dtype(sample.frame[column])
+        if (reason == "follow_up_length" or follow_up.looks_ahead(column))
+        and is_numeric_dtype(sample.frame[column])
         if (values := numbers_of(sample, Variable(column, (column,)), mapping)) is not None
     }
     numbers = {
@@ -216,7 +219,9 @@ def _endpoints(
 
 
 def _has_value(cells: pd.Series, values: Floats) -> Mask:
-    """A word such as "not applicable" stands in for a blank."""
+    """A word such as "not applicable" stands in for a blank, and so does a cause or a type of 0."""
+    if is_numeric_dtype(cells) and not _DETAILS.isdisjoint(words_in(str(cells.name))):
+        return ~np.isnan(values) & (values != 0)
     blanks = [] if is_numeric_dtype(cells) else [c for c in cells.unique() if _NOTHING.fullmatch(str(c))]
     return ~np.isnan(values) & ~cells.isin(blanks).to_numpy() if blanks else ~np.isnan(values)
 

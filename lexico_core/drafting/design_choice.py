@@ -20,7 +20,7 @@ _MOST_RETURNING = 0.02
 # A bare "weight" or "wt" is more often the body's.
 _A_WEIGHT = re.compile(
     r"(survey|svy|sample|sampling|samp|design|prob|probability|p|longitudinal|long|panel|analysis|ipw)"
-    r"(weights?|wgt|wght|wt)|ipw|wt(mec|int)yr"
+    r"(weights?|wgt|wght|wt)|ipw|wt(mec|int)yr|ind[a-z]{2,4}[lx]w|[ph]hrf"
 )
 
 

@@ -1,4 +1,4 @@
-"""Find a study's other endpoints: tersely named times to an event, and the flags that go with them."""
+"""Find a study's other endpoints: the times to further events, and the flags that go with them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from ..engine.tree import Floats
+from ..engine.tree import Floats, Mask
 from ..study import Timing
 
 _FEWEST_PEOPLE = 30
@@ -16,9 +16,9 @@ _FEWEST_TIMES = 15
 _LEAST_EQUAL = 0.15
 _LEAST_LINK = 0.6
 _MOST_LENGTHS = 20
-_SPAN = "time|days|weeks|months|years"
-# As in dtime and rtime, but not the times of a heartbeat, of clotting or in front of a screen.
-_TERSE = re.compile(r"(?!tv|pc|qt|pr|pt|rr|on|in|up)[a-z]{1,2}time|studytime|time(dth|study)")
+_TELLING_PEOPLE = 10
+_BETWEEN_UNITS = (1, *(factor for ratio in (7, 12, 30.4375, 365.25) for factor in (ratio, 1 / ratio)))
+_A_SPAN = re.compile("time|days|weeks|months|years")
 
 
 def other_endpoints(
@@ -28,47 +28,59 @@ def other_endpoints(
     if not lengths and not events:
         return
     sizes = {name: len(pd.unique(values[~np.isnan(values)])) for name, values in statics.items()}
-    flags = [name for name, size in sizes.items() if size == 2]
     clocks = {name: statics[name] for name, size in sizes.items() if size >= _FEWEST_TIMES}
-    endings = {_letters(name) for name in (*flags, *events)}
-    found = {name: values for name, values in clocks.items() if _names_a_time(_letters(name), endings)}
-    named = list((lengths | found).values())[:_MOST_LENGTHS]
-    found |= {name: own for name, own in clocks.items() if any(_often_equal(own, other) for other in named)}
-    yield from (Timing(name, "follow_up_length") for name in found)
-
-    times = dict(list((lengths | found).items())[:_MOST_LENGTHS])
-    if len(times) < 2:
+    times = lengths | {name: own for name, own in clocks.items() if _is_named_after(name, events)}
+    if not times:
         return
-    longest = np.fmax.reduce(list(times.values()))
-    for name, own in times.items():
-        ended_early = np.where(np.isnan(own), np.nan, own < longest)
-        for flag in flags:
-            if _go_together(statics[flag], ended_early):
+    main = max(times.values(), key=np.nansum)
+    for name, own in clocks.items():
+        if (factor := _unit_shared_with(own, main)) is not None:
+            times[name] = own * factor
+        elif _A_SPAN.search(name.lower()) and _falls_within(own, main):
+            times[name] = own
+    yield from (Timing(name, "follow_up_length") for name in times if name not in lengths)
+
+    flags = [name for name, size in sizes.items() if size == 2]
+    for name, own in list(times.items())[:_MOST_LENGTHS]:
+        signs = [sign for sign in (own < 0.97 * main, ~np.isnan(own)) if sign.any() and not sign.all()]
+        for flag in flags if own is not main else ():
+            if any(_go_together(statics[flag], sign) for sign in signs):
                 yield Timing(flag, "other_endpoint", about=name)
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+def _is_named_after(name: str, events: Collection[str]) -> bool:
+    """As dtime and TIMEDTH are after death."""
+    letters = re.sub(r"[\W_]", "", name.lower())
+    stem = re.sub("^time|time$", "", letters, count=1)
+    is_like_an_event = stem in ("dth", "study") or any(event.lower().startswith(stem) for event in events)
+    return stem not in ("", letters) and is_like_an_event
 
 
-def _names_a_time(letters: str, endings: set[str]) -> bool:
-    """The time of a flag is named after it. Years of smoking are no such thing, so only "time" may follow."""
-    stem = re.sub(f"^({_SPAN})(to)?|time$", "", letters, count=1)
-    is_own = letters in (f"time{stem}", f"{stem}time") or letters.endswith(f"to{stem}")
-    return bool(_TERSE.fullmatch(letters)) or (stem != letters and stem in endings and is_own)
+def _unit_shared_with(own: Floats, main: Floats) -> float | None:
+    """Whoever never has an event is followed for it as long as for any other, though in any unit."""
+    reach = np.fmax.reduce(own) / (np.fmax.reduce(main) or np.nan)
+    for factor in (factor for factor in _BETWEEN_UNITS if 0.5 < reach * factor < 2):
+        step = np.diff(np.unique(own[~np.isnan(own)])).min()
+        room = 0 if factor == 1 else np.maximum(step / 2, 0.002 * own)
+        is_equal, by_chance = (np.abs(own - times / factor) <= room for times in (main, _of_others(main)))
+        is_often = is_equal.mean() >= max(_LEAST_EQUAL, 4 * by_chance.mean())
+        if is_often and len(pd.unique(own[is_equal])) >= _FEWEST_TIMES // 2:
+            return factor
+    return None
 
 
-def _often_equal(own: Floats, length: Floats) -> bool:
-    """Whoever never has an event is followed for it as long as for any other."""
-    is_equal = own == length
-    by_chance = (own == np.roll(length, len(length) // 2)).mean()
-    return bool(
-        is_equal.mean() >= max(_LEAST_EQUAL, 5 * by_chance) and len(pd.unique(own[is_equal])) >= _FEWEST_TIMES
-    )
+def _falls_within(own: Floats, main: Floats) -> bool:
+    """Never after the person's own follow-up ends, though often after another's."""
+    by_chance = (own > _of_others(main)).sum()
+    return bool(by_chance >= _TELLING_PEOPLE and (own > main).sum() <= by_chance / 20)
 
 
-def _go_together(a: Floats, b: Floats) -> bool:
-    known = ~np.isnan(a + b)
-    if known.sum() < _FEWEST_PEOPLE or np.ptp(a[known]) == 0 or min(b[known].sum(), (1 - b[known]).sum()) < 5:
+def _of_others(values: Floats) -> Floats:
+    return np.random.default_rng(0).permutation(values)
+
+
+def _go_together(flag: Floats, sign: Mask) -> bool:
+    known = ~np.isnan(flag)
+    if known.sum() < _FEWEST_PEOPLE or min(sign[known].sum(), (~sign[known]).sum()) < 5:
         return False
-    return bool(abs(np.corrcoef(a[known], b[known])[0, 1]) >= _LEAST_LINK)
+    return bool(abs(np.corrcoef(flag[known], sign[known])[0, 1]) >= _LEAST_LINK)

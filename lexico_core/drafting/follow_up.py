@@ -37,7 +37,7 @@ _LATER_PHRASE = re.compile(
     r"|vital status|any (wave|visit)|(outcome|event|endpoint)$"
     r"|(during|over|by end of|at end of|throughout) (the )?(follow|study|trial))|^(status|target|cause)$"
 )
-_AT_EXIT = re.compile(r"(age|year) (at )?(exit|end|last)|(exit|end) (age|year)")
+_AT_EXIT = re.compile(r"(age|year) ?(at )?(exit|end|last|out)|(exit|end|attained) (age|year)")
 _TIME_TO = re.compile(rf"\b{_SPAN} (to|until|till) (\w+)|\b{_SPAN} (left|remaining)\b")
 _EVERYDAY = set(
     "walk stand sit rise run travel work school sleep fall complete get go nearest retirement".split()

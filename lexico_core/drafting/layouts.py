@@ -12,9 +12,9 @@ from ..study import LongLayout
 from .windows import MOST_REGULAR_WAVES, suggest_windows
 
 _TIME_WORDS = set(
-    "year yr wave time timepoint visit viscode visitnum day days week weeks wk month months date period "
-    "round "
-    "sweep occasion session event quarter semester cycle followup exam t jahr welle annee vague".split()
+    "year syear yr wave time timepoint visit viscode visitnum day days week weeks wk month months date "
+    "period round sweep occasion session event quarter semester cycle followup exam t jahr welle "
+    "annee vague".split()
 )
 _ONCE_IN_A_LIFE = {"birth", "born", "dob", "death", "onset", "diagnosis", "entry", "start", "end"}
 _MOST_TRIED = 8
@@ -32,7 +32,10 @@ def suggest_layout(frame: pd.DataFrame) -> LongLayout | None:
     if any(map(is_named_like_person, ids)) or any(name.casefold() == "id" for name in ids):
         ids = [name for name in ids if not group_numbered_by(name)]
     ids = [name for name in ids if 2 <= frame[name].nunique() <= 0.8 * len(frame)]
-    ids = ids or [name for name in frame.columns[2:_MOST_TRIED] if _has_each_time_once(frame, name, times)]
+    if not any(map(is_named_like_id, frame)):
+        ids = ids or [
+            name for name in frame.columns[2:_MOST_TRIED] if _has_each_time_once(frame, name, times)
+        ]
     if (
         ids and times and frame.duplicated([ids[0], times[0]]).any()
     ):  # copies of a row are neither visits nor clashes
@@ -73,12 +76,12 @@ def _comes_in_runs(column: pd.Series) -> bool:
 
 
 def _has_each_time_once(frame: pd.DataFrame, name: str, times: list[str]) -> bool:
-    """No value of the column has a time twice, though by chance many would."""
-    if name in times or not times or not _comes_in_runs(frame[name]):
+    """Each value of the column has most of the times, and none twice, though by chance many would."""
+    if name in times or not times or group_numbered_by(name) or not _comes_in_runs(frame[name]):
         return False
-    sizes = frame[name].value_counts()
-    n_pairs = (sizes * (sizes - 1)).sum() / 2
-    return n_pairs >= 10 * frame[times[0]].nunique() and not frame.duplicated([name, times[0]]).any()
+    sizes, n_times = frame[name].value_counts(), frame[times[0]].nunique()
+    is_telling = (sizes * (sizes - 1)).sum() / 2 >= 10 * n_times and sizes.mean() >= 0.7 * n_times
+    return is_telling and not frame.duplicated([name, times[0]]).any()
 
 
 def _has_repeated_visits(frame: pd.DataFrame, name: str, time: str, clashes: float) -> bool:

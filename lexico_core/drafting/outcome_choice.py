@@ -22,6 +22,7 @@ from .time_choice import sound_ahead_of_events
 _OUTCOME_WORDS = set(
     "target outcome label class y status default event died death dead diagnosis response result".split()
 )
+_CHANGE_WORDS = set("change chg delta diff difference gain slope responder improvement improved".split())
 _MOST_CLASSES = 10
 _FEW_PEOPLE = 30
 _FEW_IN_A_CLASS = 5
@@ -79,6 +80,13 @@ def with_proposed_moment(people: People, mapping: ColumnMapping, outcome: Outcom
     return replace(outcome, ahead=ahead, proposed_ahead=ahead)
 
 
+def is_a_change(mapping: ColumnMapping, column: str) -> bool:
+    """Worked out from an attribute's waves, so that the last of them would give it away."""
+    timing = mapping.timing(column)
+    is_named = not _CHANGE_WORDS.isdisjoint(words_in(column))
+    return is_named and timing is not None and timing.reason in ("summary", "follow_up_name")
+
+
 def sound_ahead(people: People, mapping: ColumnMapping, outcome: Outcome) -> int:
     """`outcome.ahead`, or more if too few people reach that moment, or if it shows the outcome."""
     if outcome.task == "time":
@@ -91,6 +99,8 @@ def sound_ahead(people: People, mapping: ColumnMapping, outcome: Outcome) -> int
     except InputError:  # building the cohort will say what is wrong
         return outcome.ahead
     if classes and comes_with_absence(people, mapping, timeline, y):
+        return sound_ahead(people, mapping, replace(outcome, ahead=1))
+    if not outcome.ahead and timeline.moment > 0 and is_a_change(mapping, outcome.column):
         return sound_ahead(people, mapping, replace(outcome, ahead=1))
     if timeline.roll_call is None:
         return outcome.ahead

@@ -13,6 +13,8 @@ from ..data.reading import Table
 from ..engine.tree import Floats, Mask
 from ..study import ColumnMapping, Outcome, Variable
 
+# A prevalent disease rules an incident one out, but is no answer to the same question.
+_EARLIER = {"prev", "prevalent", "previous", "prior", "history", "hx"}
 _FEWEST_PEOPLE = 30
 _MOST_PEOPLE = 2000
 _MOST_NEIGHBOURS = 200
@@ -76,7 +78,11 @@ def _neighbours(columns: list[str], mapping: ColumnMapping, column: str) -> list
         return mapping.waves[grouped[name]] if name in grouped else timing.wave if timing else None
 
     own = wave_of(column)
-    alike = [name for name in columns if wave_of(name) == own]
+    alike = [
+        name
+        for name in columns
+        if wave_of(name) == own and (name == column or _EARLIER.isdisjoint(words_in(name)))
+    ]
     start = max(0, alike.index(column) - _MOST_NEIGHBOURS // 2)
     return alike[start : start + _MOST_NEIGHBOURS]
 

@@ -17,6 +17,7 @@ from ..cohort.presence import present_at
 from ..cohort.timeline import Timeline, lay_out
 from ..data.reading import Table
 from ..drafting.drafter import Drafter
+from ..drafting.outcome_choice import is_a_change
 from ..drafting.time_choice import time_columns
 from ..errors import InputError
 from ..study import ColumnMapping, Outcome, Study, Timing
@@ -156,12 +157,14 @@ def on_giveaways(names: list[str]) -> str:
     )
 
 
-def on_the_moment(outcome: Outcome, timeline: Timeline) -> str | None:
+def on_the_moment(mapping: ColumnMapping, outcome: Outcome, timeline: Timeline) -> str | None:
     if not outcome.ahead or outcome.ahead != outcome.proposed_ahead or timeline.moment < 0:
         return None
     why = "too few people, or too few of one class, reach the later waves"
     if outcome.task == "time":
         why = "too few events come after the later waves"
+    elif is_a_change(mapping, outcome.column):
+        why = "the outcome is worked out from the last wave"
     elif timeline.outcome_wave is not None:
         why = "who is missing at the outcome's own wave would give it away"
     return f"The prediction is made at {timeline.waves[timeline.moment]}, because {why}."

@@ -22,7 +22,7 @@ _AT_START, _AFTER = -1, -2
 
 def moment_notice(outcome: Outcome, timeline: Timeline) -> None:
     people, mapping = session.people(), session.study().mapping
-    if said := notes.on_the_moment(outcome, timeline):
+    if said := notes.on_the_moment(mapping, outcome, timeline):
         note(said)
         return
     key = people, mapping, outcome

@@ -23,7 +23,8 @@ def trial(seed=0):
         "smoker": rng.integers(0, 2, N),
         "protime": rng.normal(11, 1, N).round(1),
         "tvtime": rng.integers(0, 300, N),
-        "smoker_years": rng.integers(0, 60, N),
+        "optime": rng.integers(30, 240, N),
+        "smoker_time": rng.integers(0, 60, N),
     }
     later = {
         "death": (death < end) * 1,
@@ -56,6 +57,21 @@ def test_a_second_endpoint_is_no_predictor_and_the_score_is_chance(names, seed):
     assert study.outcome.duration == names.get("futime", "futime")
     assert set(workspace.cohort(study).predictors) == baseline
     assert workspace.compare(study).lexico.scores["c_index"] == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("mi_years", lambda frame: (frame["clock"] / 365.25).round(2)),
+        ("mi_months", lambda frame: (frame["clock"] / 30.4375).round()),
+        ("txtime", lambda frame: frame["clock"].where(frame["flag"] == 1)),
+        ("days_to_cancer", lambda frame: frame["clock"].where(frame["flag"] == 1)),
+    ],
+)
+def test_its_time_may_be_in_another_unit_or_only_for_the_cases(name, written):
+    frame, baseline = trial()
+    workspace, study = timed(frame.assign(**{name: written}).drop(columns="clock"), "death")
+    assert set(workspace.cohort(study).predictors) == baseline
 
 
 def test_the_second_endpoint_gets_its_own_time():
@@ -110,6 +126,50 @@ def test_codes_from_1_are_asked_about_when_the_times_speak_against_the_guess():
     assert workspace.cohort(changed(study, "outcome", positive="1")).outcome.competing == ("3",)
 
 
+def test_died_coded_1_and_2_is_asked_about_unless_2_has_the_shorter_times():
+    frame = trial()[0].drop(columns=["clock", "flag", "death"])
+    workspace, study = timed(frame.assign(died=1 + frame.index % 2), "died")
+    with pytest.raises(InputError, match="is the event"):
+        workspace.cohort(study)
+
+
+def test_a_cause_of_0_stands_for_none():
+    frame = trial()[0]
+    frame["death"] *= frame.index % 2
+    frame["cod"] = frame["death"] * (1 + frame.index % 3)
+    workspace, study = timed(frame, "death")
+    assert "cod" not in workspace.cohort(study).predictors
+
+
+def test_quitting_for_good_does_not_turn_smoking_round():
+    quits_at = np.random.default_rng(0).choice([0, 2, 3, 9], N, p=[0.7, 0.05, 0.05, 0.2])
+    frame = pd.DataFrame({f"smoker_w{wave}": np.where(wave < quits_at, 1, 2) for wave in (1, 2, 3)})
+    workspace, study = open_frame(frame, "smoker_w3")
+    assert (workspace.cohort(study).outcome.positive_name, len(workspace.cohort(study).y)) == ("1", N)
+
+
+@pytest.mark.parametrize("outcome", ["hamd_change", "responder"])
+def test_a_change_is_not_predicted_from_the_score_that_it_is_made_of(outcome):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"hamd_pre": rng.normal(24, 4, N), "arm": rng.integers(0, 2, N)})
+    frame["hamd_post"] = frame["hamd_pre"] + rng.normal(-8, 5, N)
+    change = frame["hamd_post"] - frame["hamd_pre"]
+    workspace, study = open_frame(frame.assign(hamd_change=change, responder=(change < -9) * 1), outcome)
+    assert set(workspace.cohort(study).predictors) == {"hamd_pre", "arm"}
+
+
+@pytest.mark.parametrize(
+    ("household", "weight"), [("hidp", "indinus_lw"), ("hid", "phrf"), ("psu", "pweight")]
+)
+def test_a_household_panel_keeps_its_design(household, weight):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"pid": np.arange(300).repeat(3), "syear": np.tile([2001, 2002, 2003], 300)})
+    frame[household], frame[weight] = frame["pid"] // 3, rng.uniform(0.5, 2, 300).repeat(3)
+    workspace, study = open_frame(frame.assign(ill=rng.integers(0, 2, 900)), "ill_2003")
+    assert (study.design.cluster, study.design.weight) == (household, weight)
+    assert workspace.cohort(study).predictors == ["ill_2001", "ill_2002"]
+
+
 def test_emigration_is_censoring():
     frame = trial()[0]
     frame["status"] = np.where(frame.pop("death"), "Died", np.where(frame.index % 2, "Emigrated", "Alive"))
@@ -147,3 +207,5 @@ def test_a_long_file_is_known_by_its_values_whatever_its_id_is_called():
     frame["cow"] = np.repeat([f"B{cow}" for cow in range(30)], 8)
     assert open_frame(frame)[1].long.ids == ("cow",)
     assert open_frame(frame.assign(week=rng.integers(0, 8, 240)))[1].long is None
+    assert open_frame(frame.assign(child_id=np.arange(240)))[1].long is None
+    assert open_frame(frame.rename(columns={"cow": "family"}))[1].long is None

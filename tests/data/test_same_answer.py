@@ -73,6 +73,12 @@ def test_groups_in_which_the_outcome_never_occurs_stay_predictors():
     assert open_frame(frame, "dementia")[1].outcome.same_answer == ()
 
 
+def test_a_prevalent_disease_is_no_category_of_the_incident_one():
+    state = np.random.default_rng(0).integers(0, 4, 600)
+    frame = pd.DataFrame({"age": state, "prev_chd": (state == 0) * 1, "inc_chd": (state == 1) * 1})
+    assert open_frame(frame, "inc_chd")[1].outcome.same_answer == ()
+
+
 def test_another_outcome_gets_the_columns_back():
     workspace, study = open_frame(with_jobs(), "farm_w2")
     other = open_frame(with_jobs(), "likes farm_w2")[1].outcome

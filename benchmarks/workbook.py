@@ -46,7 +46,7 @@ def main() -> None:
     readers = {
         "Lexico": "load_table(sys.argv[1])",
         "Calamine's parsing alone": "book = CalamineWorkbook.from_path(sys.argv[1])\n"
-        "book.get_sheet_by_index(0)",
+        "book.get_sheet_by_index(0, load_merged_cells=False)",
         "pandas with Calamine": "import pandas; pandas.read_excel(sys.argv[1], engine='calamine')",
     }
     with tempfile.TemporaryDirectory() as folder:

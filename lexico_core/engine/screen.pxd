@@ -46,4 +46,4 @@ cdef class Screen:
     cdef bint sketch_node(self) noexcept nogil
     cdef void sketch_classes(self, const int16_t* weights, double scale) noexcept nogil
     cdef void sketch_pair(self, const int16_t* weights, double scale) noexcept nogil
-    cdef void list_cuts(self, const Group* group) noexcept nogil
+    cdef void list_cuts(self, Group* group) noexcept nogil

@@ -177,7 +177,7 @@ cdef class Screen:
         sketch.base, sketch.rounding = 1e-9, rounding
         sketch.factor = judge.pair_spread * (scale / stretch) ** 2 * 1.00001
 
-    cdef void list_cuts(self, const Group* group) noexcept nogil:
+    cdef void list_cuts(self, Group* group) noexcept nogil:
         """The shortest list that holds each column's best: after each place, each row or each rare row."""
         cdef Lanes* lanes = &self.lanes
         cdef Py_ssize_t i, lane, n = self.scanner.subset.n

@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import text
 from ..cohort.cohort import Cohort
-from ..engine.tree import Floats, Indices, Mask, Tree
+from ..engine.tree import Floats, Indices, Mask, Tree, distinct_rows
 from ..models import LEXICO
 from ..models.fitting import lexico_problem, plain_risks, predictions, votes_at
 from ..outcomes.base import Leaf
@@ -56,7 +56,7 @@ class FittedTree:
             tree,
             rule,
             cohort,
-            np.flatnonzero(np.bincount(train)),
+            distinct_rows(train),
             test,
             is_balanced=bool(settings.class_weight),
         )

@@ -149,10 +149,9 @@ def _endings(
     roles, kind = _roles(places, classes, outcome)
     times, is_timed = followed, ~np.isnan(followed)
     if outcome.start is None and {outcome.column, outcome.duration} <= mapping.grouped.keys():
-        last_turn, times = np.full(len(followed), np.inf), np.full(len(followed), np.nan)
+        last_turn = np.full(len(followed), np.inf)
         np.minimum.at(last_turn, person[roles > CENSORED], turn[roles > CENSORED])
-        stops, _, whose, when = _every_record(people, mapping, Outcome(str(outcome.duration), "number"))
-        np.fmax.at(times, whose, np.where(when <= last_turn[whose], stops, np.nan))
+        times = _last_stop(people, mapping, str(outcome.duration), last_turn)
     final = np.full(len(is_timed), -1)
     np.maximum.at(final, person, np.minimum(roles, CENSORED))
     ended, first = np.unique(person[roles > CENSORED], return_index=True)
@@ -188,13 +187,19 @@ def _first_wave(
     return roles[ends, np.arange(len(ends))], kind, np.array(list(cells), dtype=float)[ends]
 
 
+def _last_stop(people: People, mapping: ColumnMapping, end: str, last_turn: Floats) -> Floats:
+    """Each person's latest stop time, on the records up to their own last turn."""
+    stops, _, person, turn = _every_record(people, mapping, Outcome(end, "number"))
+    latest = np.full(len(last_turn), np.nan)
+    np.fmax.at(latest, person, np.where(turn <= last_turn[person], stops, np.nan))
+    return latest
+
+
 def _durations(people: People, mapping: ColumnMapping, end: str, start: str | None) -> tuple[Floats, str]:
     frame, name = people.table.frame, mapping.locate(end)[0].name
     unit = unit_in(name) or unit_in(people.table.column_labels.get(end, ""))
     if end in mapping.grouped and start is None:  # each visit has the end of its own interval
-        values, _, person, _ = _every_record(people, mapping, Outcome(end, "number"))
-        durations = np.full(len(frame), np.nan)
-        np.fmax.at(durations, person, values)
+        durations = _last_stop(people, mapping, end, np.full(len(frame), np.inf))
     elif start is None or is_numeric_dtype(frame[end]):
         try:
             ends, *starts = (

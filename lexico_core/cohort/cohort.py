@@ -15,7 +15,7 @@ from .. import text
 from ..data.reading.table import Storage
 from ..engine.columns import PreparedColumns
 from ..engine.predictor import has_infinity
-from ..engine.tree import Floats, Indices
+from ..engine.tree import Floats, Indices, distinct_rows
 from ..errors import InputError
 from ..memo import shared_property
 from ..outcomes import OutcomeType
@@ -77,11 +77,7 @@ class Cohort:
         columns = [index for index, feature in enumerate(cohort.features) if feature.is_set]
         if not columns:
             return self
-        X, features, train = (
-            cohort.X.copy(order="F"),
-            list(cohort.features),
-            np.flatnonzero(np.bincount(train)),
-        )
+        X, features, train = cohort.X.copy(order="F"), list(cohort.features), distinct_rows(train)
         weights = cohort.weights(train)
         tendencies = cohort.outcome.tendencies(cohort.y[train], weights)
         for column in columns:

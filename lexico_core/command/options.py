@@ -66,13 +66,17 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
     return workspace, replace(study, settings=settings, plan=plan), said
 
 
-def _flag_for(field: str) -> str:
+def _option_for(field: str) -> str:
     """--repeats is about a long file's rows."""
-    return "--" + ("cv_repeats" if field == "repeats" else field).replace("_", "-")
+    return "cv_repeats" if field == "repeats" else field
+
+
+def _flag_for(field: str) -> str:
+    return "--" + _option_for(field).replace("_", "-")
 
 
 def _given(kind: type[Settings | Plan], options: Namespace) -> dict[str, Any]:
-    names = {f.name: _flag_for(f.name)[2:].replace("-", "_") for f in fields(kind)}
+    names = {f.name: _option_for(f.name) for f in fields(kind)}
     given = {name: value for name, flag in names.items() if (value := vars(options).get(flag)) is not None}
     return given | ({"boosting": False} if given.get("forests") else {})
 

@@ -220,10 +220,10 @@ def _endpoints(
 
 def _has_value(cells: pd.Series, values: Floats) -> Mask:
     """A word such as "not applicable" stands in for a blank, and so does a cause or a type of 0."""
-    if is_numeric_dtype(cells) and not _DETAILS.isdisjoint(words_in(str(cells.name))):
-        return ~np.isnan(values) & (values != 0)
-    blanks = [] if is_numeric_dtype(cells) else [c for c in cells.unique() if _NOTHING.fullmatch(str(c))]
-    return ~np.isnan(values) & ~cells.isin(blanks).to_numpy() if blanks else ~np.isnan(values)
+    present = ~np.isnan(values)
+    if not is_numeric_dtype(cells):
+        return present & ~cells.isin([c for c in cells.unique() if _NOTHING.fullmatch(str(c))]).to_numpy()
+    return present if _DETAILS.isdisjoint(words_in(str(cells.name))) else present & (values != 0)
 
 
 def _consequences(sample: Table, mapping: ColumnMapping, suspects: dict[str, Floats]) -> Iterator[Timing]:

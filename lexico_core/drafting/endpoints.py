@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
+from ..cohort.spans import DAYS_IN
 from ..engine.tree import Floats, Mask
 from ..study import Timing
 
@@ -17,7 +18,8 @@ _LEAST_EQUAL = 0.15
 _LEAST_LINK = 0.6
 _MOST_LENGTHS = 20
 _TELLING_PEOPLE = 10
-_BETWEEN_UNITS = (1, *(factor for ratio in (7, 12, 30.4375, 365.25) for factor in (ratio, 1 / ratio)))
+_RATIOS = DAYS_IN["week"], DAYS_IN["year"] / DAYS_IN["month"], DAYS_IN["month"], DAYS_IN["year"]
+_BETWEEN_UNITS = (1, *(factor for ratio in _RATIOS for factor in (ratio, 1 / ratio)))
 _A_SPAN = re.compile("time|days|weeks|months|years")
 
 
@@ -33,10 +35,11 @@ def other_endpoints(
     if not times:
         return
     main = max(times.values(), key=np.nansum)
+    of_others = np.random.default_rng(0).permutation(main)  # shows what chance alone gives
     for name, own in clocks.items():
-        if (factor := _unit_shared_with(own, main)) is not None:
+        if (factor := _unit_shared_with(own, main, of_others)) is not None:
             times[name] = own * factor
-        elif _A_SPAN.search(name.lower()) and _falls_within(own, main):
+        elif _A_SPAN.search(name.lower()) and _falls_within(own, main, of_others):
             times[name] = own
     yield from (Timing(name, "follow_up_length") for name in times if name not in lengths)
 
@@ -56,27 +59,23 @@ def _is_named_after(name: str, events: Collection[str]) -> bool:
     return stem not in ("", letters) and is_like_an_event
 
 
-def _unit_shared_with(own: Floats, main: Floats) -> float | None:
+def _unit_shared_with(own: Floats, main: Floats, of_others: Floats) -> float | None:
     """Whoever never has an event is followed for it as long as for any other, though in any unit."""
     reach = np.fmax.reduce(own) / (np.fmax.reduce(main) or np.nan)
     for factor in (factor for factor in _BETWEEN_UNITS if 0.5 < reach * factor < 2):
         step = np.diff(np.unique(own[~np.isnan(own)])).min()
         room = 0 if factor == 1 else np.maximum(step / 2, 0.002 * own)
-        is_equal, by_chance = (np.abs(own - times / factor) <= room for times in (main, _of_others(main)))
+        is_equal, by_chance = (np.abs(own - times / factor) <= room for times in (main, of_others))
         is_often = is_equal.mean() >= max(_LEAST_EQUAL, 4 * by_chance.mean())
         if is_often and len(pd.unique(own[is_equal])) >= _FEWEST_TIMES // 2:
             return factor
     return None
 
 
-def _falls_within(own: Floats, main: Floats) -> bool:
+def _falls_within(own: Floats, main: Floats, of_others: Floats) -> bool:
     """Never after the person's own follow-up ends, though often after another's."""
-    by_chance = (own > _of_others(main)).sum()
+    by_chance = (own > of_others).sum()
     return bool(by_chance >= _TELLING_PEOPLE and (own > main).sum() <= by_chance / 20)
-
-
-def _of_others(values: Floats) -> Floats:
-    return np.random.default_rng(0).permutation(values)
 
 
 def _go_together(flag: Floats, sign: Mask) -> bool:

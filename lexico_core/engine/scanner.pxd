@@ -21,6 +21,7 @@ cdef class Scanner:
     cdef Py_ssize_t min_samples_leaf
     cdef double min_weight_leaf
     cdef bint scans_rows  # not only histograms
+    cdef Py_ssize_t most_screened  # rows; 0 without a screen
     cdef Judge judge
     cdef const Subset* subset
     cdef RowAmount* amounts

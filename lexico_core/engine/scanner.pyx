@@ -11,7 +11,6 @@ from libc.string cimport memset
 from .columns cimport fits_a_byte
 from .common cimport MAX_BINS, ROW_MASK, Matrix, lowest_bit, scratch, value_at
 from .cuts cimport BinnedColumn, SortedColumn, scan_bins, scan_sorted
-from .lanes cimport SMALL_NODE
 from .scoring cimport entropy_term, gain_of, set_floor
 from .sorting cimport key_of, sort_values, write_entries
 from .subsets cimport Codes, bin_of
@@ -93,7 +92,7 @@ cdef class Scanner:
         cdef int64_t whole = 0, second = 0
         cdef Py_ssize_t i
         cdef int n_planes = self.target.n_planes
-        cdef bint reads_rows = self.scans_rows or subset.n <= SMALL_NODE or self.judge.trace != NULL
+        cdef bint reads_rows = self.scans_rows or subset.n <= self.most_screened or self.judge.trace != NULL
         cdef bint by_row = reads_rows and self.target.is_second_class == NULL
         if subset.histogram == NULL or self.target.is_second_class == NULL:
             self.partitioner.list_deposits(subset)

@@ -25,7 +25,6 @@ cdef bint screen_pays(PreparedColumns prepared, Target target) noexcept
 @cython.final
 cdef class Screen:
     cdef Scanner scanner
-    cdef Py_ssize_t most_rows
     cdef float* bounds  # for each candidate
     cdef Group* groups
     cdef Py_ssize_t n_groups

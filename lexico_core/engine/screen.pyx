@@ -33,7 +33,7 @@ cdef class Screen:
         cdef PreparedColumns prepared = scanner.prepared
         self.scanner, self.memory = scanner, []
         # More classes make a histogram dearer.
-        self.most_rows = SMALL_NODE if scanner.target.n_planes > 2 else SMALL_NODE // 2
+        scanner.most_screened = SMALL_NODE if scanner.target.n_planes > 2 else SMALL_NODE // 2
         self.n_groups = (prepared.n_coded + LANES - 1) // LANES
         self.groups = <Group*> scratch(self.memory, self.n_groups * sizeof(Group))
         self.bounds = <float*> scratch(self.memory, prepared.n_columns * sizeof(float))
@@ -63,7 +63,7 @@ cdef class Screen:
         """Fill `bounds` for the scanner's open node, if its size suits and its weights can be sketched."""
         cdef float found[LANES]
         cdef Py_ssize_t i, lane
-        if not FEWEST_ROWS <= self.scanner.subset.n <= self.most_rows:
+        if not FEWEST_ROWS <= self.scanner.subset.n <= self.scanner.most_screened:
             return False
         self.seat_rows()
         if not self.sketch_node():

@@ -46,7 +46,7 @@ cdef class Splitter:
         if projector is None and self.n_candidates == n and screen_pays(prepared, target):
             self.screen = Screen(self.scanner)
             if not is_automatic:  # that band scans many columns again
-                self.scanner.partitioner.fewest_for_histogram = self.screen.most_rows + 1
+                self.scanner.partitioner.fewest_for_histogram = self.scanner.most_screened + 1
         self.memory = memory = []
         self.cuts = <Cut*> scratch(memory, self.n_candidates * sizeof(Cut))
         self.drawn = <Candidate*> scratch(memory, 2 * self.n_candidates * sizeof(Candidate))

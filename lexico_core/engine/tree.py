@@ -253,3 +253,8 @@ def sum_of_predictions(
 def columns_used(trees: Iterable[Tree]) -> list[int]:
     """The columns that any of these trees asks about, ascending."""
     return np.unique(np.concatenate([np.empty(0, np.intp), *(tree.uses()[1] for tree in trees)])).tolist()
+
+
+def distinct_rows(rows: Indices) -> Indices:
+    """Ascending. Counting is many times quicker than `np.unique`."""
+    return np.flatnonzero(np.bincount(rows))

@@ -80,10 +80,7 @@ class Multinomial(Loss):
 
 
 def _risk(raw: Floats) -> Floats:
-    risk = np.negative(raw)  # the rest works in place, which is a third quicker
-    np.exp(np.minimum(risk, 700, out=risk), out=risk)
-    risk += 1
-    return np.reciprocal(risk, out=risk)
+    return 1 / (1 + np.exp(np.minimum(-raw, 700)))
 
 
 def _log_shares(y: NDArray[Any], weights: Floats, n_classes: int) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..cohort.cohort import Cohort
 from ..engine.growing import Band, Problem
-from ..engine.tree import Floats, Indices, Tree
+from ..engine.tree import Floats, Indices, Tree, distinct_rows
 from ..estimators.bagging import ForestProblem
 from ..estimators.conversion import from_sklearn, sklearn_criterion
 from ..outcomes.base import Boosted
@@ -151,7 +151,7 @@ def _weights(cohort: Cohort, rows: Indices) -> Floats | None:
 
 
 def _fit_sklearn(model: Any, cohort: Cohort, rows: Indices) -> list[Tree]:
-    distinct, weights = np.flatnonzero(np.bincount(rows)), _weights(cohort, rows)
+    distinct, weights = distinct_rows(rows), _weights(cohort, rows)
     X = cohort.X.T.take(distinct, axis=1).T.astype(np.float32)
     model.fit(X, cohort.y[distinct], None if weights is None else weights[distinct])
     classes = getattr(model, "classes_", np.zeros(1, dtype=np.intp))

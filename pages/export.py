@@ -1,6 +1,8 @@
 """Take the results away."""
 
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from lexico_core import text
+from lexico_core.analysis.comparison import Comparison
 from lexico_core.data.reading import ReadOptions
 from lexico_core.data.reading.load import load_like
 from lexico_core.errors import InputError
@@ -18,41 +21,88 @@ from lexico_core.export.report import report
 from lexico_core.export.summary import script
 from lexico_core.export.tables import rule_table, score_table, to_csv
 from lexico_core.models import LEXICO
+from lexico_core.study import Study
 from pages.shared import session
 from pages.shared.controls import views
-from pages.shared.evidence import evaluation_job, evidence_so_far
+from pages.shared.evidence import evaluation_job, evaluation_to_come, evidence_so_far
+from pages.shared.returning import keep_work
 from pages.shared.uploads import uploader
 from pages.shared.visitor import Upload
 from pages.shared.widgets import control, link, note
 
-workspace, study, labels = session.workspace(), session.study(), views()
+visitor, workspace, study, labels = session.visitor(), session.workspace(), session.study(), views()
+# A field reports what was typed when the click on a button begins, and that may arrive just after the click.
+_TYPING_SECONDS = 0.25
 
 
-def download(label: str, make: Callable[[], Any], file_name: str, **options: Any) -> None:
+def download(label: str, make: Callable[[Study], Any], file_name: str, **options: Any) -> None:
+    """A click is lost while its button is drawn again, so fields are fragments and files are made late."""
+
+    def from_the_latest_study() -> Any:
+        time.sleep(_TYPING_SECONDS)
+        return make(visitor.study)
+
+    icon = ":material/download:"
     st.download_button(
-        label, make, file_name, on_click="ignore", icon=":material/download:", key=file_name, **options
+        label, from_the_latest_study, file_name, on_click="ignore", icon=icon, key=file_name, **options
     )
 
 
+def picture_file(draw: Callable[[Comparison, list[str]], Any]) -> Callable[[Study], Any]:
+    return lambda study: draw(workspace.compare(study), keys)
+
+
+def rules_file(study: Study) -> bytes:
+    return to_csv(rule_table(workspace.compare(study).trees[key]))
+
+
+def code_file(language: str, study: Study) -> str:
+    return predict_code(workspace.compare(study).trees[key], language)
+
+
+def report_file(study: Study) -> str:
+    finished = evaluation
+    if coming:
+        with suppress(InputError):  # too few people to cross-validate; the trees still have their report
+            finished = coming.result()
+    return report(study, workspace.compare(study), finished, people.notes, evidence)
+
+
+@st.fragment
+def small_counts() -> None:
+    smallest = visitor.study.smallest_count
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hides = f"hide counts below {smallest}" if smallest > 1 else "show every count"
+        st.caption(f"The report, the pictures and the rules {hides}.", width="content")
+        with st.popover("Change"):
+            control(
+                st.number_input,
+                "Smallest count to show",
+                smallest,
+                lambda count: session.change(smallest_count=count),
+                1,
+                help="A small count can point to a person. Counts that would give it back by subtraction "
+                "are hidden too, and so are the names of categories as rare. 1 shows everything.",
+            )
+        keep_work("counts")
+
+
+@st.fragment
+def title_and_notes() -> None:
+    with st.container(horizontal=True):
+        with st.popover("Title and notes"):
+            control(st.text_input, "Title", visitor.study.paper.title, session.setter("paper", "title"))
+            control(st.text_area, "Notes", visitor.study.paper.notes, session.setter("paper", "notes"))
+        keep_work("notes")
+
+
 def take_new_people(upload: Upload) -> None:
-    session.visitor().to_score = None
-    session.visitor().to_score = load_like(upload.content, ReadOptions(), upload.name, study.source.options)
+    visitor.to_score = None
+    visitor.to_score = load_like(upload.content, ReadOptions(), upload.name, study.source.options)
 
 
 st.title("Export")
-with st.container(horizontal=True, vertical_alignment="center"):
-    hides = f"hide counts below {study.smallest_count}" if study.smallest_count > 1 else "show every count"
-    st.caption(f"The report, the pictures and the rules {hides}.", width="content")
-    with st.popover("Change"):
-        control(
-            st.number_input,
-            "Smallest count to show",
-            study.smallest_count,
-            lambda count: session.change(smallest_count=count),
-            1,
-            help="A small count can point to a person. Counts that would give it back by subtraction are "
-            "hidden too, and so are the names of categories as rare. 1 shows everything.",
-        )
+small_counts()
 first, second = st.columns(2, border=True)
 with first:
     st.subheader("The study")
@@ -61,8 +111,8 @@ with first:
         "script."
     )
     with st.container(horizontal=True):
-        download("Study file", study.to_json, "study.json")
-        download("Python script", partial(script, study), "repeat_study.py")
+        download("Study file", Study.to_json, "study.json")
+        download("Python script", script, "repeat_study.py")
 
 with st.spinner("Growing the trees"):
     comparison, people = workspace.compare(study), session.people()
@@ -72,21 +122,17 @@ with second:
         "One HTML file with the data flow, both trees, their differences, the evaluation and a methods "
         "paragraph. It holds no individual rows."
     )
+    coming, evaluation, evidence = None, None, evidence_so_far()
     try:
-        evaluation = evaluation_job()
+        coming = evaluation_to_come()
+        evaluation = None if coming else evaluation_job()
     except InputError as error:
-        evaluation = None
         note(str(error), "quiet")
-    with st.popover("Title and notes"):
-        control(st.text_input, "Title", study.paper.title, session.setter("paper", "title"))
-        control(st.text_area, "Notes", study.paper.notes, session.setter("paper", "notes"))
-    label = "Report" if evaluation else "Report without the evaluation"
-    download(
-        label,
-        partial(report, study, comparison, evaluation, people.notes, evidence_so_far()),
-        "report.html",
-        type="primary" if evaluation else "secondary",
-    )
+    title_and_notes()
+    if coming or evaluation:
+        download("Report", report_file, "report.html", type="primary")
+    else:
+        download("Report without the evaluation", report_file, "report.html")
 
 first, second = st.columns(2, border=True)
 with first:
@@ -102,10 +148,10 @@ with first:
     keys, stem = ([], "trees") if shown == "both" else ([shown], f"{shown}_tree")
     has_renderer = find_spec("vl_convert") is not None
     with st.container(horizontal=True):
-        download("SVG", partial(pictures.svg, comparison, keys), f"{stem}.svg")
-        download("PNG", partial(pictures.png, comparison, keys), f"{stem}.png", disabled=not has_renderer)
-        download("PDF", partial(pictures.pdf, comparison, keys), f"{stem}.pdf", disabled=not has_renderer)
-        download("Graphviz DOT", lambda: dot(comparison, keys).source, f"{stem}.dot")
+        download("SVG", picture_file(pictures.svg), f"{stem}.svg")
+        download("PNG", picture_file(pictures.png), f"{stem}.png", disabled=not has_renderer)
+        download("PDF", picture_file(pictures.pdf), f"{stem}.pdf", disabled=not has_renderer)
+        download("Graphviz DOT", picture_file(lambda *drawn: dot(*drawn).source), f"{stem}.dot")
     if not has_renderer:
         st.caption("PNG and PDF need one more package: `pip install vl-convert-python`")
 with second:
@@ -118,14 +164,13 @@ with second:
         required=True,
         label_visibility="collapsed",
     )
-    fitted = comparison.trees[key]
     with st.container(horizontal=True):
-        download("Rule table", lambda: to_csv(rule_table(fitted)), f"{key}_rules.csv")
+        download("Rule table", rules_file, f"{key}_rules.csv")
         for language, ending in (("Python", "py"), ("R", "R"), ("SQL", "sql")):
-            download(language, partial(predict_code, fitted, language.lower()), f"{key}_predict.{ending}")
+            download(language, partial(code_file, language.lower()), f"{key}_predict.{ending}")
     if study.long:
         st.caption("The code reads one row for each person, as in this table. It holds your data.")
-        download("The reshaped table", partial(to_csv, people.table.frame), "people.csv")
+        download("The reshaped table", lambda _: to_csv(people.table.frame), "people.csv")
 
 with st.container(border=True):
     st.subheader("Predict for new people")
@@ -135,13 +180,13 @@ with st.container(border=True):
         None,
         take_new_people,
     )
-    if table := session.visitor().to_score:
+    if table := visitor.to_score:
         try:
             with st.spinner("Predicting", show_time=True):
                 asked = comparison, table, study.plan
                 scored = workspace.memo.keep("scored", asked, partial(score_table, workspace, study, table))
         except InputError as error:
-            session.visitor().to_score = None
+            visitor.to_score = None
             note(f"{table.name} cannot be scored. {error}", "problem")
         else:
             said = [
@@ -152,5 +197,5 @@ with st.container(border=True):
                 said.append(f"See the remarks on {text.people(n_remarks)}.")
             note(" ".join(said), "caution" if len(said) > 1 else "plain")
             st.dataframe(scored.head(100), height=215, hide_index=True)
-            download("Predictions", partial(to_csv, scored), "predictions.csv", type="primary")
+            download("Predictions", lambda _: to_csv(scored), "predictions.csv", type="primary")
 link("outcome", "Next: ask another question of this data")

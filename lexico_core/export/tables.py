@@ -30,7 +30,8 @@ def to_csv(frame: pd.DataFrame) -> bytes:
                 {v: text.as_cell(v) if isinstance(v, str) else v for v in cells.dropna().unique()}
             )
         elif is_float_dtype(frame[name]):  # so that id 22 is not written as 22.0
-            safe[name] = frame[name].convert_dtypes()
+            with np.errstate(invalid="ignore"):  # pandas tries even 1e300 as a whole number
+                safe[name] = frame[name].convert_dtypes()
     safe.columns = pd.Index([text.as_cell(str(name)) for name in frame])
     return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from lexico_core.analysis.evaluation import evaluate
 from lexico_core.analysis.history import History, history
-from lexico_core.analysis.resampling import Estimate
+from lexico_core.analysis.resampling import Estimate, Progress
 from lexico_core.analysis.results import Evaluation
 from lexico_core.analysis.sizes import pruning_curve
 from lexico_core.analysis.stability import Stability, stability
@@ -20,19 +22,25 @@ from lexico_core.study import Study
 from lexico_core.validation import Validation, several_outcomes, validations
 
 from . import session
-from .jobs import run_job
+from .jobs import current_job, is_quick, run_job
 
 
 def evaluation_job() -> Evaluation | None:
+    return run_job("evaluation", "Cross-validate", *_evaluating())
+
+
+def evaluation_to_come() -> Future[Evaluation] | None:
+    """A quick evaluation that is under way. Nothing is drawn, so its end does not draw the page again."""
+    key, work, is_heavy = _evaluating()
+    job = current_job("evaluation", key, work, is_heavy)
+    is_short = is_quick(is_heavy or session.study().plan.tuned)
+    return job.future if job and is_short and not wait([job.future], 0.3).done else None
+
+
+def _evaluating() -> tuple[Hashable, Callable[[Progress], Evaluation], bool]:
     study = session.study()
     key = session.cohort(), session.workspace().fitter.settings(study), study.plan
-    return run_job(
-        "evaluation",
-        "Cross-validate",
-        key,
-        lambda progress: evaluate(*key, progress),
-        family_of(study.plan).is_ensemble,
-    )
+    return key, partial(evaluate, *key), family_of(study.plan).is_ensemble
 
 
 def sweep_job() -> Sweep | None:

@@ -27,24 +27,33 @@ def run_job(
     name: str, label: str, key: Hashable, work: Callable[[Progress], Result], is_heavy: bool = False
 ) -> Result | None:
     """The result for this key if it is ready. Otherwise None, and a progress bar or a button is drawn."""
-    jobs = session.visitor().jobs
-
-    def start() -> None:
-        jobs[name] = Job(key, work)
-        weakref.finalize(session.workspace(), jobs[name].stop.set)  # for when the visitor leaves
-
-    if name in jobs and jobs[name].key != key:
-        jobs.pop(name).cancel()
-    if name not in jobs and not is_heavy and session.cohort().X.size < _SMALL_CELLS:
-        start()
-    job = jobs.get(name)
-    if job is None or job.stop.is_set():
-        action(label, start, type="primary", icon="play_arrow", key=f"start-{name}")
+    job = current_job(name, key, work, is_heavy)
+    if job is None:
+        action(label, _start, name, key, work, type="primary", icon="play_arrow", key=f"start-{name}")
         return None
     if wait([job.future], 0.3).done:
         return job.future.result()
     _show_progress(name, job)
     return None
+
+
+def current_job(name: str, key: Hashable, work: Callable[[Progress], Result], is_heavy: bool) -> Job | None:
+    """The job for this key, unless it is cancelled or waits to be asked for."""
+    jobs = session.visitor().jobs
+    if name in jobs and jobs[name].key != key:
+        jobs.pop(name).cancel()
+    if name not in jobs and is_quick(is_heavy):
+        _start(name, key, work)
+    return jobs[name] if name in jobs and not jobs[name].stop.is_set() else None
+
+
+def is_quick(is_heavy: bool) -> bool:
+    return not is_heavy and session.cohort().X.size < _SMALL_CELLS
+
+
+def _start(name: str, key: Hashable, work: Callable[[Progress], Result]) -> None:
+    job = session.visitor().jobs[name] = Job(key, work)
+    weakref.finalize(session.workspace(), job.stop.set)  # for when the visitor leaves
 
 
 @st.fragment(run_every=0.4)

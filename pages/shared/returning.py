@@ -29,7 +29,8 @@ function draw(parent, { work, mayComeBack }, report) {
 )
 
 
-def keep_work() -> None:
+def keep_work(place: str = "page") -> None:
+    """A fragment that changes the study calls this too, with a `place` of its own."""
     visitor, work = session.visitor(), None
     if visitor.upload:
         _by_token[visitor.token] = visitor
@@ -38,7 +39,7 @@ def keep_work() -> None:
             "study": visitor.study.to_json(),
             "guess": visitor.guessed_outcome or "",
         }
-    _keeper("work", {"work": work, "mayComeBack": visitor.may_come_back}, _come_back)
+    _keeper(place, {"work": work, "mayComeBack": visitor.may_come_back}, _come_back)
 
 
 def _come_back(work: dict[str, str]) -> None:

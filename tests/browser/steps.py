@@ -12,11 +12,15 @@ def questions(visitor, tree="lexico"):
     return visitor.nodes(tree).evaluate_all("nodes => nodes.map(node => node.ariaLabel)")
 
 
+def downloaded(visitor, button):
+    with visitor.page.expect_download() as download:
+        visitor.press(button)
+    return download.value.path().read_text("utf-8")
+
+
 def saved_study(visitor):
     visitor.go("Export")
-    with visitor.page.expect_download() as download:
-        visitor.press("Study file")
-    return Study.from_json(download.value.path().read_bytes())
+    return Study.from_json(downloaded(visitor, "Study file"))
 
 
 def smallest_text(visitor):

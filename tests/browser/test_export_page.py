@@ -1,5 +1,8 @@
 """A click on a download gives the file, with everything that was typed before it."""
 
+from io import StringIO
+
+import pandas as pd
 from playwright.sync_api import expect
 
 from lexico_core import Study, simulate_cohort
@@ -18,7 +21,8 @@ def test_what_was_typed_is_in_the_file_and_is_kept(visit):
     visitor.press("Change")
     visitor.type("Smallest count to show", "900")
     expect(visitor.page.get_by_text("hide counts below 900")).to_be_visible()
-    assert "<900" in downloaded(visitor, "Rule table")
+    rules = pd.read_csv(StringIO(downloaded(visitor, "Rule table")))
+    assert set(rules["training: people"]) == {"hidden"}
 
 
 def test_the_report_waits_for_a_quick_evaluation(visit):

@@ -185,7 +185,8 @@ class Outcome:
     start: str | None = None  # the date from which that counts
     landmark: Annotated[float, Meta(ge=0)] | None = None  # by default the end of the last wave used
     horizon: Annotated[float, Meta(gt=0)] | None = None  # after the landmark
-    same_answer: tuple[str, ...] = ()  # the columns of the other categories, if this is one of them
+    same_answer: tuple[str, ...] = ()  # columns that hold it in other codes or units, or its other categories
+    prevalent: str | None = None  # for `incident`, a yes or no that stands in for earlier waves
 
     @property
     def columns(self) -> list[str]:

@@ -75,7 +75,17 @@ def has_outcome(people: People, mapping: ColumnMapping, outcome: Outcome, last_w
     return np.where(np.isnan(places), np.nan, is_positive).reshape(len(columns), -1)
 
 
+def says_yes(people: People, mapping: ColumnMapping, column: str) -> Mask:
+    places, classes = outcome_values(people, mapping, Outcome(column))
+    present, yes = class_names(people, mapping, Outcome(column)) or ([], None)
+    if len(present) > 2:
+        raise InputError(f"“{column}” must be a yes or no, to say who had the outcome already.")
+    return places == (classes.index(yes) if yes else -1)
+
+
 def had_it_already(people: People, mapping: ColumnMapping, outcome: Outcome, timeline: Timeline) -> Mask:
+    if outcome.prevalent:
+        return says_yes(people, mapping, known_column(outcome.prevalent, people, mapping, outcome))
     last = min(timeline.moment, (timeline.outcome_wave or 0) - 1)
     if outcome.column not in mapping.grouped or outcome.task == "number":
         raise InputError("Only new cases can be chosen for an outcome with classes that has earlier waves.")

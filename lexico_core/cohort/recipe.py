@@ -69,6 +69,8 @@ def resolve(
     )
     if sampling.weights is not None:
         exclusions["No weight"] = ~(sampling.weights > 0)
+    if outcome.incident and (outcome.prevalent or outcome.task != "time"):
+        exclusions["Had the outcome already"] = had_it_already(people, mapping, outcome, timeline)
     if outcome.task == "time":
         followed = at_risk(people, mapping, outcome, timeline)
         return Recipe(
@@ -82,7 +84,6 @@ def resolve(
             sampling,
         )
     if outcome.incident:
-        exclusions["Had the outcome already"] = had_it_already(people, mapping, outcome, timeline)
         # Leaving people out must not change which class is the rarer, and so the positive one.
         outcome = (
             replace(outcome, positive=named[1])

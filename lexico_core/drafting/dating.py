@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,10 +22,13 @@ from ..reasons import Reason
 from ..study import ColumnMapping, Timing, Variable
 from . import follow_up
 from .courses import courses_of, numbers_of
-from .endpoints import other_endpoints
+from .endpoints import ages_at_exit, flags_with_dates, other_endpoints
 
 _MOST_CLASSES = 7
+_MOST_AGES = 12
+_AN_AGE = re.compile(r"\b(age|year\b|yr\b)")
 _DETAILS = {"cause", "cod", "type", "subtype", "kind", "place", "reason"}
+_OF_A_DEATH = re.compile("(?i)dth|death|dead|died|mort(?!g)|fatal")
 _NOTHING = re.compile(
     r"(?i)none|alive|not applicable|inapplicable|does not apply|n\.? ?a\.?|no \w+|keine?|entfällt"
 )
@@ -59,7 +62,10 @@ def dated(
                 series.setdefault(name, [at.get(label) for label in main.waves])
     undated = [c for c in free if c not in found and c not in timings and c not in ignored]
     for timing in _by_values(people, mapping, series, undated, columns, timings | found):
-        found.setdefault(timing.column, timing)
+        by_name = found.get(timing.column)
+        is_later = by_name is None or (by_name.wave is not None and timing.reason == "follow_up_name")
+        if is_later and (timing.column in wanted or timing.column not in timings):
+            found[timing.column] = timing
     return replace(mapping, timings=tuple((timings | found).values()))
 
 
@@ -204,18 +210,23 @@ def _by_values(
 def _endpoints(
     sample: Table, mapping: ColumnMapping, statics: dict[str, Floats], settled: dict[str, Timing]
 ) -> Iterator[Timing]:
-    late = {c: t.reason for c, t in settled.items() if c in sample.frame and c not in mapping.grouped}
-    lengths = {
-        column: values[:, 0]
-        for column, reason in late.items()
-        if (reason == "follow_up_length" or follow_up.looks_ahead(column))
-        and is_numeric_dtype(sample.frame[column])
-        if (values := numbers_of(sample, Variable(column, (column,)), mapping)) is not None
-    }
-    numbers = {
-        c: v for c, v in statics.items() if is_numeric_dtype(sample.frame[c]) or len(pd.unique(v)) <= 3
-    }
-    return other_endpoints(numbers, lengths, [c for c, reason in late.items() if reason == "follow_up_name"])
+    frame, grouped = sample.frame, mapping.grouped
+    late = {c: t.reason for c, t in settled.items() if c in frame and c not in grouped}
+
+    def read(columns: Iterable[str]) -> dict[str, Floats]:
+        values = {c: numbers_of(sample, Variable(c, (c,)), mapping) for c in columns}
+        return {c: np.full(len(frame), np.nan) if own is None else own[:, 0] for c, own in values.items()}
+
+    spans = [c for c, reason in late.items() if reason == "follow_up_length" or follow_up.looks_ahead(c)]
+    lengths = read(c for c in spans if is_numeric_dtype(frame[c]))
+    events = read(c for c, reason in late.items() if reason == "follow_up_name")
+    numbers = {c: v for c, v in statics.items() if is_numeric_dtype(frame[c]) or len(pd.unique(v)) <= 3}
+    yield from other_endpoints(numbers, lengths, events)
+    if lengths:
+        ages = [c for c in frame if c not in grouped and _AN_AGE.search(" ".join(words_in(c)))]
+        yield from ages_at_exit(read(ages[:_MOST_AGES]), lengths.values())
+    dates = [name for name, why in mapping.ignored if why.code == "dates" and name in frame]
+    yield from flags_with_dates(frame[dates], numbers, bool(lengths or events))
 
 
 def _has_value(cells: pd.Series, values: Floats) -> Mask:
@@ -223,7 +234,11 @@ def _has_value(cells: pd.Series, values: Floats) -> Mask:
     present = ~np.isnan(values)
     if not is_numeric_dtype(cells):
         return present & ~cells.isin([c for c in cells.unique() if _NOTHING.fullmatch(str(c))]).to_numpy()
-    return present if _DETAILS.isdisjoint(words_in(str(cells.name))) else present & (values != 0)
+    return present & (values != 0) if _is_a_detail(str(cells.name)) else present
+
+
+def _is_a_detail(name: str) -> bool:
+    return not _DETAILS.isdisjoint(words_in(name)) or _OF_A_DEATH.search(name) is not None
 
 
 def _consequences(sample: Table, mapping: ColumnMapping, suspects: dict[str, Floats]) -> Iterator[Timing]:
@@ -244,5 +259,7 @@ def _consequences(sample: Table, mapping: ColumnMapping, suspects: dict[str, Flo
             classes |= {column: own for column, own in zip(variable.columns, values.T, strict=True) if column}
     names, outcomes = list(classes), np.column_stack([np.empty((len(sample.frame), 0)), *classes.values()])
     for column, present in gappy.items():
-        if found := [names[place] for place in follow_up.only_for_a_class(present, outcomes)]:
+        # One cause among several is a small part of all deaths.
+        places = follow_up.only_for_a_class(present, outcomes, 0 if _is_a_detail(column) else 0.3)
+        if found := [names[place] for place in places if names[place] != column]:
             yield Timing(column, "only_for_a_class", outcomes=tuple(found))

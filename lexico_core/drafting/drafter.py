@@ -101,6 +101,8 @@ class Drafter:
         mapping = carried(mapping, before, draft, after)
         outcome = carried_outcome(study.outcome, before, after)
         outcome = outcome and with_same_answer(after, mapping, outcome)
+        if outcome and outcome.prevalent:
+            outcome = with_proposed_cases(after, mapping, outcome)
         outcome = with_proposed_moment(after, mapping, outcome) if outcome else guess_outcome(after, mapping)
         design = propose_design(after, mapping, study.design)
         if (long is None) == (study.long is None):  # the user has seen these people, and decided

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
+from ..cohort.at_risk import chance_to_outlast
+from ..cohort.clock import read_clock
+from ..cohort.names import words_in
 from ..cohort.spans import DAYS_IN
 from ..engine.tree import Floats, Mask
+from ..errors import InputError
 from ..study import Timing
+from .follow_up import correlations, is_already_known, plain
+from .time_choice import A_START
 
 _FEWEST_PEOPLE = 30
 _FEWEST_TIMES = 15
@@ -21,17 +28,22 @@ _TELLING_PEOPLE = 10
 _RATIOS = DAYS_IN["week"], DAYS_IN["year"] / DAYS_IN["month"], DAYS_IN["month"], DAYS_IN["year"]
 _BETWEEN_UNITS = (1, *(factor for ratio in _RATIOS for factor in (ratio, 1 / ratio)))
 _A_SPAN = re.compile("time|days|weeks|months|years")
+_TIME_MARK = "(?:t|tt|tto|d|ed|y|yr|yrs|py|(?:time|days|weeks|months|years)(?:to)?)"
+_A_MARKED_NAME = re.compile(f"{_TIME_MARK}(..+)"), re.compile(f"(..+?){_TIME_MARK}{{1,2}}")
+_LEAST_OUTLASTING = 0.55
 
 
 def other_endpoints(
-    statics: dict[str, Floats], lengths: dict[str, Floats], events: Collection[str]
+    statics: dict[str, Floats], lengths: dict[str, Floats], events: dict[str, Floats]
 ) -> Iterator[Timing]:
     """Among the `statics`. The names have already shown `lengths` of follow-up, and `events`."""
-    if not lengths and not events:
-        return
     sizes = {name: len(pd.unique(values[~np.isnan(values)])) for name, values in statics.items()}
     clocks = {name: statics[name] for name, size in sizes.items() if size >= _FEWEST_TIMES}
+    flags = [name for name, size in sizes.items() if size == 2]
     times = lengths | {name: own for name, own in clocks.items() if _is_named_after(name, events)}
+    for name, flag in _ended_by_a_flag(clocks | lengths, {flag: statics[flag] for flag in flags} | events):
+        times[name] = (clocks | lengths)[name]
+        yield Timing(flag, "other_endpoint", about=name)
     if not times:
         return
     main = max(times.values(), key=np.nansum)
@@ -43,12 +55,58 @@ def other_endpoints(
             times[name] = own
     yield from (Timing(name, "follow_up_length") for name in times if name not in lengths)
 
-    flags = [name for name, size in sizes.items() if size == 2]
     for name, own in list(times.items())[:_MOST_LENGTHS]:
         signs = [sign for sign in (own < 0.97 * main, ~np.isnan(own)) if sign.any() and not sign.all()]
         for flag in flags if own is not main else ():
             if any(_go_together(statics[flag], sign) for sign in signs):
                 yield Timing(flag, "other_endpoint", about=name)
+
+
+def ages_at_exit(ages: dict[str, Floats], lengths: Collection[Floats]) -> Iterator[Timing]:
+    """An age or a year that is another one plus the length of follow-up, in any unit."""
+    for late, early in permutations(ages, 2):
+        gap = ages[late] - ages[early]
+        if not (gap < 0).any() and (correlations(gap[:, None], np.column_stack([*lengths])) >= 0.9).any():
+            yield Timing(late, "follow_up_name")
+
+
+def flags_with_dates(dates: pd.DataFrame, statics: dict[str, Floats], is_followed: bool) -> Iterator[Timing]:
+    """A yes for those who have some date. It is history only if the dates are shown to precede the start."""
+    flags = [
+        n for n, v in statics.items() if len(pd.unique(v[~np.isnan(v)])) == 2 and not is_already_known(n)
+    ]
+    whole = [name for name in dates if dates[name].notna().mean() >= 0.95]
+    start = next((name for name in whole if A_START.search(" ".join(words_in(name)))), None)
+    for name in [name for name in dates if name not in whole][:_MOST_LENGTHS]:
+        has_date = dates[name].notna().to_numpy()
+        if found := [flag for flag in flags if _go_together(statics[flag], has_date, 0.9)]:
+            share = _share_after(dates[name], dates[start]) if start else None
+            if is_followed if share is None else share > 0.1:
+                yield from (Timing(flag, "other_endpoint", about=name) for flag in found)
+
+
+def _share_after(dates: pd.Series, starts: pd.Series) -> float | None:
+    both = dates.notna() & starts.notna()
+    cells = pd.concat([starts[both], dates[both]]).astype(object).rename(dates.name)
+    try:
+        clock = read_clock(cells, np.zeros(len(cells), dtype=np.intp))
+    except InputError:
+        return None
+    first, second = np.split(clock.times, 2)
+    return None if clock.since_first is None else float((second > first).mean())
+
+
+def _ended_by_a_flag(clocks: dict[str, Floats], flags: dict[str, Floats]) -> Iterator[tuple[str, str]]:
+    """As edrel is by rel: it is named after the flag, and the people with a no were followed for longer."""
+    flag_named = {plain(flag): flag for flag in flags}
+    for name, own in clocks.items():
+        stems = (match[1] for pattern in _A_MARKED_NAME if (match := pattern.fullmatch(plain(name))))
+        for flag in (flag_named[stem] for stem in stems if stem in flag_named):
+            values = flags[flag]
+            no, yes = own[values == np.fmin.reduce(values)], own[values == np.fmax.reduce(values)]
+            least = max(_LEAST_OUTLASTING, 0.5 + 1 / np.sqrt(max(1, min(len(no), len(yes)))))
+            if np.nanmin(own) >= 0 and chance_to_outlast(no, yes) >= least:
+                yield name, flag
 
 
 def _is_named_after(name: str, events: Collection[str]) -> bool:
@@ -78,8 +136,8 @@ def _falls_within(own: Floats, main: Floats, of_others: Floats) -> bool:
     return bool(by_chance >= _TELLING_PEOPLE and (own > main).sum() <= by_chance / 20)
 
 
-def _go_together(flag: Floats, sign: Mask) -> bool:
+def _go_together(flag: Floats, sign: Mask, least: float = _LEAST_LINK) -> bool:
     known = ~np.isnan(flag)
     if known.sum() < _FEWEST_PEOPLE or min(sign[known].sum(), (~sign[known]).sum()) < 5:
         return False
-    return bool(abs(np.corrcoef(flag[known], sign[known])[0, 1]) >= _LEAST_LINK)
+    return bool(abs(np.corrcoef(flag[known], sign[known])[0, 1]) >= least)

@@ -75,7 +75,7 @@ def reason_in_name(name: str, attributes: frozenset[str]) -> Reason | None:
     phrase = " ".join(words)
     if _LENGTH_NAME.fullmatch("".join(words)):
         return "follow_up_length"
-    if not _ALREADY_KNOWN.isdisjoint(words):
+    if is_already_known(name):
         return None
     rest = "".join(word for word in words if word not in _SUMMARY_WORDS)
     if rest != "".join(words) and rest in attributes:
@@ -89,6 +89,10 @@ def reason_in_name(name: str, attributes: frozenset[str]) -> Reason | None:
     ):
         return "follow_up_name"
     return None
+
+
+def is_already_known(name: str) -> bool:
+    return not _ALREADY_KNOWN.isdisjoint(words_in(name))
 
 
 def looks_ahead(name: str) -> bool:
@@ -207,7 +211,7 @@ def _lengths(courses: Courses, statics: Floats) -> Iterator[Finding]:
         shares = np.unique(amount[known], return_counts=True)[1] / max(1, known.sum())
         if len(shares) < 2 or (1 - shares.max()) * known.sum() < 5:
             continue
-        link = _correlations(ranks, pd.DataFrame(amount).rank().to_numpy())[:, 0]
+        link = correlations(ranks, pd.DataFrame(amount).rank().to_numpy())[:, 0]
         # Many people share the last visit, and such ties hold a rank correlation below 1.
         link /= np.sqrt(1 - (shares**3).sum()) if shares.max() < 0.8 else 1
         # Survival is often known from a register long after the last visit, which weakens the link.
@@ -269,7 +273,7 @@ def _summaries(courses: Courses, statics: Floats) -> Iterator[Finding]:
         near = np.flatnonzero(np.abs(directions @ _directions(summed)).max(axis=1) >= 0.4)
         if not len(near):
             continue
-        links = np.abs(_correlations(statics[:, near], summed))
+        links = np.abs(correlations(statics[:, near], summed))
         for place, (to_first, *to_later) in zip(near.tolist(), links, strict=True):
             is_equal = max(to_later) >= 0.995 and 1 - max(to_later) < (1 - to_first) / 10
             cuts = [_is_cut_of(statics[:, place], summary) for summary in summed.T]
@@ -311,7 +315,7 @@ def _is_sum_of(column: Floats, values: Floats) -> bool:
     return bool(left[0] < 0.01 * target.var() and left[0] < left[1] / 10 and left[1] > 1e-9 * target.var())
 
 
-def only_for_a_class(present: Mask, outcomes: Floats) -> list[int]:
+def only_for_a_class(present: Mask, outcomes: Floats, least_share: float) -> list[int]:
     """The outcomes for which only one class has a value in this column, as the dead alone have a cause."""
     found = []
     own = outcomes[present]
@@ -324,7 +328,7 @@ def only_for_a_class(present: Mask, outcomes: Floats) -> list[int]:
         n_strays, share = n_known[place] - n_cases[place], in_class.mean()
         # A few slips in the file are allowed where the class is the smaller, so that chance gives far more.
         chance = n_cases[place] * np.log(share) + n_strays * np.log(n_known[place])
-        if n_cases[place] >= 0.3 * in_class.sum() and chance < np.log(_BY_CHANCE**2):
+        if n_cases[place] >= least_share * in_class.sum() and chance < np.log(_BY_CHANCE**2):
             found += [place] if n_strays == 0 or share <= 0.5 else []
     return found
 
@@ -338,7 +342,7 @@ def _is_cut_of(flag: Floats, values: Floats) -> bool:
     return min(len(a), len(b)) >= 10 and bool(a.max() < b.min() or b.max() < a.min())
 
 
-def _correlations(a: Floats, b: Floats) -> Floats:
+def correlations(a: Floats, b: Floats) -> Floats:
     """Between each column of one and each of the other, over the rows that have both; 0 where undefined."""
     (x, has_x), (y, has_y) = (_centred(values) for values in (a, b))
     n = has_x.T @ has_y

@@ -16,6 +16,7 @@ from ..errors import InputError
 from ..study import ColumnMapping, Outcome, Task
 from .design_choice import never_goes_back
 from .positive_choice import with_proposed_positive
+from .prevalence import with_prevalent
 from .same_answer import with_same_answer
 from .time_choice import sound_ahead_of_events
 
@@ -54,7 +55,9 @@ def outcome_for(
 
 
 def with_proposed_cases(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome:
-    return replace(outcome, incident=never_goes_back(people, mapping, outcome))
+    if outcome.column not in mapping.grouped:
+        return with_prevalent(people, mapping, outcome)
+    return replace(outcome, incident=never_goes_back(people, mapping, outcome), prevalent=None)
 
 
 def without_time(outcome: Outcome) -> Outcome:

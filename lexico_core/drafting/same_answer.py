@@ -1,10 +1,11 @@
-"""Find the yes-or-no columns that, with the outcome, spell out one answer: a column for each occupation."""
+"""Find the outcome's answer in other columns: in other codes or units, or as a column for each category."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 import numpy as np
+from scipy.stats import rankdata
 
 from ..cohort.coding import numbers_of
 from ..cohort.names import words_in
@@ -18,35 +19,68 @@ _EARLIER = {"prev", "prevalent", "previous", "prior", "history", "hx"}
 _FEWEST_PEOPLE = 30
 _MOST_PEOPLE = 2000
 _MOST_NEIGHBOURS = 200
+_MOST_CLASSES = 10
+_LEAST_ALIKE = 0.9995
 _LEAST_COVERED = 0.93
 _MOST_SLIPS = 0.1  # of the overlap that chance would give
 _BY_CHANCE = 10  # people in that overlap, for its absence to be telling
 
 
 def with_same_answer(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome:
-    return replace(outcome, same_answer=_other_categories(people.table, mapping, outcome.column))
+    answers = _answers(people.table, mapping, outcome.column)
+    found = {*_copies(answers, outcome.column), *_other_categories(answers, mapping, outcome.column)}
+    return replace(outcome, same_answer=tuple(name for name in answers if name in found))
 
 
-def _other_categories(table: Table, mapping: ColumnMapping, column: str) -> tuple[str, ...]:
-    """Columns of the outcome's wave that exclude it and each other: a full set, or some named like it."""
-    if column not in table.frame:
-        return ()
-    known = np.flatnonzero(table.frame[column].notna())
+def _answers(table: Table, mapping: ColumnMapping, column: str) -> dict[str, Floats]:
+    """The columns of the outcome's wave as numbers, for a sample of those who have an outcome."""
+    known = np.flatnonzero(table.frame[column].notna()) if column in table.frame else np.arange(0)
     rows = known[:: max(1, -(-len(known) // _MOST_PEOPLE))]
-    if len(rows) < _FEWEST_PEOPLE or table.frame[column].iloc[rows].nunique() > 5:
-        return ()
+    if len(rows) < _FEWEST_PEOPLE:
+        return {}
     names = _neighbours(list(table.frame), mapping, column)
     sample = Table(table.frame[names].iloc[rows], value_labels=table.value_labels)
-    variable_of = {cell: attribute.name for attribute in mapping.attributes for cell in attribute.columns}
-    answers: dict[str, Floats] = {}
-    for name in names:
-        values = numbers_of(sample, Variable(variable_of.get(name, name), (name,)), mapping)
-        if values is not None and len(np.unique(values[~np.isnan(values)])) <= 2:
-            answers[name] = values[:, 0]
-    if np.isnan(answers.get(column, np.nan)).all():
-        return ()
-    answered = {name: values[~np.isnan(answers[column])] for name, values in answers.items()}
-    kin = _named_alike(column, {name: variable_of.get(name, name) for name in names})
+    variable_of = _variable_names(mapping)
+    read = {
+        name: numbers_of(sample, Variable(variable_of.get(name, name), (name,)), mapping) for name in names
+    }
+    own = read[column]
+    if own is None or (~np.isnan(own)).sum() < _FEWEST_PEOPLE:
+        return {}
+    return {name: values[~np.isnan(own)] for name, values in read.items() if values is not None}
+
+
+def _variable_names(mapping: ColumnMapping) -> dict[str, str]:
+    return {cell: attribute.name for attribute in mapping.attributes for cell in attribute.measured}
+
+
+def _copies(answers: dict[str, Floats], column: str) -> list[str]:
+    return [name for name, values in answers.items() if name != column and _is_copy(values, answers[column])]
+
+
+def _is_copy(values: Floats, outcome: Floats) -> bool:
+    """The same classes but for a few slips, or the same order of people, as a wage and its logarithm have."""
+    both = ~np.isnan(values)
+    if both.sum() < _FEWEST_PEOPLE:
+        return False
+    (states, places), (classes, own) = (np.unique(v[both], return_inverse=True) for v in (values, outcome))
+    if min(len(states), len(classes)) > _MOST_CLASSES:
+        return bool(abs(np.corrcoef(rankdata(places), rankdata(own))[0, 1]) >= _LEAST_ALIKE)
+    if len(states) != len(classes):
+        return False
+    pairs = np.bincount(own * len(states) + places, minlength=len(states) ** 2).reshape(len(states), -1)
+    unusual = both.sum() - np.bincount(own).max()
+    slips = both.sum() - min(pairs.max(axis=0).sum(), pairs.max(axis=1).sum())
+    return bool(unusual >= _BY_CHANCE and slips <= 0.02 * unusual)
+
+
+def _other_categories(answers: dict[str, Floats], mapping: ColumnMapping, column: str) -> list[str]:
+    """Yes-or-no columns that exclude the outcome and each other: a full set, or some named like it."""
+    answered = {name: v for name, v in answers.items() if len(np.unique(v[~np.isnan(v)])) <= 2}
+    if column not in answered:
+        return []
+    variable_of = _variable_names(mapping)
+    kin = _named_alike(column, {name: variable_of.get(name, name) for name in answers})
     for pick in (np.fmax, np.fmin):  # 1 is yes beside 0, and often beside 2
         yes = pick.reduce(answered[column])
         flags = {name: values == yes for name, values in answered.items()}
@@ -57,10 +91,10 @@ def _other_categories(table: Table, mapping: ColumnMapping, column: str) -> tupl
         if len(found) < 2 or len(covered) < _FEWEST_PEOPLE or covered.mean() < _LEAST_COVERED:
             found = _exclusive(own, {name: flag for name, flag in flags.items() if name in kin})
             found = found if own.mean() * sum(flags[name].sum() for name in found) >= _BY_CHANCE else []
-        # A plain opposite of the outcome is a copy of it, which the user is asked about.
+        # A near opposite of the outcome is no third category, and may be an honest predictor.
         if found and all((own | flags[name]).mean() < 0.99 for name in found):
-            return tuple(name for name in table.frame if name in found)
-    return ()
+            return found
+    return []
 
 
 def _named_alike(column: str, names: dict[str, str]) -> set[str]:

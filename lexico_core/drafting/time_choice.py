@@ -21,7 +21,7 @@ _A_LENGTH = re.compile(
     r"|(time|duration)( in)?( days| weeks| months| years)?|[st] ?time|ten?ure|len ?fol"
 )
 _A_COUNT = re.compile("visit|wave|obs|miss|round|assess|measure")
-_A_START = re.compile(r"entry|start|enrol|baseline|random|inclu|index|diagnos|admi|recruit")
+A_START = re.compile(r"entry|start|enrol|baseline|random|inclu|index|diagnos|admi|recruit")
 _AN_END = re.compile(r"end|exit|last|stop|death|event|censor|follow|out")
 _FEW_EVENTS = 10
 
@@ -40,7 +40,7 @@ def time_columns(people: People, mapping: ColumnMapping, column: str) -> tuple[s
     ]
     if durations:
         return max(durations, key=lambda c: (_kinship(column, c), c in lengths, frame[c].sum())), None
-    start = next((c for c in dates if _A_START.search(static[c])), None)
+    start = next((c for c in dates if A_START.search(static[c])), None)
     ends = [c for c in dates if c != start and _AN_END.search(static[c])]
     return (max(ends, key=lambda c: frame[c].count()), start) if start and ends else None
 

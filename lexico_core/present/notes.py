@@ -38,7 +38,7 @@ _REASONS = {
     "looks_ahead": "it tells what happens after the visit",
     "only_for_a_class": "only the people of one outcome have it",
     "other_endpoint": "it says how the follow-up in {about} ended",
-    "same_answer": "the other categories of the same answer give the outcome away",
+    "same_answer": "it is the outcome's own answer in another form, and gives it away",
     "new": "the file did not have it when the study was saved",
 }
 
@@ -193,7 +193,9 @@ def on_the_design(study: Study) -> dict[str, str]:
         said["cluster"] = f"People with the same “{design.cluster}” are held out together."
     if design.weight:
         said["weight"] = f"“{design.weight}” weighs the fit and the scores, and is no predictor."
-    if study.outcome and study.outcome.incident and study.outcome.task != "time":
+    if (outcome := study.outcome) and outcome.incident and outcome.prevalent:
+        said["incident"] = f"People with “{outcome.prevalent}” had the outcome already, and are left out."
+    elif outcome and outcome.incident and outcome.task != "time":
         said["incident"] = "Only people who have not had the outcome yet are in."
     return said
 

@@ -32,7 +32,7 @@ def design_controls(outcome: Outcome) -> None:
             placeholder="age >= 65; sex = f",
             help="Conditions on what was known at the moment of prediction, with semicolons between them.",
         )
-        if outcome.column in grouped and outcome.task not in ("number", "time"):
+        if outcome.prevalent or (outcome.column in grouped and outcome.task not in ("number", "time")):
             control(
                 st.toggle,
                 "Only people who have not had the outcome yet",

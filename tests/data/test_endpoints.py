@@ -209,3 +209,106 @@ def test_a_long_file_is_known_by_its_values_whatever_its_id_is_called():
     assert open_frame(frame.assign(week=rng.integers(0, 8, 240)))[1].long is None
     assert open_frame(frame.assign(child_id=np.arange(240)))[1].long is None
     assert open_frame(frame.rename(columns={"cow": "family"}))[1].long is None
+
+
+def predictors_of(frame, event):
+    workspace, study = open_frame(frame, event)
+    return set(workspace.cohort(study).predictors)
+
+
+@pytest.mark.parametrize("name", ["edmi", "t_mi", "MI_T", "ttmi", "mi_py", "TIMEMI", "mi_yrs"])
+def test_a_time_that_is_named_after_its_flag_is_the_follow_up(name):
+    frame, baseline = trial()
+    frame = frame.drop(columns=["flag", "clock"]).rename(columns={"death": "mi", "futime": name})
+    assert predictors_of(frame, "mi") == baseline
+    assert timed(frame, "mi")[1].outcome.duration == name
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_how_long_a_habit_has_lasted_stays_a_predictor(seed):
+    rng = np.random.default_rng(seed)
+    smoke, years = rng.integers(0, 2, N), rng.integers(1, 40, N)
+    frame = pd.DataFrame(
+        {
+            "smoke": smoke,
+            "smoke_years": smoke * years,
+            "work": smoke[::-1],
+            "work_yrs": years + 9 * smoke[::-1],
+        }
+    )
+    frame = frame.assign(tv=rng.integers(0, 2, N), tv_time=rng.integers(0, 300, N))
+    assert predictors_of(frame.assign(ill=rng.integers(0, 2, N)), "ill") == set(frame)
+
+
+@pytest.mark.parametrize("name", ["age_fu", "age2", "AgeCens", "age_stop"])
+def test_an_age_that_adds_the_follow_up_is_no_predictor(name):
+    frame, baseline = trial()
+    frame[name] = (frame["age"] + frame["futime"] / 365.25).round()
+    frame["age_left_school"] = frame["age"] % 5 + 14
+    assert predictors_of(frame, "death") == baseline | {"age_left_school"}
+
+
+@pytest.mark.parametrize(
+    ("name", "days", "has_start", "is_used"),
+    [("hf", 1, True, False), ("hf", 1, False, False), ("hf", -1, True, True), ("prior_hf", -1, False, True)],
+)
+def test_a_flag_with_a_date_is_used_only_if_that_came_before_the_start(name, days, has_start, is_used):
+    frame, baseline = trial()
+    start = pd.Timestamp("2005-01-01") + pd.to_timedelta(np.arange(N), "D")
+    dates = (start + pd.to_timedelta(days * frame["clock"], "D")).where(frame["flag"] == 1)
+    frame = frame.drop(columns="clock").rename(columns={"flag": name}).assign(hf_dt=dates)
+    frame = frame.assign(entry_date=start) if has_start else frame
+    assert predictors_of(frame, "death") == baseline | ({name} if is_used else set())
+
+
+@pytest.mark.parametrize("name", ["cvd_cause", "cvddth", "CHDMORT", "fatal_mi"])
+def test_one_cause_of_death_among_many_is_no_predictor_of_death(name):
+    frame, baseline = trial()
+    frame[name] = frame["death"] * (np.arange(N) % 6 == 0)
+    frame["father_died"] = np.arange(N) % 2
+    assert predictors_of(frame, "death") == baseline | {"father_died"}
+
+
+def with_prevalent(then, names=("prev_chd", "inc_chd")):
+    """`then` is the outcome of those who had it at the start. Nothing else says anything."""
+    rng = np.random.default_rng(0)
+    had_it, new = rng.random(2000) < 0.3, rng.random(2000) < 0.3
+    columns = had_it * 1, np.where(had_it, new if then is None else then, new) * 1
+    return pd.DataFrame({"age": rng.integers(40, 90, 2000), **dict(zip(names, columns, strict=True))})
+
+
+@pytest.mark.parametrize("then", [0, 1])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("prev_chd", "inc_chd"),
+        ("PREVHYP", "HYPERTEN"),
+        ("PREVCHD", "ANYCHD"),
+        ("hx_stroke", "stroke_5y_risk"),
+    ],
+)
+def test_people_whose_outcome_is_settled_at_the_start_are_left_out(then, names):
+    frame = with_prevalent(then, names)
+    workspace, study = open_frame(frame, names[1])
+    assert len(workspace.cohort(study).y) == (frame[names[0]] == 0).sum()
+    assert workspace.compare(study).lexico.scores["auc"] == pytest.approx(0.5, abs=0.07)
+    assert len(workspace.cohort(changed(study, "outcome", incident=False)).y) == 2000
+
+
+def test_they_are_left_out_of_a_time_to_the_event_too():
+    frame = with_prevalent(1)
+    frame["futime"] = np.where(frame["prev_chd"], 0, np.arange(2000) % 700 + 1)
+    workspace, study = timed(frame, "inc_chd")
+    assert len(workspace.cohort(study).y) == (frame["prev_chd"] == 0).sum()
+
+
+def test_people_who_can_have_it_again_stay_until_new_cases_are_asked_for():
+    frame = with_prevalent(None)
+    workspace, study = open_frame(frame, "inc_chd")
+    assert len(workspace.cohort(study).y) == 2000
+    assert len(workspace.cohort(changed(study, "outcome", incident=True)).y) == (frame["prev_chd"] == 0).sum()
+
+
+@pytest.mark.parametrize("names", [("black", "heart_attack"), ("prevent", "event"), ("prior_mi", "dementia")])
+def test_a_likeness_of_letters_is_no_history(names):
+    assert open_frame(with_prevalent(0, names), names[1])[1].outcome.prevalent is None

@@ -88,4 +88,34 @@ def test_another_outcome_gets_the_columns_back():
 def test_the_command_line_says_so_and_keep_undoes_it(tmp_path, capsys):
     with_jobs().to_csv(tmp_path / "jobs.csv", index=False)
     assert main(["compare", str(tmp_path / "jobs.csv"), "--target", "farm", "--keep", "Office"]) == 0
-    assert "trade_w2 and other_w2 (the other categories" in capsys.readouterr().err
+    assert "trade_w2 and other_w2 (it is the outcome's own answer" in capsys.readouterr().err
+
+
+def with_a_copy(kind):
+    rng = np.random.default_rng(0)
+    ill, grade, wage = rng.integers(0, 2, 400), rng.integers(0, 4, 400), rng.lognormal(2, 0.5, 400)
+    outcome, copy = {
+        "opposite": (ill, 1 - ill),
+        "words": (ill, np.array(["well", "unwell"])[ill]),
+        "a slip": (ill, np.where(np.arange(400) == 5, 1 - ill, ill)),
+        "other codes": (grade, np.array(list("cadb"))[grade]),
+        "logarithm": (wage.round(2), np.log(wage).round(3)),
+        "gaps": (wage, np.where(ill, np.nan, -wage)),
+    }[kind]
+    return pd.DataFrame({"height": rng.normal(size=400), "twin": copy, "answer": outcome})
+
+
+@pytest.mark.parametrize("kind", ["opposite", "words", "a slip", "other codes", "logarithm", "gaps"])
+def test_the_outcome_in_other_codes_or_units_is_no_predictor(kind):
+    workspace, study = open_frame(with_a_copy(kind), "answer")
+    assert list(workspace.cohort(study).predictors) == ["height"]
+
+
+def test_a_strong_predictor_and_an_earlier_wave_are_no_copies():
+    rng = np.random.default_rng(0)
+    score, ill = rng.normal(size=400), rng.integers(0, 2, 400)
+    frame = pd.DataFrame({"score": score, "retest": score + rng.normal(0, 0.1, 400), "high": (score > 0) * 1})
+    frame = frame.assign(ill_w1=ill, ill_w2=ill, test=np.where(rng.random(400) < 0.05, 1 - ill, ill))
+    frame = frame.assign(bmi_w1=rng.normal(size=400), bmi_w2=rng.normal(size=400), flag=ill)
+    for column in ("score", "high", "ill_w2", "flag"):
+        assert open_frame(frame, column)[1].outcome.same_answer == ()

@@ -63,7 +63,7 @@ def dated(
     undated = [c for c in free if c not in found and c not in timings and c not in ignored]
     for timing in _by_values(people, mapping, series, undated, columns, timings | found):
         by_name = found.get(timing.column)
-        is_later = by_name is None or (by_name.wave is not None and timing.reason == "follow_up_name")
+        is_later = by_name is None or (by_name.wave is not None and timing.reason == "other_endpoint")
         if is_later and (timing.column in wanted or timing.column not in timings):
             found[timing.column] = timing
     return replace(mapping, timings=tuple((timings | found).values()))
@@ -224,7 +224,7 @@ def _endpoints(
     yield from other_endpoints(numbers, lengths, events)
     if lengths:
         ages = [c for c in frame if c not in grouped and _AN_AGE.search(" ".join(words_in(c)))]
-        yield from ages_at_exit(read(ages[:_MOST_AGES]), lengths.values())
+        yield from ages_at_exit(read(ages[:_MOST_AGES]), lengths)
     dates = [name for name, why in mapping.ignored if why.code == "dates" and name in frame]
     yield from flags_with_dates(frame[dates], numbers, bool(lengths or events))
 

@@ -27,9 +27,8 @@ _MOST_LENGTHS = 20
 _TELLING_PEOPLE = 10
 _RATIOS = DAYS_IN["week"], DAYS_IN["year"] / DAYS_IN["month"], DAYS_IN["month"], DAYS_IN["year"]
 _BETWEEN_UNITS = (1, *(factor for ratio in _RATIOS for factor in (ratio, 1 / ratio)))
-_A_SPAN = re.compile("time|days|weeks|months|years")
-_TIME_MARK = "(?:t|tt|tto|d|ed|y|yr|yrs|py|(?:time|days|weeks|months|years)(?:to)?)"
-_A_MARKED_NAME = re.compile(f"{_TIME_MARK}(..+)"), re.compile(f"(..+?){_TIME_MARK}{{1,2}}")
+_SPANS = ["time", "days", "weeks", "months", "years"]
+_TIME_MARKS = [*"t tt tto d ed y yr yrs py".split(), *_SPANS, *(f"{span}to" for span in _SPANS)]
 _LEAST_OUTLASTING = 0.55
 
 
@@ -51,7 +50,7 @@ def other_endpoints(
     for name, own in clocks.items():
         if (factor := _unit_shared_with(own, main, of_others)) is not None:
             times[name] = own * factor
-        elif _A_SPAN.search(name.lower()) and _falls_within(own, main, of_others):
+        elif any(span in name.lower() for span in _SPANS) and _falls_within(own, main, of_others):
             times[name] = own
     yield from (Timing(name, "follow_up_length") for name in times if name not in lengths)
 
@@ -62,12 +61,13 @@ def other_endpoints(
                 yield Timing(flag, "other_endpoint", about=name)
 
 
-def ages_at_exit(ages: dict[str, Floats], lengths: Collection[Floats]) -> Iterator[Timing]:
+def ages_at_exit(ages: dict[str, Floats], lengths: dict[str, Floats]) -> Iterator[Timing]:
     """An age or a year that is another one plus the length of follow-up, in any unit."""
     for late, early in permutations(ages, 2):
         gap = ages[late] - ages[early]
-        if not (gap < 0).any() and (correlations(gap[:, None], np.column_stack([*lengths])) >= 0.9).any():
-            yield Timing(late, "follow_up_name")
+        links = correlations(gap[:, None], np.column_stack([*lengths.values()]))[0]
+        if links.max() >= 0.9 and not (gap < 0).any():
+            yield Timing(late, "other_endpoint", about=list(lengths)[links.argmax()])
 
 
 def flags_with_dates(dates: pd.DataFrame, statics: dict[str, Floats], is_followed: bool) -> Iterator[Timing]:
@@ -100,8 +100,9 @@ def _ended_by_a_flag(clocks: dict[str, Floats], flags: dict[str, Floats]) -> Ite
     """As edrel is by rel: it is named after the flag, and the people with a no were followed for longer."""
     flag_named = {plain(flag): flag for flag in flags}
     for name, own in clocks.items():
-        stems = (match[1] for pattern in _A_MARKED_NAME if (match := pattern.fullmatch(plain(name))))
-        for flag in (flag_named[stem] for stem in stems if stem in flag_named):
+        letters = plain(name)
+        stems = {cut(mark) for mark in _TIME_MARKS for cut in (letters.removeprefix, letters.removesuffix)}
+        for flag in (flag_named[stem] for stem in sorted(stems - {letters, ""}) if stem in flag_named):
             values = flags[flag]
             no, yes = own[values == np.fmin.reduce(values)], own[values == np.fmax.reduce(values)]
             least = max(_LEAST_OUTLASTING, 0.5 + 1 / np.sqrt(max(1, min(len(no), len(yes)))))

@@ -312,7 +312,7 @@ cdef class Booster:
         for b in range(cut.last_bin + 1):
             left += cells[b]
         n_right = self.mark_sides(&cut, rows, n)
-        partition(<uint32_t*> rows, n, self.goes_right, <uint32_t*> rows, <uint32_t*> self.spare_rows)
+        partition(<uint32_t*> rows, n, self.goes_right, False, <uint32_t*> rows, <uint32_t*> self.spare_rows)
         memcpy(rows + n - n_right, self.spare_rows, n_right * 4)
         node.column, node.missing_left = cut.column, cut.missing_left if cut.saw_missing else 2 * n_right < n
         cdef bint is_apart = cut.last_bin + 1 + column.has_missing == column.n_bins

@@ -45,8 +45,9 @@ cdef enum:
     LANES = 16
     # A column with more distinct values is sorted instead of coded.
     MAX_BINS = 1024
-    # An entry of a sorted column is a row number and two flags.
-    ROW_MASK = 0x3FFFFFFF
+    # An entry of a sorted column is a row number and three flags.
+    ROW_MASK = 0x1FFFFFFF
+    CLASS_BIT = 29  # the second of two classes without weights; set only in a subset's own orders
     MISSING_BIT = 30
     SHARED_BIT = 31  # some other row has the same value
 

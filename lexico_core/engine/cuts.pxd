@@ -13,6 +13,7 @@ cdef struct RowAmount:
 cdef struct SortedColumn:
     const uint32_t* entries
     const uint8_t* is_second_class  # if set, used in place of `amounts`
+    bint has_class_bits  # then the entries say the same
     const RowAmount* amounts
     Matrix values
     # For numbers without weights: each row less the mean, and for i + 1 rows on one side, the factor that

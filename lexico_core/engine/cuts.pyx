@@ -2,15 +2,20 @@
 
 from libc.math cimport INFINITY
 
-from .common cimport MAX_BINS, MISSING_BIT, ROW_MASK, SHARED_BIT, value_at
+from .common cimport CLASS_BIT, MAX_BINS, MISSING_BIT, ROW_MASK, SHARED_BIT, value_at
 from .scoring cimport gain_of, may_reach, offer, pair_may_reach
 
 
 cdef enum:
     BLOCK = 16
+    LONG_BLOCK = 64
+    LARGE_NODE = 1024
     BIN_BLOCK = 16
 
 # The scans are compiled once for each shape of target.
+cdef struct ClassBits:
+    char unused
+
 cdef struct TwoPlainClasses:
     char unused
 
@@ -21,6 +26,7 @@ cdef struct ManyPlanes:
     char unused
 
 ctypedef fused Shape:
+    ClassBits
     TwoPlainClasses
     TwoPlanes
     ManyPlanes
@@ -34,7 +40,9 @@ cdef void scan_bins(Judge* judge, const BinnedColumn* column, int n_planes) noex
 
 
 cdef void scan_sorted(Judge* judge, const SortedColumn* column, int n_planes) noexcept nogil:
-    if column.is_second_class != NULL:
+    if column.is_second_class != NULL and column.has_class_bits:
+        _scan_sorted(<ClassBits*> NULL, judge, column)
+    elif column.is_second_class != NULL:
         _scan_sorted(<TwoPlainClasses*> NULL, judge, column)
     elif n_planes == 2:
         _scan_sorted(<TwoPlanes*> NULL, judge, column)
@@ -86,6 +94,15 @@ cdef inline double _counts_term(const Judge* judge, int64_t first, int64_t secon
     )
 
 
+cdef inline double _block_term(
+    const Judge* judge, int64_t first, int64_t second, int64_t more_first, int64_t more_second
+) noexcept nogil:
+    """No cut inside a block beats the block's best arrangement: one class wholly before the other."""
+    return max(
+        _counts_term(judge, first + more_first, second), _counts_term(judge, first, second + more_second)
+    )
+
+
 cdef inline void _scan_counts(
     Judge* judge, const int64_t* firsts, const int64_t* seconds, const int64_t* counts, Py_ssize_t n_bins
 ) noexcept nogil:
@@ -100,11 +117,7 @@ cdef inline void _scan_counts(
             for b in range(BIN_BLOCK):
                 block_first += firsts[start + b]
                 block_second += seconds[start + b]
-            # No cut inside a block beats the block's best arrangement: one class wholly before the other.
-            if max(
-                _counts_term(judge, first + block_first, second),
-                _counts_term(judge, first, second + block_second),
-            ) <= needed:
+            if _block_term(judge, first, second, block_first, block_second) <= needed:
                 first, second, start = first + block_first, second + block_second, stop
                 continue
         for b in range(start, stop):
@@ -182,6 +195,10 @@ cdef inline void _scan_sorted(Shape* shape, Judge* judge, const SortedColumn* co
         elif Shape is ManyPlanes:
             if judge.n_log_n != NULL and not _any_row_may_reach(judge, column):
                 return
+        elif Shape is ClassBits:
+            if judge.n_log_n != NULL:
+                _scan_class_bits(judge, column)
+                return
     while start < n - 1:
         stop = min(start + BLOCK, n - 1)
         if Shape is not ManyPlanes:
@@ -200,6 +217,42 @@ cdef inline void _scan_sorted(Shape* shape, Judge* judge, const SortedColumn* co
                 _offer_both_sides(shape, judge, weight, second, i + 1, i)
         start = stop
     _offer_missing_apart(shape, judge, n - 1)
+
+
+cdef void _scan_class_bits(Judge* judge, const SortedColumn* column) noexcept nogil:
+    """Two classes with no gaps. In a large node, long blocks are dismissed before short ones."""
+    cdef const uint32_t* entries = column.entries
+    cdef Py_ssize_t i, start = 0, stop, n = judge.count, long_until = n - LONG_BLOCK if n > LARGE_NODE else 0
+    cdef int64_t second = 0, more
+    cdef double needed = judge.bar * n - judge.entropy_term
+    while start < n - 1:
+        if start % LONG_BLOCK == 0 and start < long_until:
+            more = _count_class_bits(entries + start, LONG_BLOCK)
+            if _block_term(judge, start - second, second, LONG_BLOCK - more, more) <= needed:
+                second, start = second + more, start + LONG_BLOCK
+                continue
+        stop = min(start + BLOCK, n - 1)
+        if stop - start == BLOCK:
+            more = _count_class_bits(entries + start, BLOCK)
+            if _block_term(judge, start - second, second, BLOCK - more, more) <= needed:
+                second, start = second + more, stop
+                continue
+        for i in range(start, stop):
+            second += entries[i] >> <int> CLASS_BIT & 1
+            if _counts_term(judge, i + 1 - second, second) > needed:
+                if _differ(column, entries[i], entries[i + 1]):
+                    judge.left[0], judge.left[1] = i + 1 - second, second
+                    offer(judge, judge.left, i + 1, i + 1, i, False)
+                    needed = judge.bar * n - judge.entropy_term
+        start = stop
+
+
+cdef inline uint32_t _count_class_bits(const uint32_t* entries, Py_ssize_t n) noexcept nogil:
+    cdef uint32_t count = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        count += entries[i] >> <int> CLASS_BIT & 1
+    return count
 
 
 cdef bint _any_number_may_reach(const Judge* judge, const SortedColumn* column) noexcept nogil:
@@ -244,7 +297,10 @@ cdef inline void _add_row(
     int64_t* planes, int64_t* weight, int64_t* second,
 ) noexcept nogil:
     cdef uint32_t row = entry & ROW_MASK
-    if Shape is TwoPlainClasses:
+    if Shape is ClassBits:
+        weight[0] += 1
+        second[0] += entry >> <int> CLASS_BIT & 1
+    elif Shape is TwoPlainClasses:
         weight[0] += 1
         second[0] += column.is_second_class[row]
     elif Shape is TwoPlanes:

@@ -94,7 +94,7 @@ cdef class Scanner:
         cdef int n_planes = self.target.n_planes
         cdef bint reads_rows = self.scans_rows or subset.n <= self.most_screened or self.judge.trace != NULL
         cdef bint by_row = reads_rows and self.target.is_second_class == NULL
-        if subset.histogram == NULL or self.target.is_second_class == NULL:
+        if self.target.is_second_class == NULL or (subset.histogram == NULL and self.prepared.n_coded > 0):
             self.partitioner.list_deposits(subset)
         memset(total, 0, self.partitioner.n_planes * sizeof(int64_t))
         if self.target.is_second_class != NULL:
@@ -320,8 +320,8 @@ cdef class Scanner:
 
     cdef void scan_entries(self, Py_ssize_t column, const uint32_t* entries, Cut* cut) noexcept nogil:
         cdef SortedColumn ordered = SortedColumn(
-            entries, self.target.is_second_class, self.amounts, self.partitioner.values_of(column),
-            self.residuals, self.scales,
+            entries, self.target.is_second_class, entries != self.entries and self.subset.orders != NULL,
+            self.amounts, self.partitioner.values_of(column), self.residuals, self.scales,
         )
         scan_sorted(&self.judge, &ordered, self.target.n_planes)
         cdef Py_ssize_t low = self.judge.position

@@ -31,8 +31,15 @@ cdef inline Py_ssize_t bin_of(Codes codes, Py_ssize_t row) noexcept nogil:
     return codes.in_panel[row * LANES] - codes.first_code
 
 
+
+
+cdef inline Py_ssize_t side_of(const uint8_t* goes_right, bint in_bits, uint32_t row) noexcept nogil:
+    return goes_right[row >> 3] >> (row & 7) & 1 if in_bits else goes_right[row]
+
+
 cdef inline void partition(
-    const uint32_t* entries, Py_ssize_t n, const uint8_t* goes_right, uint32_t* left, uint32_t* right
+    const uint32_t* entries, Py_ssize_t n, const uint8_t* goes_right, bint in_bits,
+    uint32_t* left, uint32_t* right
 ) noexcept nogil:
     """Stable and free of branches: it writes to both sides, so each needs one spare place."""
     cdef Py_ssize_t i = 0, k
@@ -41,14 +48,14 @@ cdef inline void partition(
     while i + 4 <= n:  # reading ahead of the writes is quicker
         for k in range(4):
             taken[k] = entries[i + k]
-            sides[k] = goes_right[taken[k] & ROW_MASK]
+            sides[k] = side_of(goes_right, in_bits, taken[k] & ROW_MASK)
         for k in range(4):
             left[0] = right[0] = taken[k]
             left, right = left + 1 - sides[k], right + sides[k]
         i += 4
     for i in range(i, n):
         left[0] = right[0] = taken[0] = entries[i]
-        k = goes_right[taken[0] & ROW_MASK]
+        k = side_of(goes_right, in_bits, taken[0] & ROW_MASK)
         left, right = left + 1 - k, right + k
 
 
@@ -63,6 +70,7 @@ cdef class Partitioner:
     cdef Py_ssize_t fewest_for_histogram  # rows
     cdef Deposit* deposits
     cdef uint8_t* goes_right
+    cdef uint8_t* right_bits  # the same with a bit for each row
     cdef uint32_t* discarded
     cdef const uint8_t* codes_by_column  # NULL where the panels serve better
     cdef Matrix projected  # one column: the projection in hand
@@ -86,6 +94,7 @@ cdef class Partitioner:
     cdef int hand_down(
         self, Subset* parent, Subset* children, const bint* needed, bint spend
     ) except -1 nogil
+    cdef bint pack_sides(self, const Subset* parent) noexcept nogil
     cdef int divide_orders(
         self, Subset* parent, Subset* children, const bint* needed, bint spend
     ) except -1 nogil

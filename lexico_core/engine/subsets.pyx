@@ -11,12 +11,15 @@ from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
 from .columns cimport fits_a_byte
-from .common cimport LANES, MISSING_BIT, ROW_MASK, allocate, prefetch, scratch, value_at, wide
+from .common cimport CLASS_BIT, LANES, MISSING_BIT, ROW_MASK, allocate, prefetch, scratch, value_at, wide
 from .projections cimport project
 
 
 cdef enum:
     FEWEST_TO_SHARE = 50000  # rows of panels; waking a thread costs as much as counting a few thousand
+    # In such a node of such a table, a byte for each row outgrows the cache, and a bit does not.
+    FEWEST_TO_PACK = 2048
+    MOST_IN_CACHE = 300000
 
 
 cdef void release(Subset* subset) noexcept nogil:
@@ -42,6 +45,7 @@ cdef class Partitioner:
         deposits_per_row = 1 + (target.labels == NULL) + counted
         self.deposits = <Deposit*> scratch(self.memory, deposits_per_row * len(target.rows) * sizeof(Deposit))
         self.goes_right = <uint8_t*> scratch(self.memory, prepared.n_rows)
+        self.right_bits = <uint8_t*> scratch(self.memory, prepared.n_rows // 8 + 1)
         self.discarded = <uint32_t*> scratch(self.memory, (prepared.n_rows + 1) * sizeof(uint32_t))
         values = <char*> scratch(self.memory, prepared.n_rows * sizeof(float))
         self.projected = Matrix(values, prepared.n_rows, 1, sizeof(float), 0, False)
@@ -184,7 +188,7 @@ cdef class Partitioner:
             children[i].rows = <int32_t*> allocate((children[i].n + 1) * sizeof(int32_t))
             children[i].since = max(parent.since, cut.wave)
         partition(
-            <uint32_t*> parent.rows, n, self.goes_right,
+            <uint32_t*> parent.rows, n, self.goes_right, False,
             <uint32_t*> children[0].rows, <uint32_t*> children[1].rows,
         )
         return 0
@@ -211,6 +215,17 @@ cdef class Partitioner:
         _subtract(whole, small.histogram, large.histogram, n_cells)
         return 0
 
+    cdef bint pack_sides(self, const Subset* parent) noexcept nogil:
+        cdef Py_ssize_t i
+        cdef uint32_t row, others
+        if parent.n < FEWEST_TO_PACK or self.prepared.n_rows <= MOST_IN_CACHE:
+            return False
+        for i in range(parent.n):
+            row = i if parent.n == self.prepared.n_rows else parent.rows[i]
+            others = self.right_bits[row >> 3] & ~(1 << (row & 7))
+            self.right_bits[row >> 3] = others | self.goes_right[row] << (row & 7)
+        return True
+
     cdef int divide_orders(
         self, Subset* parent, Subset* children, const bint* needed, bint spend
     ) except -1 nogil:
@@ -228,11 +243,15 @@ cdef class Partitioner:
             else:
                 children[side].orders = <uint32_t*> allocate((n_sorted * children[side].n + 1) * 4)
                 starts[side], steps[side] = children[side].orders, children[side].n
+        cdef bint is_packed = self.pack_sides(parent)
         for slot in range(n_sorted):
-            partition(
-                self.entries(parent, slot), parent.n, self.goes_right,
-                starts[0] + slot * steps[0], starts[1] + slot * steps[1],
-            )
+            left, right = starts[0] + slot * steps[0], starts[1] + slot * steps[1]
+            if is_packed:
+                partition(self.entries(parent, slot), parent.n, self.right_bits, True, left, right)
+            else:
+                partition(self.entries(parent, slot), parent.n, self.goes_right, False, left, right)
+            for side in range(2 if parent.orders == NULL and self.target.is_second_class != NULL else 0):
+                _mark_classes(starts[side] + slot * steps[side], steps[side], self.target.is_second_class)
         if heir >= 0:
             children[heir].orders = <uint32_t*> realloc(parent.orders, n_sorted * children[heir].n * 4)
             if children[heir].orders == NULL:
@@ -257,6 +276,13 @@ cdef Py_ssize_t _mark_in_order(
         goes_right[entries[i] & ROW_MASK] = right
         n_right += right
     return n_right
+
+
+cdef void _mark_classes(uint32_t* entries, Py_ssize_t n, const uint8_t* is_second_class) noexcept nogil:
+    """Once for a tree, so that no later scan has to look a row up."""
+    cdef Py_ssize_t i
+    for i in range(n):
+        entries[i] |= <uint32_t> is_second_class[entries[i] & ROW_MASK] << <int> CLASS_BIT
 
 
 cdef wide _subtract(const int64_t* whole, const int64_t* part, int64_t* rest, Py_ssize_t n) noexcept nogil:

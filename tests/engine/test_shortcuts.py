@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 from lexico_core import (
     LexicoDecisionTreeClassifier,
@@ -99,3 +100,16 @@ def test_a_tree_sends_only_the_rows_that_are_asked_for():
     np.testing.assert_array_equal(tree.apply(X, rows), tree.apply(X[rows]))
     with pytest.raises(IndexError):
         tree.apply(X, np.array([100]))
+
+
+@pytest.mark.parametrize("n_rows", [3_000, 320_000])  # long blocks; then a bit for each row's side
+@pytest.mark.parametrize("share", [1, 0.7])
+def test_a_large_tree_on_sorted_columns_is_scikit_learns(n_rows, share):
+    rng = np.random.default_rng(n_rows)
+    X = np.argsort(rng.random((n_rows, 3)), axis=0).astype(np.float32)
+    y = X @ [1, -0.7, 0.5] / n_rows + rng.normal(0, 0.5, n_rows) > 0.6
+    used = rng.random(n_rows) < share
+    limits = {"criterion": "entropy", "max_depth": 4, "min_samples_leaf": 40}
+    ours = LexicoDecisionTreeClassifier(0, **limits).fit(X, y, used * 1.0)
+    theirs = DecisionTreeClassifier(**limits).fit(X[used], y[used])
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X))

@@ -68,7 +68,9 @@ def at_risk(people: People, mapping: ColumnMapping, outcome: Outcome, timeline: 
         _check_the_rows(people, mapping, outcome)
         followed, unit = _durations(people, mapping, outcome.duration, outcome.start)
         roles, kind, times = _endings(people, mapping, outcome, followed)
-        landmark, is_inferred = landmark_of(people, mapping, outcome, timeline, followed, unit)
+        landmark, is_inferred = landmark_of(
+            people, mapping, outcome, timeline, followed, roles == CENSORED, unit
+        )
         if landmark and not (times > landmark).any():
             raise InputError(
                 f"Nobody was followed beyond the landmark, {text.number(landmark)}. Set an earlier one."

@@ -18,7 +18,9 @@ from ..errors import InputError
 from .spans import unit_in
 
 MAX_WAVES = 100
-_COUNTS_VISITS = re.compile("(?i)vis|wave|welle|round|event|instance|sweep|cycle|session|point|occasion|exam")
+_COUNTS_VISITS = re.compile(
+    "(?i)vis|wave|welle|round|event|instance|sweep|cycle|session|point|occasion|exam|period|phase|seq"
+)
 
 
 @dataclass(frozen=True)

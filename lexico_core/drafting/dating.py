@@ -3,35 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
-from ..cohort.names import words_in
 from ..cohort.people import People
-from ..data.reading import Table
+from ..cohort.spans import unit_in
 from ..data.waves import Grouping
 from ..data.waves.known import fitting
 from ..data.waves.lone import Axis, is_at_start, is_late_phase, time_named_in
 from ..data.waves.times import Time
-from ..engine.tree import Floats, Mask
+from ..engine.tree import Floats
 from ..reasons import Reason
 from ..study import ColumnMapping, Timing, Variable
 from . import follow_up
+from .consequences import consequences
 from .courses import courses_of, numbers_of
-from .endpoints import ages_at_exit, flags_with_dates, other_endpoints
-
-_MOST_CLASSES = 7
-_MOST_AGES = 12
-_AN_AGE = re.compile(r"\b(age|year\b|yr\b)")
-_DETAILS = {"cause", "cod", "type", "subtype", "kind", "place", "reason"}
-_OF_A_DEATH = re.compile("(?i)dth|death|dead|died|mort(?!g)|fatal")
-_NOTHING = re.compile(
-    r"(?i)none|alive|not applicable|inapplicable|does not apply|n\.? ?a\.?|no \w+|keine?|entfällt"
-)
+from .endpoints import late_endpoints
 
 
 def dated(
@@ -81,6 +71,9 @@ def _by_names(
     """A column's first timing counts, so the surest evidence comes first."""
     labels, axis = people.table.column_labels, Axis(main.waves)
     yield from (Timing(column, "follow_up_name") for column in free if follow_up.tells_the_exit(column))
+    for column in free:  # the "fu" of fu_years is no wave
+        if follow_up.is_a_length(column) and unit_in(column) and not re.search(r"\d", column):
+            yield Timing(column, "follow_up_length")
     if not is_grid and main.is_likely:
         yield from _steps_of(main)
     for suggestion in suggestions:
@@ -173,7 +166,9 @@ def _by_values(
         ):
             suspects.append(([column], values[:, 0]))
 
-    yield from _endpoints(courses.table, mapping, {names[0]: values for names, values in suspects}, settled)
+    yield from late_endpoints(
+        courses.table, mapping, {names[0]: values for names, values in suspects}, settled
+    )
 
     wanted, grouped = set(columns), mapping.grouped
     cells = {
@@ -202,64 +197,6 @@ def _by_values(
         statics = np.column_stack([values for _, values in suspects])
         for place, reason, attribute in follow_up.findings(courses, statics):
             yield from (Timing(column, reason, about=attribute) for column in suspects[place][0])
-    yield from _consequences(
+    yield from consequences(
         courses.table, mapping, {columns[0]: values for columns, values in suspects if columns}
     )
-
-
-def _endpoints(
-    sample: Table, mapping: ColumnMapping, statics: dict[str, Floats], settled: dict[str, Timing]
-) -> Iterator[Timing]:
-    frame, grouped = sample.frame, mapping.grouped
-    late = {c: t.reason for c, t in settled.items() if c in frame and c not in grouped}
-
-    def read(columns: Iterable[str]) -> dict[str, Floats]:
-        values = {c: numbers_of(sample, Variable(c, (c,)), mapping) for c in columns}
-        return {c: np.full(len(frame), np.nan) if own is None else own[:, 0] for c, own in values.items()}
-
-    spans = [c for c, reason in late.items() if reason == "follow_up_length" or follow_up.looks_ahead(c)]
-    lengths = read(c for c in spans if is_numeric_dtype(frame[c]))
-    events = read(c for c, reason in late.items() if reason == "follow_up_name")
-    numbers = {c: v for c, v in statics.items() if is_numeric_dtype(frame[c]) or len(pd.unique(v)) <= 3}
-    yield from other_endpoints(numbers, lengths, events)
-    if lengths:
-        ages = [c for c in frame if c not in grouped and _AN_AGE.search(" ".join(words_in(c)))]
-        yield from ages_at_exit(read(ages[:_MOST_AGES]), lengths)
-    dates = [name for name, why in mapping.ignored if why.code == "dates" and name in frame]
-    yield from flags_with_dates(frame[dates], numbers, bool(lengths or events))
-
-
-def _has_value(cells: pd.Series, values: Floats) -> Mask:
-    """A word such as "not applicable" stands in for a blank, and so does a cause or a type of 0."""
-    present = ~np.isnan(values)
-    if not is_numeric_dtype(cells):
-        return present & ~cells.isin([c for c in cells.unique() if _NOTHING.fullmatch(str(c))]).to_numpy()
-    return present & (values != 0) if _is_a_detail(str(cells.name)) else present
-
-
-def _is_a_detail(name: str) -> bool:
-    return not _DETAILS.isdisjoint(words_in(name)) or _OF_A_DEATH.search(name) is not None
-
-
-def _consequences(sample: Table, mapping: ColumnMapping, suspects: dict[str, Floats]) -> Iterator[Timing]:
-    """Columns that exist only because of some outcome. They are in doubt only while it is predicted."""
-    grouped = mapping.grouped
-    gappy = {c: _has_value(sample.frame[c], values) for c, values in suspects.items() if c not in grouped}
-    gappy = {column: present for column, present in gappy.items() if 0 < present.mean() < 0.95}
-    if not gappy:
-        return
-    classes: dict[str, Floats] = {}
-    for variable in mapping.variables(sample.frame.columns):
-        values = (
-            numbers_of(sample, variable, mapping)
-            if all(c in sample.frame for c in variable.measured)
-            else None
-        )
-        if values is not None and len(pd.unique(values.ravel())) <= _MOST_CLASSES:
-            classes |= {column: own for column, own in zip(variable.columns, values.T, strict=True) if column}
-    names, outcomes = list(classes), np.column_stack([np.empty((len(sample.frame), 0)), *classes.values()])
-    for column, present in gappy.items():
-        # One cause among several is a small part of all deaths.
-        places = follow_up.only_for_a_class(present, outcomes, 0 if _is_a_detail(column) else 0.3)
-        if found := [names[place] for place in places if names[place] != column]:
-            yield Timing(column, "only_for_a_class", outcomes=tuple(found))

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from ..cohort.at_risk import chance_to_outlast
 from ..cohort.clock import read_clock
+from ..cohort.coding import numbers_of
 from ..cohort.names import words_in
 from ..cohort.spans import DAYS_IN
+from ..data.reading import Table
 from ..engine.tree import Floats, Mask
 from ..errors import InputError
-from ..study import Timing
-from .follow_up import correlations, is_already_known, plain
-from .time_choice import A_START
+from ..study import ColumnMapping, Timing, Variable
+from .follow_up import correlations, is_already_known, looks_ahead, plain
+from .time_choice import is_a_start
 
 _FEWEST_PEOPLE = 30
 _FEWEST_TIMES = 15
@@ -30,9 +33,55 @@ _BETWEEN_UNITS = (1, *(factor for ratio in _RATIOS for factor in (ratio, 1 / rat
 _SPANS = ["time", "days", "weeks", "months", "years"]
 _TIME_MARKS = [*"t tt tto d ed y yr yrs py".split(), *_SPANS, *(f"{span}to" for span in _SPANS)]
 _LEAST_OUTLASTING = 0.55
+_MOST_AGES = 12
+_AN_AGE = re.compile(r"\b(age|year\b|yr\b)")
 
 
-def other_endpoints(
+def late_endpoints(
+    sample: Table, mapping: ColumnMapping, statics: dict[str, Floats], settled: dict[str, Timing]
+) -> Iterator[Timing]:
+    """Among the `statics`, with the help of the columns that the names have `settled`."""
+    frame, grouped = sample.frame, mapping.grouped
+    late = {c: t.reason for c, t in settled.items() if c in frame and c not in grouped}
+
+    def read(columns: Iterable[str]) -> dict[str, Floats]:
+        values = {c: numbers_of(sample, Variable(c, (c,)), mapping) for c in columns}
+        return {c: np.full(len(frame), np.nan) if own is None else own[:, 0] for c, own in values.items()}
+
+    spans = [c for c, reason in late.items() if reason == "follow_up_length" or looks_ahead(c)]
+    lengths = read(c for c in spans if is_numeric_dtype(frame[c]))
+    events = read(c for c, reason in late.items() if reason == "follow_up_name")
+    numbers = {c: v for c, v in statics.items() if is_numeric_dtype(frame[c]) or len(pd.unique(v)) <= 3}
+    found = list(_other_endpoints(numbers, lengths, events))
+    yield from found
+    if lengths:
+        ages = [c for c in frame if c not in grouped and _AN_AGE.search(" ".join(words_in(c)))]
+        yield from _ages_at_exit(read(ages[:_MOST_AGES]), lengths)
+    dates = [name for name, why in mapping.ignored if why.code == "dates" and name in frame]
+    yield from _flags_with_dates(frame[dates], numbers, bool(lengths or events))
+    yield from _details(
+        statics, events | lengths | {t.column: numbers[t.column] for t in found if t.column in numbers}
+    )
+
+
+def _details(statics: dict[str, Floats], late: dict[str, Floats]) -> Iterator[Timing]:
+    """Columns that have a value for just those who have some later event, or a time to it."""
+    gappy = [
+        name for name, values in statics.items() if 0.01 < np.isnan(values).mean() < 1 and name not in late
+    ]
+    for about, values in list(late.items())[:_MOST_LENGTHS] if gappy else ():
+        is_flag = len(pd.unique(values[~np.isnan(values)])) == 2
+        sign = values if is_flag else np.isnan(values) * 1.0
+        if is_flag or np.isnan(values).mean() > 0.3:  # fewer gaps may be a form that some never filled in
+            links = correlations(
+                np.column_stack([np.isnan(statics[name]) * 1.0 for name in gappy]), sign[:, None]
+            )
+            yield from (
+                Timing(gappy[i], "other_endpoint", about=about) for i in np.flatnonzero(np.abs(links) >= 0.9)
+            )
+
+
+def _other_endpoints(
     statics: dict[str, Floats], lengths: dict[str, Floats], events: dict[str, Floats]
 ) -> Iterator[Timing]:
     """Among the `statics`. The names have already shown `lengths` of follow-up, and `events`."""
@@ -61,7 +110,7 @@ def other_endpoints(
                 yield Timing(flag, "other_endpoint", about=name)
 
 
-def ages_at_exit(ages: dict[str, Floats], lengths: dict[str, Floats]) -> Iterator[Timing]:
+def _ages_at_exit(ages: dict[str, Floats], lengths: dict[str, Floats]) -> Iterator[Timing]:
     """An age or a year that is another one plus the length of follow-up, in any unit."""
     for late, early in permutations(ages, 2):
         gap = ages[late] - ages[early]
@@ -70,13 +119,13 @@ def ages_at_exit(ages: dict[str, Floats], lengths: dict[str, Floats]) -> Iterato
             yield Timing(late, "other_endpoint", about=list(lengths)[links.argmax()])
 
 
-def flags_with_dates(dates: pd.DataFrame, statics: dict[str, Floats], is_followed: bool) -> Iterator[Timing]:
+def _flags_with_dates(dates: pd.DataFrame, statics: dict[str, Floats], is_followed: bool) -> Iterator[Timing]:
     """A yes for those who have some date. It is history only if the dates are shown to precede the start."""
     flags = [
         n for n, v in statics.items() if len(pd.unique(v[~np.isnan(v)])) == 2 and not is_already_known(n)
     ]
     whole = [name for name in dates if dates[name].notna().mean() >= 0.95]
-    start = next((name for name in whole if A_START.search(" ".join(words_in(name)))), None)
+    start = next(filter(is_a_start, whole), None)
     for name in [name for name in dates if name not in whole][:_MOST_LENGTHS]:
         has_date = dates[name].notna().to_numpy()
         if found := [flag for flag in flags if _go_together(statics[flag], has_date, 0.9)]:
@@ -98,16 +147,22 @@ def _share_after(dates: pd.Series, starts: pd.Series) -> float | None:
 
 def _ended_by_a_flag(clocks: dict[str, Floats], flags: dict[str, Floats]) -> Iterator[tuple[str, str]]:
     """As edrel is by rel: it is named after the flag, and the people with a no were followed for longer."""
-    flag_named = {plain(flag): flag for flag in flags}
+    flag_named = {re.sub("(?<=..)(status|event|flag|ind)$", "", plain(flag)): flag for flag in flags}
     for name, own in clocks.items():
         letters = plain(name)
         stems = {cut(mark) for mark in _TIME_MARKS for cut in (letters.removeprefix, letters.removesuffix)}
         for flag in (flag_named[stem] for stem in sorted(stems - {letters, ""}) if stem in flag_named):
-            values = flags[flag]
-            no, yes = own[values == np.fmin.reduce(values)], own[values == np.fmax.reduce(values)]
-            least = max(_LEAST_OUTLASTING, 0.5 + 1 / np.sqrt(max(1, min(len(no), len(yes)))))
-            if np.nanmin(own) >= 0 and chance_to_outlast(no, yes) >= least:
+            if np.nanmin(own) >= 0 and _is_cut_short(own, flags[flag]):
                 yield name, flag
+
+
+def _is_cut_short(times: Floats, flag: Floats) -> bool:
+    no, yes = times[flag == np.fmin.reduce(flag)], times[flag == np.fmax.reduce(flag)]
+    least = max(_LEAST_OUTLASTING, 0.5 + 1 / np.sqrt(max(1, min(len(no), len(yes)))))
+    if np.fmin.reduce(flag) != 1:
+        return chance_to_outlast(no, yes) >= least
+    # Either of 1 and 2 may be the yes. The years of a habit are then told apart by their zeros.
+    return any(chance_to_outlast(a, b) >= least and (b == 0).mean() < 0.1 for a, b in ((no, yes), (yes, no)))
 
 
 def _is_named_after(name: str, events: Collection[str]) -> bool:

@@ -27,14 +27,14 @@ _LENGTH_NAME = re.compile(
     "|permth.*|.*berlebenszeit|survival|surv|followup|fup|lenfol|t2(death|event)"
 )
 _LATER_EVENTS = set(
-    """died dead death dth deceased mortality mort survived survivor alive censor censored cens dropout
-    dropped attrition attrited withdrew withdrawn withdrawal ltfu completer completers relapse relapsed
-    recur recurrence recurred progression progressed incident readmitted readmission eventual eventually
-    subsequent subsequently future ucod verstorben gestorben deces decede fallecido""".split()
+    """died dead death dth deceased mortality mort mortstat survived survivor alive censor censored cens
+    dropout dropped attrition attrited withdrew withdrawn withdrawal ltfu completer completers relapse
+    relapsed recur recurrence recurred progression progressed incident readmitted readmission eventual
+    eventually subsequent subsequently future ucod verstorben gestorben deces decede fallecido""".split()
 )
 _LATER_PHRASE = re.compile(
     r"\b(lost to|drop out|(exit|leaving) reason|reason for (exit|leaving)"
-    r"|vital status|any (wave|visit)|(outcome|event|endpoint)$"
+    r"|vital status|(os|pfs|dfs|dss|efs|rfs) (status|event)|any (wave|visit)|(outcome|event|endpoint)$"
     r"|(during|over|by end of|at end of|throughout) (the )?(follow|study|trial))|^(status|target|cause)$"
 )
 _AT_EXIT = re.compile(r"(age|year) ?(at )?(exit|end|last|out)|(exit|end|attained) (age|year)")
@@ -45,8 +45,8 @@ _EVERYDAY = set(
 _LIFE_HISTORY = re.compile("smok|drank|drink|drunk|alcohol|marri|pregn|work|employ|used|lived|tried|served")
 _AT_THE_START = set("baseline bl entry enrolment enrollment screening randomisation birth born".split())
 _ALREADY_KNOWN = _AT_THE_START | set(
-    """prior previous history hx before mother father parent parents maternal paternal family sibling spouse
-    partner childhood infancy""".split()
+    """prior previous prev prevalent history hx before mother father parent parents maternal paternal family
+    sibling spouse partner childhood infancy""".split()
 )
 # Fixed before the first visit, however closely later visits follow them.
 _FIXED = re.compile(
@@ -64,7 +64,6 @@ _SUMMARY_WORDS = set(
 _FEWEST_PEOPLE = 30
 _MOST_STATES = 6
 _BY_CHANCE = 1e-3
-_MOST_STRAYS = 0.03
 _BLOCK = 256
 _ROWS_FOR_SUMMARIES = 400
 
@@ -73,7 +72,7 @@ def reason_in_name(name: str, attributes: frozenset[str]) -> Reason | None:
     """For a name or a label. `attributes` are the names of those with waves, as `plain` gives them."""
     words = words_in(name)
     phrase = " ".join(words)
-    if _LENGTH_NAME.fullmatch("".join(words)):
+    if is_a_length(name):
         return "follow_up_length"
     if is_already_known(name):
         return None
@@ -89,6 +88,10 @@ def reason_in_name(name: str, attributes: frozenset[str]) -> Reason | None:
     ):
         return "follow_up_name"
     return None
+
+
+def is_a_length(name: str) -> bool:
+    return _LENGTH_NAME.fullmatch(plain(name)) is not None
 
 
 def is_already_known(name: str) -> bool:
@@ -313,24 +316,6 @@ def _is_sum_of(column: Floats, values: Floats) -> bool:
     target, terms = column[whole] - column[whole].mean(), values[whole] - values[whole].mean(axis=0)
     left = [np.var(target - part @ np.linalg.lstsq(part, target)[0]) for part in (terms, terms[:, :1])]
     return bool(left[0] < 0.01 * target.var() and left[0] < left[1] / 10 and left[1] > 1e-9 * target.var())
-
-
-def only_for_a_class(present: Mask, outcomes: Floats, least_share: float) -> list[int]:
-    """The outcomes for which only one class has a value in this column, as the dead alone have a cause."""
-    found = []
-    own = outcomes[present]
-    first = np.sort(own[:25], axis=0)  # their median is the class, if there is one
-    usual = first[np.maximum((~np.isnan(first)).sum(axis=0) - 1, 0) // 2, np.arange(own.shape[1])]
-    usual[np.isnan(usual)] = np.fmax.reduce(own[:, np.isnan(usual)])
-    n_cases, n_known = (own == usual).sum(axis=0), (~np.isnan(own)).sum(axis=0)
-    for place in np.flatnonzero((n_cases > 0) & (n_cases >= (1 - _MOST_STRAYS) * n_known)).tolist():
-        in_class = outcomes[~np.isnan(outcomes[:, place]), place] == usual[place]
-        n_strays, share = n_known[place] - n_cases[place], in_class.mean()
-        # A few slips in the file are allowed where the class is the smaller, so that chance gives far more.
-        chance = n_cases[place] * np.log(share) + n_strays * np.log(n_known[place])
-        if n_cases[place] >= least_share * in_class.sum() and chance < np.log(_BY_CHANCE**2):
-            found += [place] if n_strays == 0 or share <= 0.5 else []
-    return found
 
 
 def _is_cut_of(flag: Floats, values: Floats) -> bool:

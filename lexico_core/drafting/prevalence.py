@@ -15,7 +15,10 @@ from ..engine.tree import Floats
 from ..errors import InputError
 from ..study import ColumnMapping, Outcome
 
-_EARLIER = re.compile(r"\b(prevalent|previous|prior|past|history( of)?|hx|(at )?(baseline|entry)|bl)\b|^prev")
+_EARLIER = re.compile(
+    r"\b(prevalent|previous|prev|prior|past|history( of)?|hx|(at )?(baseline|entry)|bl)\b|^prev"
+)
+_NEW = re.compile(r"\b(incident|inc|new( onset)?)\b")
 _LATER = re.compile("^(incident|inc|new|any|ever)")
 _MOST_SLIPS = 0.05  # of the exceptions that chance would give
 _FEWEST_EXPECTED = 3
@@ -28,7 +31,7 @@ def with_prevalent(people: People, mapping: ColumnMapping, outcome: Outcome) -> 
         return outcome
     found = []
     for variable in mapping.variables(people.table.frame.columns):
-        if _is_history_of(variable.name, outcome.column):
+        if is_history_of(variable.name, outcome.column):
             try:
                 column = known_column(variable.name, people, mapping, outcome)
                 had_it = says_yes(people, mapping, column)
@@ -43,13 +46,22 @@ def with_prevalent(people: People, mapping: ColumnMapping, outcome: Outcome) -> 
     return replace(outcome, prevalent=name, incident=is_settled)
 
 
-def _is_history_of(name: str, outcome: str) -> bool:
-    rest, n_marks = _EARLIER.subn("", " ".join(words_in(name)))
-    if not n_marks or len(stem := rest.replace(" ", "")) < 2 or name == outcome:
+def is_history(name: str) -> bool:
+    return _EARLIER.search(" ".join(words_in(name))) is not None
+
+
+def is_history_of(name: str, outcome: str) -> bool:
+    """As prev_chd and PREVSTRK are of ANYCHD and STROKE, and a bare diabetes is of incident_diabetes."""
+    stem, words = _EARLIER.sub("", " ".join(words_in(name))).replace(" ", ""), words_in(outcome)
+    own = _LATER.sub("", _NEW.sub("", " ".join(words)).replace(" ", ""))
+    if len(stem) < 2 or name == outcome:
         return False
-    words = words_in(outcome)
-    return stem in words or any(
-        own.startswith(stem) for own in ("".join(words), _LATER.sub("", "".join(words)))
+    if not is_history(name):
+        return stem == own and _NEW.search(" ".join(words)) is not None
+    return (
+        stem in (*words, re.sub("[aeiou]", "", own))
+        or own.startswith(stem)
+        or "".join(words).startswith(stem)
     )
 
 

@@ -1,4 +1,4 @@
-"""Find the outcome's answer in other columns: in other codes or units, or as a column for each category."""
+"""Find the outcome's answer in other columns: in other codes or units, or in a column for each part."""
 
 from __future__ import annotations
 
@@ -13,14 +13,16 @@ from ..cohort.people import People
 from ..data.reading import Table
 from ..engine.tree import Floats, Mask
 from ..study import ColumnMapping, Outcome, Variable
+from .follow_up import is_fixed_at_start
+from .prevalence import is_history, is_history_of
 
-# A prevalent disease rules an incident one out, but is no answer to the same question.
-_EARLIER = {"prev", "prevalent", "previous", "prior", "history", "hx"}
 _FEWEST_PEOPLE = 30
 _MOST_PEOPLE = 2000
 _MOST_NEIGHBOURS = 200
 _MOST_CLASSES = 10
 _LEAST_ALIKE = 0.9995
+_LEAST_OF_A_WHOLE = 0.6  # the file may lack a part
+_LOG_CHANCE = np.log(1e-6)
 _LEAST_COVERED = 0.93
 _MOST_SLIPS = 0.1  # of the overlap that chance would give
 _BY_CHANCE = 10  # people in that overlap, for its absence to be telling
@@ -28,7 +30,8 @@ _BY_CHANCE = 10  # people in that overlap, for its absence to be telling
 
 def with_same_answer(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome:
     answers = _answers(people.table, mapping, outcome.column)
-    found = {*_copies(answers, outcome.column), *_other_categories(answers, mapping, outcome.column)}
+    found = {*_copies(answers, outcome.column), *_wholes_and_parts(answers, outcome.column)}
+    found.update(_other_categories(answers, mapping, outcome.column))
     return replace(outcome, same_answer=tuple(name for name in answers if name in found))
 
 
@@ -65,13 +68,45 @@ def _is_copy(values: Floats, outcome: Floats) -> bool:
         return False
     (states, places), (classes, own) = (np.unique(v[both], return_inverse=True) for v in (values, outcome))
     if min(len(states), len(classes)) > _MOST_CLASSES:
-        return bool(abs(np.corrcoef(rankdata(places), rankdata(own))[0, 1]) >= _LEAST_ALIKE)
+        link = abs(np.corrcoef(rankdata(places), rankdata(own))[0, 1])
+        return bool(
+            link >= _LEAST_ALIKE or (link >= 0.95 and _differ_by_rounding(values[both], outcome[both]))
+        )
     if len(states) != len(classes):
         return False
     pairs = np.bincount(own * len(states) + places, minlength=len(states) ** 2).reshape(len(states), -1)
     unusual = both.sum() - np.bincount(own).max()
     slips = both.sum() - min(pairs.max(axis=0).sum(), pairs.max(axis=1).sum())
     return bool(unusual >= _BY_CHANCE and slips <= 0.02 * unusual)
+
+
+def _differ_by_rounding(values: Floats, outcome: Floats) -> bool:
+    """One is the other in another unit."""
+    slope, intercept = np.polyfit(values, outcome, 1)
+    room = (abs(slope) * np.diff(np.unique(values)).min() + np.diff(np.unique(outcome)).min()) / 2
+    return bool(np.quantile(np.abs(outcome - slope * values - intercept), 0.99) <= 1.05 * room)
+
+
+def _wholes_and_parts(answers: dict[str, Floats], column: str) -> list[str]:
+    """The parts of an outcome that is a yes to any of several flags, and such a flag that it is a part of."""
+    flags = {
+        name: values == 1
+        for name, values in answers.items()
+        if np.array_equal(np.unique(values[~np.isnan(values)]), [0, 1]) and not is_fixed_at_start(name)
+    }
+    found = []
+    for name, whole in flags.items() if column in flags else ():
+        if (flags[column] & ~whole).any():
+            continue
+        parts = [
+            part
+            for part, flag in flags.items()
+            if part != name and not (flag & ~whole).any() and flag.sum() * np.log(whole.mean()) < _LOG_CHANCE
+        ]
+        share = np.any([flags[part] for part in parts], axis=0).sum() / whole.sum() if len(parts) > 1 else 0
+        if share >= (_LEAST_OF_A_WHOLE if whole.mean() <= 0.5 else _LEAST_COVERED):
+            found += parts if name == column else [name] if column in parts else []
+    return found
 
 
 def _other_categories(answers: dict[str, Floats], mapping: ColumnMapping, column: str) -> list[str]:
@@ -112,13 +147,14 @@ def _neighbours(columns: list[str], mapping: ColumnMapping, column: str) -> list
         return mapping.waves[grouped[name]] if name in grouped else timing.wave if timing else None
 
     own = wave_of(column)
-    alike = [
-        name
-        for name in columns
-        if wave_of(name) == own and (name == column or _EARLIER.isdisjoint(words_in(name)))
-    ]
+    alike = [name for name in columns if wave_of(name) == own]
     start = max(0, alike.index(column) - _MOST_NEIGHBOURS // 2)
-    return alike[start : start + _MOST_NEIGHBOURS]
+    # A prevalent disease rules an incident one out, but is no answer to the same question.
+    return [
+        name
+        for name in alike[start : start + _MOST_NEIGHBOURS]
+        if name == column or not (is_history(name) or is_history_of(name, column))
+    ]
 
 
 def _exclusive(own: Mask, flags: dict[str, Mask]) -> list[str]:
@@ -129,7 +165,8 @@ def _exclusive(own: Mask, flags: dict[str, Mask]) -> list[str]:
     found, covered = [], own.copy()
     for name in sorted(flags, key=lambda name: -flags[name].sum()):
         flag = flags[name]
-        if flag.any() and (flag & covered).sum() <= _MOST_SLIPS * flag.sum() * covered.mean():
+        is_apart = (flag & covered).sum() <= _MOST_SLIPS * flag.sum() * covered.mean()
+        if flag.any() and is_apart and (flag & own).sum() <= max(1, _MOST_SLIPS * own.sum()):
             found.append(name)
             covered |= flag
     return found

@@ -21,7 +21,11 @@ _A_LENGTH = re.compile(
     r"|(time|duration)( in)?( days| weeks| months| years)?|[st] ?time|ten?ure|len ?fol"
 )
 _A_COUNT = re.compile("visit|wave|obs|miss|round|assess|measure")
-A_START = re.compile(r"entry|start|enrol|baseline|random|inclu|index|diagnos|admi|recruit")
+_A_START = re.compile(
+    r"(?!.*\b(last|final)\b)"
+    r"(.*(entry|start|enrol|baseline|random|inclu|index|diagnos|admi|recruit|assess|attend|consent|screen).*"
+    r"|(date( of)? )?(first )?(visit|exam|interview)( date)?)"
+)
 _AN_END = re.compile(r"end|exit|last|stop|death|event|censor|follow|out")
 _FEW_EVENTS = 10
 
@@ -40,9 +44,13 @@ def time_columns(people: People, mapping: ColumnMapping, column: str) -> tuple[s
     ]
     if durations:
         return max(durations, key=lambda c: (_kinship(column, c), c in lengths, frame[c].sum())), None
-    start = next((c for c in dates if A_START.search(static[c])), None)
+    start = next(filter(is_a_start, dates), None)
     ends = [c for c in dates if c != start and _AN_END.search(static[c])]
     return (max(ends, key=lambda c: frame[c].count()), start) if start and ends else None
+
+
+def is_a_start(date: str) -> bool:
+    return _A_START.fullmatch(" ".join(words_in(date))) is not None
 
 
 def _kinship(event: str, duration: str) -> float:

@@ -31,8 +31,6 @@ cdef inline Py_ssize_t bin_of(Codes codes, Py_ssize_t row) noexcept nogil:
     return codes.in_panel[row * LANES] - codes.first_code
 
 
-
-
 cdef inline Py_ssize_t side_of(const uint8_t* goes_right, bint in_bits, uint32_t row) noexcept nogil:
     return goes_right[row >> 3] >> (row & 7) & 1 if in_bits else goes_right[row]
 

@@ -217,8 +217,10 @@ def predictors_of(frame, event):
 
 
 @pytest.mark.parametrize("name", ["edmi", "t_mi", "MI_T", "ttmi", "mi_py", "TIMEMI", "mi_yrs"])
-def test_a_time_that_is_named_after_its_flag_is_the_follow_up(name):
+@pytest.mark.parametrize("codes", [(0, 1), (1, 2), (2, 1)])
+def test_a_time_that_is_named_after_its_flag_is_the_follow_up(name, codes):
     frame, baseline = trial()
+    frame["death"] = np.array(codes)[frame["death"]]
     frame = frame.drop(columns=["flag", "clock"]).rename(columns={"death": "mi", "futime": name})
     assert predictors_of(frame, "mi") == baseline
     assert timed(frame, "mi")[1].outcome.duration == name
@@ -237,27 +239,38 @@ def test_how_long_a_habit_has_lasted_stays_a_predictor(seed):
         }
     )
     frame = frame.assign(tv=rng.integers(0, 2, N), tv_time=rng.integers(0, 300, N))
+    frame = frame.assign(drink=2 - smoke, drink_years=smoke * years[::-1])
     assert predictors_of(frame.assign(ill=rng.integers(0, 2, N)), "ill") == set(frame)
 
 
 @pytest.mark.parametrize("name", ["age_fu", "age2", "AgeCens", "age_stop"])
-def test_an_age_that_adds_the_follow_up_is_no_predictor(name):
+@pytest.mark.parametrize("time", ["futime", "fu_days"])
+def test_an_age_that_adds_the_follow_up_is_no_predictor(name, time):
     frame, baseline = trial()
     frame[name] = (frame["age"] + frame["futime"] / 365.25).round()
     frame["age_left_school"] = frame["age"] % 5 + 14
-    assert predictors_of(frame, "death") == baseline | {"age_left_school"}
+    assert predictors_of(frame.rename(columns={"futime": time}), "death") == baseline | {"age_left_school"}
 
 
 @pytest.mark.parametrize(
-    ("name", "days", "has_start", "is_used"),
-    [("hf", 1, True, False), ("hf", 1, False, False), ("hf", -1, True, True), ("prior_hf", -1, False, True)],
+    ("name", "days", "entry", "is_used"),
+    [
+        ("hf", 1, "entry_date", False),
+        ("hf", 1, "", False),
+        ("hf", -1, "last_visit_date", False),
+        ("hf", -1, "entry_date", True),
+        ("hf", -1, "visit_date", True),
+        ("hf", -1, "Date of attending assessment centre", True),
+        ("prior_hf", -1, "", True),
+        ("prevalent_hf", -1, "", True),
+    ],
 )
-def test_a_flag_with_a_date_is_used_only_if_that_came_before_the_start(name, days, has_start, is_used):
+def test_a_flag_with_a_date_is_used_only_if_that_came_before_the_start(name, days, entry, is_used):
     frame, baseline = trial()
     start = pd.Timestamp("2005-01-01") + pd.to_timedelta(np.arange(N), "D")
     dates = (start + pd.to_timedelta(days * frame["clock"], "D")).where(frame["flag"] == 1)
     frame = frame.drop(columns="clock").rename(columns={"flag": name}).assign(hf_dt=dates)
-    frame = frame.assign(entry_date=start) if has_start else frame
+    frame = frame.assign(**{entry: start}) if entry else frame
     assert predictors_of(frame, "death") == baseline | ({name} if is_used else set())
 
 
@@ -284,6 +297,10 @@ def with_prevalent(then, names=("prev_chd", "inc_chd")):
         ("prev_chd", "inc_chd"),
         ("PREVHYP", "HYPERTEN"),
         ("PREVCHD", "ANYCHD"),
+        ("PREVSTRK", "STROKE"),
+        ("chd_baseline", "chd_incident"),
+        ("chd_prev", "chd_inc"),
+        ("gout", "incident_gout"),
         ("hx_stroke", "stroke_5y_risk"),
     ],
 )
@@ -312,3 +329,27 @@ def test_people_who_can_have_it_again_stay_until_new_cases_are_asked_for():
 @pytest.mark.parametrize("names", [("black", "heart_attack"), ("prevent", "event"), ("prior_mi", "dementia")])
 def test_a_likeness_of_letters_is_no_history(names):
     assert open_frame(with_prevalent(0, names), names[1])[1].outcome.prevalent is None
+
+
+def test_what_only_the_dead_have_is_no_predictor_of_any_outcome():
+    frame, baseline = trial()
+    frame["certified"] = (frame["age"] % 2).where(frame["death"] == 1)
+    assert predictors_of(frame.rename(columns={"death": "mortstat"}), "flag") == baseline
+
+
+@pytest.mark.parametrize("shape", ["long", "wide"])
+def test_numbered_visits_end_when_the_files_own_clock_says(shape):
+    """People come back after a heart attack, so attendance cannot tell when the visit was."""
+    rng = np.random.default_rng(0)
+    attack = np.ceil(rng.exponential(9000, N))
+    people = pd.DataFrame({"id": np.arange(N), "mi": (attack < 8000) * 1, "futime": np.minimum(attack, 8000)})
+    visits = people.merge(pd.DataFrame({"period": [1, 2, 3]}), how="cross")
+    visits["time"] = (visits["period"] - 1) * rng.integers(2000, 2200, len(visits))
+    visits["statin"] = ((visits["time"] > visits["futime"]) | (rng.random(len(visits)) < 0.1)) * 1
+    frame = visits
+    if shape == "wide":
+        grid = visits.pivot(index="id", columns="period", values=["time", "statin"])
+        frame = people.join(grid.set_axis([f"{name}_w{wave}" for name, wave in grid], axis=1))
+    workspace, study = timed(frame, "mi")
+    assert len(workspace.cohort(study).y) == (attack > visits["time"].max()).sum()
+    assert workspace.compare(study).lexico.scores["c_index"] == pytest.approx(0.5, abs=0.12)

@@ -100,12 +100,15 @@ def with_a_copy(kind):
         "a slip": (ill, np.where(np.arange(400) == 5, 1 - ill, ill)),
         "other codes": (grade, np.array(list("cadb"))[grade]),
         "logarithm": (wage.round(2), np.log(wage).round(3)),
+        "rounded units": (wage.round(0), (wage * 3.7 + 2).round(0)),
         "gaps": (wage, np.where(ill, np.nan, -wage)),
     }[kind]
     return pd.DataFrame({"height": rng.normal(size=400), "twin": copy, "answer": outcome})
 
 
-@pytest.mark.parametrize("kind", ["opposite", "words", "a slip", "other codes", "logarithm", "gaps"])
+@pytest.mark.parametrize(
+    "kind", ["opposite", "words", "a slip", "other codes", "logarithm", "rounded units", "gaps"]
+)
 def test_the_outcome_in_other_codes_or_units_is_no_predictor(kind):
     workspace, study = open_frame(with_a_copy(kind), "answer")
     assert list(workspace.cohort(study).predictors) == ["height"]
@@ -119,3 +122,22 @@ def test_a_strong_predictor_and_an_earlier_wave_are_no_copies():
     frame = frame.assign(bmi_w1=rng.normal(size=400), bmi_w2=rng.normal(size=400), flag=ill)
     for column in ("score", "high", "ill_w2", "flag"):
         assert open_frame(frame, column)[1].outcome.same_answer == ()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_dummies_of_a_strong_cause_are_no_categories_of_a_rare_outcome(seed):
+    rng = np.random.default_rng(seed)
+    habit = rng.choice(3, 1500, p=[0.5, 0.3, 0.2])
+    frame = pd.DataFrame({f"smoke_{name}": (habit == i) * 1 for i, name in enumerate(["never", "ex", "now"])})
+    frame["tumour"] = rng.binomial(1, np.array([0.002, 0.03, 0.08])[habit])
+    assert open_frame(frame, "tumour")[1].outcome.same_answer == ()
+
+
+def test_a_composite_outcome_and_its_parts_do_not_predict_each_other():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame((rng.random((900, 4)) < 0.1) * 1, columns=["mi", "stroke", "unlisted", "asthma"])
+    frame["mace"] = frame[["mi", "stroke", "unlisted"]].max(axis=1)
+    frame = frame.drop(columns="unlisted").assign(male=frame["mace"] | (rng.random(900) < 0.05))
+    assert open_frame(frame, "mace")[1].outcome.same_answer == ("mi", "stroke")
+    assert open_frame(frame, "mi")[1].outcome.same_answer == ("mace",)
+    assert open_frame(frame, "asthma")[1].outcome.same_answer == ()

@@ -52,6 +52,9 @@ def main(arguments: list[str] | None = None) -> int:
             return subprocess.call(app_command(arguments))
         else:
             os.execv(sys.executable, app_command(arguments))
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (InputError, OSError) as error:
         print("lexico:", " ".join(str(error).split()), file=sys.stderr)
         return 2

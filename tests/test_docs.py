@@ -102,6 +102,11 @@ def automatic_root(people):
     return FittedTree.grown(people, Settings("auto", 2), tables.everyone(people)).question(0).wave + 1
 
 
+def first_question(years):
+    settings = Settings(0, 2, min_samples_leaf=60)
+    return FittedTree.grown(tables.staggered(years)[0], settings, np.arange(800)).question(0).topic
+
+
 def test_the_lesson_plans_answers():
     stroke, diagonal, small = tables.stroke(), tables.diagonal(), Settings(0, 2, min_samples_leaf=1)
     rows, plane = tables.everyone(stroke), stroke.subset([1, 2])
@@ -118,8 +123,8 @@ def test_the_lesson_plans_answers():
         *(np.flatnonzero(tree.predicted(rows[:3]).argmax(axis=1) != stroke.y[:3]) + 1),
         round(
             max(
-                WorkedCut.of(plane.X[:, 0], plane.y, cut).information_gain
-                for cut in np.unique(plane.X[:, 0])[:-1]
+                WorkedCut.of(stroke.X[:, 0], stroke.y, cut).information_gain
+                for cut in np.unique(stroke.X[:, 0])[:-1]
             ),
             3,
         ),
@@ -133,7 +138,7 @@ def test_the_lesson_plans_answers():
         .fit(diagonal.X[:, :2], diagonal.y)
         .get_n_leaves()
         - 1,
-        FittedTree.grown(tables.staggered(10)[0], small, np.arange(800)).question(0).topic,
+        max(years for years in (1, 3, 5, 8, 10) if first_question(years) == "blood pressure"),
         doubt.SIZES[
             1 + max(i for i, people in enumerate(cohorts) if automatic_root(people) != doubt.TRUE_WAVE)
         ],

@@ -44,7 +44,7 @@ def consequences(sample: Table, mapping: ColumnMapping, suspects: dict[str, Floa
     names, outcomes = list(classes), np.column_stack([np.empty((len(sample.frame), 0)), *classes.values()])
     for column, present in gappy.items():
         # One cause among several is a small part of all deaths.
-        places = _only_for_a_class(present, outcomes, 0 if _is_a_detail(column) else 0.3)
+        places = only_for_a_class(present, outcomes, 0 if _is_a_detail(column) else 0.3)
         if found := [names[place] for place in places if names[place] != column]:
             yield Timing(column, "only_for_a_class", outcomes=tuple(found))
 
@@ -61,7 +61,7 @@ def _is_a_detail(name: str) -> bool:
     return not _DETAILS.isdisjoint(words_in(name)) or _OF_A_DEATH.search(name) is not None
 
 
-def _only_for_a_class(present: Mask, outcomes: Floats, least_share: float) -> list[int]:
+def only_for_a_class(present: Mask, outcomes: Floats, least_share: float) -> list[int]:
     """The outcomes for which only one class has a value in this column, as the dead alone have a cause."""
     found = []
     own = outcomes[present]

@@ -114,11 +114,15 @@ def sound_ahead(people: People, mapping: ColumnMapping, outcome: Outcome) -> int
         return int(counts.sum()), int(counts.iloc[1:].sum())
 
     n_people, n_unusual = size(timeline.roll_call)
-    if 2 * n_people >= np.isfinite(y).sum() and n_unusual >= _FEW_IN_A_CLASS:
+    all_unusual = pd.Series(y).value_counts().iloc[1:].sum()
+    if 2 * n_people >= np.isfinite(y).sum() and n_unusual >= max(_FEW_IN_A_CLASS, all_unusual / 5):
         return outcome.ahead
     sizes = np.array([size(wave) for wave in range(timeline.roll_call + 1)])
     most_people, most_unusual = sizes.max(axis=0)
-    enough = max(most_people / 3, min(_FEW_PEOPLE, most_people / 2)), min(_FEW_IN_A_CLASS, most_unusual / 2)
+    enough = (
+        max(most_people / 3, min(_FEW_PEOPLE, most_people / 2)),
+        max(most_unusual / 5, min(_FEW_IN_A_CLASS, most_unusual / 2)),
+    )
     sound = np.flatnonzero((sizes >= enough).all(axis=1))
     if not len(sound) or sound[-1] == timeline.roll_call:
         return outcome.ahead

@@ -13,7 +13,8 @@ from ..cohort.people import People
 from ..data.reading import Table
 from ..engine.tree import Floats, Mask
 from ..study import ColumnMapping, Outcome, Variable
-from .follow_up import is_fixed_at_start
+from .consequences import only_for_a_class
+from .parts import composites, totals
 from .prevalence import is_history, is_history_of
 
 _FEWEST_PEOPLE = 30
@@ -21,8 +22,6 @@ _MOST_PEOPLE = 2000
 _MOST_NEIGHBOURS = 200
 _MOST_CLASSES = 10
 _LEAST_ALIKE = 0.9995
-_LEAST_OF_A_WHOLE = 0.6  # the file may lack a part
-_LOG_CHANCE = np.log(1e-6)
 _LEAST_COVERED = 0.93
 _MOST_SLIPS = 0.1  # of the overlap that chance would give
 _BY_CHANCE = 10  # people in that overlap, for its absence to be telling
@@ -30,9 +29,11 @@ _BY_CHANCE = 10  # people in that overlap, for its absence to be telling
 
 def with_same_answer(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome:
     answers = _answers(people.table, mapping, outcome.column)
-    found = {*_copies(answers, outcome.column), *_wholes_and_parts(answers, outcome.column)}
-    found.update(_other_categories(answers, mapping, outcome.column))
-    return replace(outcome, same_answer=tuple(name for name in answers if name in found))
+    found = set(_other_categories(answers, mapping, outcome.column))
+    for find in (_copies, _follow_up_questions, composites, totals) if answers else ():
+        found.update(find(answers, outcome.column))
+    late = {name for name in found if (t := mapping.timing_for(name, outcome.column)) and t.wave is None}
+    return replace(outcome, same_answer=tuple(name for name in answers if name in found - late))
 
 
 def _answers(table: Table, mapping: ColumnMapping, column: str) -> dict[str, Floats]:
@@ -61,6 +62,22 @@ def _copies(answers: dict[str, Floats], column: str) -> list[str]:
     return [name for name, values in answers.items() if name != column and _is_copy(values, answers[column])]
 
 
+def _follow_up_questions(answers: dict[str, Floats], column: str) -> list[str]:
+    """Hours of work, which are blank or 0 for all who say that they do not work."""
+    outcome = answers[column]
+    if len(np.unique(outcome)) != 2:
+        return []
+    found = []
+    for name, values in answers.items():
+        has_value = ~np.isnan(values)
+        is_skipped = 0 < has_value.mean() < 0.95 and only_for_a_class(has_value, outcome[:, None], 0.8)
+        is_amount = np.fmin.reduce(values) == 0 and name != column
+        if is_skipped or (is_amount and _is_copy(np.sign(values), outcome)):
+            found.append(name)
+    # If nothing at all is known of one class, it is their absence that tells, and the moment moves back.
+    return found if len(found) < len(answers) - 1 else []
+
+
 def _is_copy(values: Floats, outcome: Floats) -> bool:
     """The same classes but for a few slips, or the same order of people, as a wage and its logarithm have."""
     both = ~np.isnan(values)
@@ -85,28 +102,6 @@ def _differ_by_rounding(values: Floats, outcome: Floats) -> bool:
     slope, intercept = np.polyfit(values, outcome, 1)
     room = (abs(slope) * np.diff(np.unique(values)).min() + np.diff(np.unique(outcome)).min()) / 2
     return bool(np.quantile(np.abs(outcome - slope * values - intercept), 0.99) <= 1.05 * room)
-
-
-def _wholes_and_parts(answers: dict[str, Floats], column: str) -> list[str]:
-    """The parts of an outcome that is a yes to any of several flags, and such a flag that it is a part of."""
-    flags = {
-        name: values == 1
-        for name, values in answers.items()
-        if np.array_equal(np.unique(values[~np.isnan(values)]), [0, 1]) and not is_fixed_at_start(name)
-    }
-    found = []
-    for name, whole in flags.items() if column in flags else ():
-        if (flags[column] & ~whole).any():
-            continue
-        parts = [
-            part
-            for part, flag in flags.items()
-            if part != name and not (flag & ~whole).any() and flag.sum() * np.log(whole.mean()) < _LOG_CHANCE
-        ]
-        share = np.any([flags[part] for part in parts], axis=0).sum() / whole.sum() if len(parts) > 1 else 0
-        if share >= (_LEAST_OF_A_WHOLE if whole.mean() <= 0.5 else _LEAST_COVERED):
-            found += parts if name == column else [name] if column in parts else []
-    return found
 
 
 def _other_categories(answers: dict[str, Floats], mapping: ColumnMapping, column: str) -> list[str]:

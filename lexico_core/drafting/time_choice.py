@@ -12,6 +12,7 @@ from ..cohort.at_risk import at_risk
 from ..cohort.names import words_in
 from ..cohort.people import People
 from ..cohort.recipe import timeline_of
+from ..cohort.timeline import lay_out
 from ..errors import InputError
 from ..study import ColumnMapping, Outcome
 
@@ -70,7 +71,8 @@ def as_time(people: People, mapping: ColumnMapping, outcome: Outcome) -> Outcome
 def sound_ahead_of_events(people: People, mapping: ColumnMapping, outcome: Outcome) -> int:
     """The latest moment that still has a fair part of the events after it."""
     n_events = {}
-    for ahead in range(outcome.ahead, max(len(mapping.waves), 1)):
+    n_waves = len(lay_out(mapping, outcome, ()).waves)  # a suggestion stands in for the grid
+    for ahead in range(outcome.ahead, max(n_waves, 1)):
         moved = replace(outcome, ahead=ahead)
         try:
             timeline = timeline_of(people, mapping, moved)

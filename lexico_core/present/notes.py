@@ -38,7 +38,7 @@ _REASONS = {
     "looks_ahead": "it tells what happens after the visit",
     "only_for_a_class": "only the people of one outcome have it",
     "other_endpoint": "it says how the follow-up in {about} ended",
-    "same_answer": "it is the outcome's own answer in another form, and gives it away",
+    "same_answer": "it belongs to the same answer as the outcome, and gives it away",
     "new": "the file did not have it when the study was saved",
 }
 
@@ -258,9 +258,10 @@ def question_in_brief(study: Study) -> str:
     variable, wave = study.mapping.locate(outcome.column)
     name = variable.name if wave is None else f"{variable.name} at {study.mapping.waves[wave]}"
     if outcome.task == "time":
-        name = f"the time until {variable.name} " + (
-            f"is {outcome.positive}" if outcome.positive else "happens"
+        until = (
+            f"{variable.name} is {outcome.positive}" if outcome.positive else f"the event in {variable.name}"
         )
+        name = f"the time until {until}"
     elif outcome.task == "cut":
         name = f"whether {name} is {text.number(outcome.cut)} or more"
     elif outcome.positive is not None:

@@ -117,17 +117,19 @@ class _Painter:
         parent = place.parent or place
         x0, y0 = parent.x, self.top(parent) + self.split_height
         x1, y1, middle = place.x, self.top(place), y0 + _LEVEL_GAP / 2
+        is_yes = place.address[-1] == "y"
+        answer, _, missing = self.fitted.question(parent.node).edge(is_yes).partition(" ")
+        # Above a narrow leaf there is room for two lines of words only if the line comes in at the side.
+        end = x1 + (26 if is_yes else -26) if missing and not self.is_split(place) else x1
         is_lit = place.node in self.emphasis.path
         curve = tag(
             "path",
-            d=f"M{x0:.1f} {y0}C{x0:.1f} {middle} {x1:.1f} {middle} {x1:.1f} {y1}",
+            d=f"M{x0:.1f} {y0}C{x0:.1f} {middle} {end:.1f} {middle} {end:.1f} {y1}",
             fill="none",
             stroke=colours.ACCENT if is_lit else "currentColor",
             stroke_opacity=0.85 if is_lit else 0.2,
             stroke_width=1.5 + 13 * self.fitted.share(place.node),
         )
-        is_yes = place.address[-1] == "y"
-        answer, _, missing = self.fitted.question(parent.node).edge(is_yes).partition(" ")
         # Above the child and on its outer side, clear of the line, of a mark and of the next label.
         away = 38 if self.mark_of(place.node) else 10
         x, anchor = (x1 - away, "end") if is_yes else (x1 + away, "start")

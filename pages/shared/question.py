@@ -16,7 +16,7 @@ from lexico_core.study import Outcome, Timing
 from . import session
 from .widgets import action, control, note
 
-_SHOWN_AT_ONCE = 6
+_SHOWN_AT_ONCE = 3
 _AT_START, _AFTER = -1, -2
 
 
@@ -65,7 +65,7 @@ def doubts(timeline: Timeline) -> None:
 
 def _doubt(columns: list[str], why: str, is_used: bool) -> None:
     names, key = text.quoted(columns, 4), f"doubt {is_used} {hash(columns[0])}"
-    it = "it" if len(columns) == 1 else "them"
+    it, why = ("it", why) if len(columns) == 1 else ("them", f"in each case {why}")
     with st.container(horizontal=True, vertical_alignment="center"):
         if is_used:
             note(f"Used, though in doubt: {names}, because {why}.", "caution")

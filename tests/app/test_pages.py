@@ -293,7 +293,7 @@ def test_every_wave_can_be_removed_once_and_new_ones_go_last(app):
 
 def test_a_giveaway_is_excluded_in_one_click(app):
     workspace, study = open_frame(
-        BASE.assign(bill=(BASE["heart_disease"] == "yes") * BASE["age"]), "heart_disease"
+        BASE.assign(bill=(BASE["heart_disease"] == "yes") * 500 + BASE["age"]), "heart_disease"
     )
     assert (
         "“bill” predicts the outcome almost perfectly"

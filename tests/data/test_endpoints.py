@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from lexico_core import InputError
+from lexico_core.drafting.outcome_choice import with_proposed_moment
 from lexico_core.drafting.time_choice import as_time
 from tests.studies import changed, open_frame
 
@@ -216,14 +217,22 @@ def predictors_of(frame, event):
     return set(workspace.cohort(study).predictors)
 
 
-@pytest.mark.parametrize("name", ["edmi", "t_mi", "MI_T", "ttmi", "mi_py", "TIMEMI", "mi_yrs"])
-@pytest.mark.parametrize("codes", [(0, 1), (1, 2), (2, 1)])
-def test_a_time_that_is_named_after_its_flag_is_the_follow_up(name, codes):
+@pytest.mark.parametrize(
+    ("flag", "name", "codes"),
+    [
+        *(("mi", name, (0, 1)) for name in ("edmi", "t_mi", "MI_T", "ttmi", "mi_py", "TIMEMI", "mi_yrs")),
+        ("mi", "t_mi", (1, 2)),
+        ("mi", "t_mi", (2, 1)),
+        ("mi", "mi_days", ("no", "yes")),
+        ("inc_mi", "t_mi", (0, 1)),
+    ],
+)
+def test_a_time_that_is_named_after_its_flag_is_the_follow_up(flag, name, codes):
     frame, baseline = trial()
     frame["death"] = np.array(codes)[frame["death"]]
-    frame = frame.drop(columns=["flag", "clock"]).rename(columns={"death": "mi", "futime": name})
-    assert predictors_of(frame, "mi") == baseline
-    assert timed(frame, "mi")[1].outcome.duration == name
+    frame = frame.drop(columns=["flag", "clock"]).rename(columns={"death": flag, "futime": name})
+    assert predictors_of(frame, flag) == baseline
+    assert timed(frame, flag)[1].outcome.duration == name
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -239,7 +248,8 @@ def test_how_long_a_habit_has_lasted_stays_a_predictor(seed):
         }
     )
     frame = frame.assign(tv=rng.integers(0, 2, N), tv_time=rng.integers(0, 300, N))
-    frame = frame.assign(drink=2 - smoke, drink_years=smoke * years[::-1])
+    frame = frame.assign(drink=2 - smoke, drink_years=years + 9 * smoke)
+    frame = frame.assign(home=np.where(smoke, "own", "rent"), home_years=years[::-1] + 9 * smoke)
     assert predictors_of(frame.assign(ill=rng.integers(0, 2, N)), "ill") == set(frame)
 
 
@@ -260,6 +270,8 @@ def test_an_age_that_adds_the_follow_up_is_no_predictor(name, time):
         ("hf", -1, "last_visit_date", False),
         ("hf", -1, "entry_date", True),
         ("hf", -1, "visit_date", True),
+        ("hf", -1, "surgery_date", True),
+        ("hf", -1, "extract_date", False),
         ("hf", -1, "Date of attending assessment centre", True),
         ("prior_hf", -1, "", True),
         ("prevalent_hf", -1, "", True),
@@ -353,3 +365,19 @@ def test_numbered_visits_end_when_the_files_own_clock_says(shape):
     workspace, study = timed(frame, "mi")
     assert len(workspace.cohort(study).y) == (attack > visits["time"].max()).sum()
     assert workspace.compare(study).lexico.scores["c_index"] == pytest.approx(0.5, abs=0.12)
+
+
+@pytest.mark.parametrize("is_timed", [False, True])
+def test_weekly_columns_that_stop_at_the_event_leave_a_fair_part_of_the_events(is_timed):
+    rng = np.random.default_rng(0)
+    week = np.minimum(np.ceil(rng.exponential(80, N)), 31)
+    frame = pd.DataFrame(
+        {f"emp{w}": np.where(week >= w, rng.integers(0, 2, N), np.nan) for w in range(1, 31)}
+    )
+    frame = frame.assign(arrest=(week < 31) * 1, futime=week, age=rng.integers(18, 40, N))
+    workspace, study = timed(frame, "arrest") if is_timed else open_frame(frame, "arrest")
+    if is_timed:
+        outcome = with_proposed_moment(workspace.people(study), study.mapping, study.outcome)
+        study = replace(study, outcome=outcome)
+    y = workspace.cohort(study).y
+    assert (y["event"] if is_timed else y).sum() >= frame["arrest"].sum() / 5

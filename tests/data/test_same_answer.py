@@ -88,7 +88,7 @@ def test_another_outcome_gets_the_columns_back():
 def test_the_command_line_says_so_and_keep_undoes_it(tmp_path, capsys):
     with_jobs().to_csv(tmp_path / "jobs.csv", index=False)
     assert main(["compare", str(tmp_path / "jobs.csv"), "--target", "farm", "--keep", "Office"]) == 0
-    assert "trade_w2 and other_w2 (it is the outcome's own answer" in capsys.readouterr().err
+    assert "trade_w2 and other_w2 (it belongs to the same answer" in capsys.readouterr().err
 
 
 def with_a_copy(kind):
@@ -133,11 +133,50 @@ def test_the_dummies_of_a_strong_cause_are_no_categories_of_a_rare_outcome(seed)
     assert open_frame(frame, "tumour")[1].outcome.same_answer == ()
 
 
-def test_a_composite_outcome_and_its_parts_do_not_predict_each_other():
+@pytest.mark.parametrize("codes", [(0, 1), (2, 1), ("No", "Yes")])
+def test_a_composite_outcome_and_its_parts_do_not_predict_each_other(codes):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame((rng.random((900, 4)) < 0.1) * 1, columns=["mi", "stroke", "unlisted", "asthma"])
     frame["mace"] = frame[["mi", "stroke", "unlisted"]].max(axis=1)
     frame = frame.drop(columns="unlisted").assign(male=frame["mace"] | (rng.random(900) < 0.05))
+    frame.loc[frame["mi"].idxmax(), "mace"] = 0  # a slip
+    frame = frame.map(codes.__getitem__)
     assert open_frame(frame, "mace")[1].outcome.same_answer == ("mi", "stroke")
     assert open_frame(frame, "mi")[1].outcome.same_answer == ("mace",)
     assert open_frame(frame, "asthma")[1].outcome.same_answer == ()
+
+
+def test_a_precondition_is_no_composite():
+    rng = np.random.default_rng(0)
+    diabetes = rng.binomial(1, 0.3, 900)
+    frame = pd.DataFrame({name: diabetes * rng.binomial(1, 0.4, 900) for name in ("eyes", "feet", "insulin")})
+    assert open_frame(frame.assign(diabetes=diabetes), "eyes")[1].outcome.same_answer == ()
+
+
+@pytest.mark.parametrize("score", ["sum", "mean", "weighted", "slips"])
+def test_a_total_and_its_items_do_not_predict_each_other(score):
+    rng = np.random.default_rng(0)
+    items = ["sleep", "mood", "worry", "energy", "guilt", "focus"]
+    frame = pd.DataFrame(rng.integers(0, 4, (500, 7)), columns=[*items, "children"])
+    frame["score"] = {
+        "sum": frame[items].sum(axis=1),
+        "mean": frame[items].mean(axis=1).round(3),
+        "weighted": frame[items] @ [1, 1, 2, 6, -1, 1],
+        "slips": frame[items].sum(axis=1) + 3 * (frame.index % 100 == 0),
+    }[score]
+    assert open_frame(frame, "score")[1].outcome.same_answer == tuple(items)
+    if score == "sum":
+        assert open_frame(frame, "mood")[1].outcome.same_answer == ("score",)
+    assert open_frame(frame, "children")[1].outcome.same_answer == ()
+
+
+@pytest.mark.parametrize("otherwise", [np.nan, 0])
+def test_a_question_for_workers_only_is_a_predictor_from_earlier_waves_alone(otherwise):
+    rng, columns = np.random.default_rng(0), {}
+    for wave in (1, 2, 3):
+        columns[f"work_w{wave}"] = works = rng.integers(0, 2, 900)
+        columns[f"hours_w{wave}"] = np.where(works, rng.integers(5, 60, 900), otherwise)
+        columns[f"bmi_w{wave}"] = rng.normal(25, 3, 900)
+    workspace, study = open_frame(pd.DataFrame(columns), "work_w3")
+    assert set(columns) - set(workspace.cohort(study).predictors) == {"work_w3", "hours_w3"}
+    assert workspace.compare(study).lexico.scores["auc"] == pytest.approx(0.5, abs=0.1)

@@ -23,6 +23,7 @@ _NOTHING = re.compile(
 )
 _BY_CHANCE = 1e-6
 _MOST_STRAYS = 0.03
+_BLOCK = 256
 
 
 def consequences(sample: Table, mapping: ColumnMapping, suspects: dict[str, Floats]) -> Iterator[Timing]:
@@ -42,10 +43,11 @@ def consequences(sample: Table, mapping: ColumnMapping, suspects: dict[str, Floa
         if values is not None and len(pd.unique(values.ravel())) <= _MOST_CLASSES:
             classes |= {column: own for column, own in zip(variable.columns, values.T, strict=True) if column}
     names, outcomes = list(classes), np.column_stack([np.empty((len(sample.frame), 0)), *classes.values()])
-    for column, present in gappy.items():
-        # One cause among several is a small part of all deaths.
-        places = only_for_a_class(present, outcomes, 0 if _is_a_detail(column) else 0.3)
-        if found := [names[place] for place in places if names[place] != column]:
+    # One cause among several is a small part of all deaths.
+    least_shares = np.array([0 if _is_a_detail(column) else 0.3 for column in gappy])
+    pairs = only_for_a_class(np.array([*gappy.values()]), outcomes, least_shares)
+    for column, is_tied in zip(gappy, pairs, strict=True):
+        if found := [names[place] for place in np.flatnonzero(is_tied) if names[place] != column]:
             yield Timing(column, "only_for_a_class", outcomes=tuple(found))
 
 
@@ -61,19 +63,25 @@ def _is_a_detail(name: str) -> bool:
     return not _DETAILS.isdisjoint(words_in(name)) or _OF_A_DEATH.search(name) is not None
 
 
-def only_for_a_class(present: Mask, outcomes: Floats, least_share: float) -> list[int]:
-    """The outcomes for which only one class has a value in this column, as the dead alone have a cause."""
-    found = []
-    own = outcomes[present]
-    first = np.sort(own[:25], axis=0)  # their median is the class, if there is one
-    usual = first[np.maximum((~np.isnan(first)).sum(axis=0) - 1, 0) // 2, np.arange(own.shape[1])]
-    usual[np.isnan(usual)] = np.fmax.reduce(own[:, np.isnan(usual)])
-    n_cases, n_known = (own == usual).sum(axis=0), (~np.isnan(own)).sum(axis=0)
-    for place in np.flatnonzero((n_cases > 0) & (n_cases >= (1 - _MOST_STRAYS) * n_known)).tolist():
-        in_class = outcomes[~np.isnan(outcomes[:, place]), place] == usual[place]
-        n_strays, share = n_known[place] - n_cases[place], in_class.mean()
-        # A few slips in the file are allowed where the class is the smaller, so that chance gives far more.
-        chance = n_cases[place] * np.log(share) + n_strays * np.log(n_known[place])
-        if n_cases[place] >= least_share * in_class.sum() and chance < np.log(_BY_CHANCE):
-            found += [place] if n_strays == 0 or share <= 0.5 else []
+def only_for_a_class(present: Mask, outcomes: Floats, least_shares: Floats) -> Mask:
+    """Columns × outcomes: whether one class alone has a value, and at least that share of the class.
+
+    `present` is columns × people, and `outcomes` people × outcomes.
+    """
+    found = np.zeros((len(present), outcomes.shape[1]), dtype=bool)
+    has_value = present.astype(np.float32)
+    for start in range(0, outcomes.shape[1], _BLOCK):
+        block = outcomes[:, start : start + _BLOCK]
+        is_left = ~np.isnan(block)
+        n_known, n_people = has_value @ is_left.astype(np.float32), is_left.sum(axis=0)
+        while is_left.any():  # each outcome's lowest class that is left
+            in_class = block == np.where(is_left, block, np.inf).min(axis=0)
+            is_left &= ~in_class
+            n_cases, size = has_value @ in_class.astype(np.float32), in_class.sum(axis=0)
+            n_strays, share = n_known - n_cases, np.maximum(size, 1) / np.maximum(n_people, 1)
+            chance = n_cases * np.log(share) + n_strays * np.log(np.maximum(n_known, 1))
+            # A few slips are allowed where the class is the smaller, so that chance gives far more.
+            is_alone = n_strays <= _MOST_STRAYS * n_known * (share <= 0.5)
+            is_telling = (n_cases >= least_shares[:, None] * size) & (chance < np.log(_BY_CHANCE))
+            found[:, start : start + _BLOCK] |= is_alone & is_telling
     return found

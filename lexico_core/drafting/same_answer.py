@@ -67,13 +67,13 @@ def _follow_up_questions(answers: dict[str, Floats], column: str) -> list[str]:
     outcome = answers[column]
     if len(np.unique(outcome)) != 2:
         return []
-    found = []
-    for name, values in answers.items():
-        has_value = ~np.isnan(values)
-        is_skipped = 0 < has_value.mean() < 0.95 and only_for_a_class(has_value, outcome[:, None], 0.8)
-        is_amount = np.fmin.reduce(values) == 0 and name != column
-        if is_skipped or (is_amount and _is_copy(np.sign(values), outcome)):
-            found.append(name)
+    has_value = ~np.isnan([*answers.values()])
+    is_skipped = only_for_a_class(has_value, outcome[:, None], np.full(len(answers), 0.8))[:, 0]
+    found = [
+        name
+        for (name, values), skipped in zip(answers.items(), is_skipped, strict=True)
+        if skipped or (name != column and np.fmin.reduce(values) == 0 and _is_copy(np.sign(values), outcome))
+    ]
     # If nothing at all is known of one class, it is their absence that tells, and the moment moves back.
     return found if len(found) < len(answers) - 1 else []
 

@@ -8,6 +8,7 @@ import pytest
 
 from lexico_core import Study
 from lexico_core.cli import main
+from lexico_core.drafting.outcome_choice import outcome_for
 from tests.studies import changed, open_frame
 
 JOBS = ["farm", "office", "trade", "other"]
@@ -180,3 +181,33 @@ def test_a_question_for_workers_only_is_a_predictor_from_earlier_waves_alone(oth
     workspace, study = open_frame(pd.DataFrame(columns), "work_w3")
     assert set(columns) - set(workspace.cohort(study).predictors) == {"work_w3", "hours_w3"}
     assert workspace.compare(study).lexico.scores["auc"] == pytest.approx(0.5, abs=0.1)
+
+
+def noise(seed):
+    """Flags, items, amounts and gaps that have nothing to do with each other, beside a follow-up."""
+    rng = np.random.default_rng(seed)
+    n = rng.choice([40, 150, 900])
+    draws = [
+        lambda: rng.binomial(1, rng.uniform(0.02, 0.9), n),
+        lambda: 1 + rng.binomial(1, rng.uniform(0.05, 0.9), n),
+        lambda: rng.integers(0, rng.integers(3, 12), n),
+        lambda: rng.poisson(rng.uniform(0.2, 3), n),
+        lambda: rng.normal(50, 10, n).round(1),
+    ]
+    columns = {
+        f"{first}{second}q": np.where(
+            rng.random(n) < rng.choice([0, 0, 0.1, 0.7]), np.nan, rng.choice(draws)()
+        )
+        for first in "bcfgh"
+        for second in "aeiou"
+    }
+    return pd.DataFrame(columns).assign(died=rng.integers(0, 2, n), futime=rng.integers(1, 4000, n))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_column_of_noise_is_tied_to_an_outcome(seed):
+    workspace, study = open_frame(frame := noise(seed), "died")
+    assert {timing.column for timing in study.mapping.timings} == {"died", "futime"}
+    for column in frame:
+        outcome = outcome_for(workspace.people(study), study.mapping, column)
+        assert (outcome.same_answer, outcome.prevalent) == ((), None)

@@ -25,10 +25,10 @@ from lexico_core.study import Study
 from pages.shared import session
 from pages.shared.controls import views
 from pages.shared.evidence import evaluation_job, evaluation_to_come, evidence_so_far
-from pages.shared.returning import keep_work
+from pages.shared.sharing import small_counts, title_and_notes
 from pages.shared.uploads import uploader
 from pages.shared.visitor import Upload
-from pages.shared.widgets import control, link, note
+from pages.shared.widgets import link, note
 
 visitor, workspace, study, labels = session.visitor(), session.workspace(), session.study(), views()
 # A field reports what was typed when the click on a button begins, and that may arrive just after the click.
@@ -36,7 +36,7 @@ _TYPING_SECONDS = 0.25
 
 
 def download(label: str, make: Callable[[Study], Any], file_name: str, **options: Any) -> None:
-    """A click is lost while its button is drawn again, so fields are fragments and files are made late."""
+    """The fields change the study without drawing this button again, so it is read at the click."""
 
     def from_the_latest_study() -> Any:
         time.sleep(_TYPING_SECONDS)
@@ -66,34 +66,6 @@ def report_file(study: Study) -> str:
         with suppress(InputError):  # too few people to cross-validate; the trees still have their report
             finished = coming.result()
     return report(study, workspace.compare(study), finished, people.notes, evidence)
-
-
-@st.fragment
-def small_counts() -> None:
-    smallest = visitor.study.smallest_count
-    with st.container(horizontal=True, vertical_alignment="center"):
-        hides = f"hide counts below {smallest}" if smallest > 1 else "show every count"
-        st.caption(f"The report, the pictures and the rules {hides}.", width="content")
-        with st.popover("Change"):
-            control(
-                st.number_input,
-                "Smallest count to show",
-                smallest,
-                lambda count: session.change(smallest_count=count),
-                1,
-                help="A small count can point to a person. Counts that would give it back by subtraction "
-                "are hidden too, and so are the names of categories as rare. 1 shows everything.",
-            )
-        keep_work("counts")
-
-
-@st.fragment
-def title_and_notes() -> None:
-    with st.container(horizontal=True):
-        with st.popover("Title and notes"):
-            control(st.text_input, "Title", visitor.study.paper.title, session.setter("paper", "title"))
-            control(st.text_area, "Notes", visitor.study.paper.notes, session.setter("paper", "notes"))
-        keep_work("notes")
 
 
 def take_new_people(upload: Upload) -> None:

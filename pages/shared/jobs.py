@@ -33,7 +33,7 @@ def run_job(
         return None
     if wait([job.future], 0.3).done:
         return job.future.result()
-    _show_progress(name, job)
+    _show_progress(name)
     return None
 
 
@@ -57,8 +57,10 @@ def _start(name: str, key: Hashable, work: Callable[[Progress], Result]) -> None
 
 
 @st.fragment(run_every=0.4)
-def _show_progress(name: str, job: Job) -> None:
-    if job.future.done() or job.stop.is_set():
+def _show_progress(name: str) -> None:
+    """Streamlit keeps a fragment's arguments after its visitor has left, so the job is not one."""
+    job = session.visitor().jobs.get(name)
+    if job is None or job.future.done() or job.stop.is_set():
         rerun_after_waiting()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.done, f"Working: {job.done:.0%}. You can look at other pages meanwhile.")

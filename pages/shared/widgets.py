@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import urlencode, urljoin
 
 import pandas as pd
@@ -60,7 +60,7 @@ def messages(place: str = "messages") -> None:
         note(words, kind)
 
 
-def rerun_after_waiting() -> None:
+def rerun_after_waiting() -> NoReturn:
     """The visitor did not ask for this run, so the messages that they are reading stay."""
     st.session_state["messages"] = st.session_state.pop("shown messages", [])
     st.rerun()

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from lexico_core import open_example, simulate_cohort
@@ -231,6 +232,20 @@ def test_replaced_and_refused_uploads_are_freed(app):
     assert uploads() == {"secret 1"}
     visit(app, page="data").file_uploader[0].upload("other.csv", BASE.to_csv(index=False).encode())
     assert (visitor(visit(visit(app))).study.source.name, uploads()) == ("other.csv", set())
+
+
+@pytest.mark.parametrize("page", ["trees", "export"])
+def test_the_fragments_that_streamlit_keeps_do_not_hold_a_visitors_data(app, monkeypatch, page):
+    kept, fragment = [], st.fragment
+
+    def keeping(function=None, **options):
+        kept.append(function)
+        return fragment(function, **options)
+
+    monkeypatch.setattr(st, "fragment", keeping)
+    assert visitor(visit(app, *open_example("liver"), page=page)) and any(kept)
+    reachable = [value for function in filter(None, kept) for value in function.__globals__.values()]
+    assert not {"Visitor", "Workspace", "Comparison", "People"} & {type(v).__name__ for v in reachable}
 
 
 def test_a_saved_study_waits_for_its_data_and_says_when_that_differs(app):

@@ -22,6 +22,7 @@ from ..study import Study
 from .cell_reading import cell_reading
 from .codes import find_codes, is_usual_code
 from .cohort import Cohort, Feature, check_finite
+from .design import known_column, says_yes
 from .long import reshape
 from .names import is_named_like_id
 from .one_cell import read_cell
@@ -83,6 +84,8 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
         followed = pd.to_numeric(table.frame.get(study.outcome.duration or "", pd.Series()), errors="coerce")
         for row in np.flatnonzero(followed <= kind.landmark) if kind.since else ():
             remarks[row].insert(0, f"no longer at risk at {kind.since}")
+    for row in _prevalent(table.frame, study, known):
+        remarks[row].insert(0, "had the outcome already, unlike everyone in the study")
     ids = _identifiers(table.frame, study)
     return NewPeople(
         pd.concat([ids, unplaced[[name for name in ids if name in unplaced]]], ignore_index=True)
@@ -93,6 +96,15 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
         [*map("; ".join, remarks), *["no row with a usable time"] * len(unplaced)],
         list(dict.fromkeys(notes)),
     )
+
+
+def _prevalent(frame: pd.DataFrame, study: Study, known: People) -> list[int]:
+    outcome = study.outcome
+    if not (outcome and outcome.incident and outcome.prevalent):
+        return []
+    column = known_column(outcome.prevalent, known, study.mapping, outcome)
+    yes = known.table.frame[column][says_yes(known, study.mapping, column)].unique()
+    return np.flatnonzero(frame[column].isin(yes)).tolist() if column in frame else []
 
 
 def read_as_the_study(table: Table, study: Study, known: People) -> Table:

@@ -9,6 +9,7 @@ import pytest
 from lexico_core import InputError
 from lexico_core.drafting.outcome_choice import with_proposed_moment
 from lexico_core.drafting.time_choice import as_time
+from lexico_core.export.tables import score_table
 from tests.studies import changed, open_frame
 
 N = 600
@@ -329,6 +330,15 @@ def test_they_are_left_out_of_a_time_to_the_event_too():
     frame["futime"] = np.where(frame["prev_chd"], 0, np.arange(2000) % 700 + 1)
     workspace, study = timed(frame, "inc_chd")
     assert len(workspace.cohort(study).y) == (frame["prev_chd"] == 0).sum()
+
+
+def test_a_new_person_who_had_it_already_gets_a_remark():
+    frame = with_prevalent(0)
+    workspace, study = open_frame(frame, "inc_chd")
+    remarks = score_table(workspace, study, workspace.table)["remark"]
+    assert remarks.str.startswith("had the outcome").tolist() == (frame["prev_chd"] == 1).tolist()
+    without = open_frame(frame.drop(columns="prev_chd"))[0].table
+    assert set(score_table(workspace, study, without)["remark"]) == {""}
 
 
 def test_people_who_can_have_it_again_stay_until_new_cases_are_asked_for():

@@ -84,7 +84,7 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
         followed = pd.to_numeric(table.frame.get(study.outcome.duration or "", pd.Series()), errors="coerce")
         for row in np.flatnonzero(followed <= kind.landmark) if kind.since else ():
             remarks[row].insert(0, f"no longer at risk at {kind.since}")
-    for row in _prevalent(table.frame, study, known):
+    for row in np.flatnonzero(_prevalent(table.frame, study, known)):
         remarks[row].insert(0, "had the outcome already, unlike everyone in the study")
     ids = _identifiers(table.frame, study)
     return NewPeople(
@@ -98,13 +98,13 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
     )
 
 
-def _prevalent(frame: pd.DataFrame, study: Study, known: People) -> list[int]:
+def _prevalent(frame: pd.DataFrame, study: Study, known: People) -> Mask:
     outcome = study.outcome
     if not (outcome and outcome.incident and outcome.prevalent):
-        return []
+        return np.zeros(0, dtype=bool)
     column = known_column(outcome.prevalent, known, study.mapping, outcome)
     yes = known.table.frame[column][says_yes(known, study.mapping, column)].unique()
-    return np.flatnonzero(frame[column].isin(yes)).tolist() if column in frame else []
+    return frame.get(column, pd.Series()).isin(yes).to_numpy()
 
 
 def read_as_the_study(table: Table, study: Study, known: People) -> Table:

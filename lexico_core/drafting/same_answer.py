@@ -21,6 +21,7 @@ _FEWEST_PEOPLE = 30
 _MOST_PEOPLE = 2000
 _MOST_NEIGHBOURS = 200
 _MOST_CLASSES = 10
+_LARGEST = 1e30  # beyond this, sums of squares overflow
 _LEAST_ALIKE = 0.9995
 _LEAST_COVERED = 0.93
 _MOST_SLIPS = 0.1  # of the overlap that chance would give
@@ -48,10 +49,9 @@ def _answers(table: Table, mapping: ColumnMapping, column: str) -> dict[str, Flo
     read = {
         name: numbers_of(sample, Variable(variable_of.get(name, name), (name,)), mapping) for name in names
     }
-    own = read[column]
-    if own is None or (~np.isnan(own)).sum() < _FEWEST_PEOPLE:
-        return {}
-    return {name: values[~np.isnan(own)] for name, values in read.items() if values is not None}
+    usable = {name: np.where(abs(v) < _LARGEST, v, np.nan)[:, 0] for name, v in read.items() if v is not None}
+    has_outcome = ~np.isnan(usable.get(column, np.nan))
+    return {name: v[has_outcome] for name, v in usable.items()} if has_outcome.sum() >= _FEWEST_PEOPLE else {}
 
 
 def _variable_names(mapping: ColumnMapping) -> dict[str, str]:

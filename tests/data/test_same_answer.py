@@ -211,3 +211,12 @@ def test_no_column_of_noise_is_tied_to_an_outcome(seed):
     for column in frame:
         outcome = outcome_for(workspace.people(study), study.mapping, column)
         assert (outcome.same_answer, outcome.prevalent) == ((), None)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("odd", [np.inf, -np.inf, 1e300])
+def test_an_extreme_value_does_not_stop_the_search(odd):
+    frame = with_a_copy("rounded units").assign(**{name: np.arange(400) % 3 for name in ("xa", "xb", "xc")})
+    frame.loc[3, ["twin", "answer"]] = odd
+    assert open_frame(frame, "answer")[1].outcome.same_answer == ("twin",)
+    assert open_frame(frame, "xa")[1].outcome.same_answer == ("xb", "xc")

@@ -20,6 +20,7 @@ from lexico_core.present.markup import Content, tag
 
 from . import session
 from .components import component
+from .defaults import default_for
 from .links import parameters_of
 
 Row = tuple[Any, ...]
@@ -102,6 +103,7 @@ def control(
         repeat_until.pop(key, None)
         on_change(st.session_state[key])
 
+    options |= default_for(widget, value, arguments, options)
     widget(label, *arguments, key=key, on_change=session.callback(key, changed), **options)
 
 

@@ -49,6 +49,8 @@ def test_controls_that_load_late_keep_their_values(running):
     visitor, held = Visitor(browser, "about:blank"), []
     visitor.page.route(re.compile("/static/js/(Slider|ButtonGroup)"), lambda route: held.append(route))
     visitor.page.goto(f"{server.url}/?max_depth=30&min_samples_leaf=1")
+    visitor.node("rn", "sklearn").wait_for()
+    visitor.page.wait_for_timeout(6000)  # longer than the server repeats a control's value
     visitor.node("rn", "sklearn").click()
     expect(visitor.page.get_by_role("button", name="Close")).to_be_visible()
     assert held

@@ -11,6 +11,7 @@ PAGES = {
     "waves": ("Waves", "grid_on"),
     "columns": ("Columns", "view_column"),
     "outcome": ("Outcome", "target"),
+    "known": ("Known when", "schedule"),
     "overview": ("Overview", "bar_chart"),
     "trees": ("Trees", "account_tree"),
     "evaluate": ("Evaluate", "balance"),

@@ -10,7 +10,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from .errors import OUT_OF_MEMORY, InputError
+from .errors import OUT_OF_MEMORY, InputError, OpenQuestion
 
 USAGE = """usage: lexico [--classroom] [STREAMLIT FLAGS]    start the app
        lexico compare FILE --target COL ...      compare the trees without it (see lexico compare --help)
@@ -56,7 +56,8 @@ def main(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        print("lexico:", " ".join(str(error).split()), file=sys.stderr)
+        answer = [f"Add {error.flags}"] if isinstance(error, OpenQuestion) else []
+        print("lexico:", " ".join(str(error).split()), *answer, file=sys.stderr)
         return 2
     except MemoryError:
         print("lexico:", OUT_OF_MEMORY, file=sys.stderr)

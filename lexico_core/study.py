@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 
 from .errors import InputError
-from .reasons import Reason, Why, from_version_1
+from .older import upgraded
+from .reasons import Why
 
 FORMAT = "lexico-study"
-VERSION = 4
+VERSION = 5
 MAX_FILE_BYTES = 50_000_000
 MAX_DEPTH = 50
 MAX_CANDIDATES = 100_000
 
 Kind = Literal["numeric", "ordered", "unordered"]
 Repeats = Literal["first", "last", "mean", "any", "lowest", "highest"]
-Notice = Literal["version_1", "guard_mended"]
+Notice = Literal["version_1", "guard_mended", "landmark_mended"]
+When = Literal["start", "wave", "later", "waiting"]
+WhyEarlier = Literal["few_people", "few_events", "change", "outcome_name", "no_times", "late_visits"]
 Task = Literal["classes", "one_class", "cut", "number", "time"]
 Sign = Literal["=", "!=", "<", "<=", ">", ">="]
 Splits = Literal["single", "random", "change"]
 Beside = Literal["sklearn", "zero", "automatic", "penalised"]
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
 _Several = Annotated[int, Meta(ge=2, le=10**9)]
+_Waves = Annotated[int, Meta(ge=0, le=10**9)]
+_Time = Annotated[float, Meta(ge=0)]
+_Span = Annotated[float, Meta(gt=0)]
 
 
 @dataclass(frozen=True)
@@ -93,18 +99,19 @@ class Treatment:
 
 
 @dataclass(frozen=True)
-class Timing:
-    """When a column became known, where the grid does not say so. One without a timing is from the start."""
+class Placement:
+    """When a column became known. A static one without a placement waits, and is no predictor meanwhile.
+
+    A column in the grid needs none. It gets "waiting" when its values speak against its wave.
+    """
 
     column: str
-    reason: Reason
-    wave: str | None = None  # None is after follow-up
-    earlier: bool = False  # between that wave and the one before it
+    when: When
+    by: str  # a code of `reasons`, or of a rule of evidence
+    wave: str = ""
     about: str = ""  # the attribute that it belongs to, or that gave the evidence
-    series: str = ""  # columns that may be waves of their own share this, and are in the order of `step`
-    step: int = 0
-    outcomes: tuple[str, ...] = ()  # if any, it holds only when one of these columns is predicted
-    kept: bool = False  # the user says that it was known at the start all the same
+    outcome: str = ""  # if any, it holds only while this column is predicted
+    is_backdated: bool = False  # whether a value counts even if a long file first has it after the moment
 
 
 @dataclass(frozen=True)
@@ -114,11 +121,16 @@ class ColumnMapping:
     ignored: tuple[tuple[str, Why], ...] = ()  # a variable or one of its columns, and why
     treatments: tuple[Treatment, ...] = ()
     missing_codes: tuple[str, ...] = ()  # in every column
-    timings: tuple[Timing, ...] = ()
+    placements: tuple[Placement, ...] = ()
+    not_waves: tuple[str, ...] = ()  # columns of the suggestions that the user has turned down
     known: tuple[str, ...] | None = None  # the columns that the study has seen; None takes in any
     confirmed: bool = False  # whether the user has had a hand in the grid
     ids: tuple[str, ...] = ()  # in a wide file, rows that share these are one person
     drop_identical: bool = False  # without ids: whether identical rows are one person
+    maybe_long: LongLayout | None = (
+        None  # a layout that the values suggest, until the user accepts or denies it
+    )
+    in_file_order: bool = False  # whether people and columns are drawn by their places, not by id and name
 
     def variables(self, columns: Iterable[str]) -> list[Variable]:
         """The attributes, then each other column as a static variable."""
@@ -129,21 +141,17 @@ class ColumnMapping:
     def treatment(self, name: str) -> Treatment:
         return self._treatment_of.get(name) or Treatment(name)
 
-    def timing(self, column: str) -> Timing | None:
-        return self._timing_of.get(column)
-
-    def timing_for(self, column: str, predicted: str) -> Timing | None:
-        """The column's timing, if it holds while that other column is predicted."""
-        timing = self.timing(column)
-        return None if timing and timing.outcomes and predicted not in timing.outcomes else timing
+    def placement(self, column: str, predicted: str = "") -> Placement | None:
+        found = self._placement_of.get(column)
+        return found if found and found.outcome in ("", predicted) else None
 
     @cached_property
     def _treatment_of(self) -> dict[str, Treatment]:
         return {treatment.name: treatment for treatment in self.treatments}
 
     @cached_property
-    def _timing_of(self) -> dict[str, Timing]:
-        return {timing.column: timing for timing in self.timings}
+    def _placement_of(self) -> dict[str, Placement]:
+        return {placement.column: placement for placement in self.placements}
 
     @property
     def grouped(self) -> dict[str, int]:
@@ -163,39 +171,83 @@ class ColumnMapping:
 
     def locate(self, column: str) -> tuple[Variable, int | None]:
         """A column's variable, and its wave unless it is static."""
-        for attribute in self.attributes:
-            if column in attribute.columns:
-                return attribute, attribute.columns.index(column)
-        return Variable(column, (column,), static=True), None
+        return self._place_of.get(column) or (Variable(column, (column,), static=True), None)
+
+    @cached_property
+    def _place_of(self) -> dict[str, tuple[Variable, int]]:
+        return {c: (a, wave) for a in self.attributes for wave, c in enumerate(a.columns) if c}
 
 
 @dataclass(frozen=True)
 class Outcome:
-    column: str  # in the table with one row for each person
-    task: Task = "classes"
+    """What the user asks. Whatever is None is left to `Workspace.resolve`."""
+
+    column: str  # in the table with one row for each person; an attribute's name leaves its wave open
+    task: Task | None = None
     cut: float = 0.0  # the classes are below it, and at or above it
     positive: str | None = None
-    ahead: Annotated[int, Meta(ge=0)] = 0  # waves before the outcome's that are not used either
+    ahead: _Waves | None = None  # how many waves lie between the moment and the outcome's wave, or the last
     keep_history: bool = True  # whether the outcome's own earlier waves are predictors
     followed_only: bool = True  # whether a later outcome is predicted only for people at the last wave used
-    proposed_ahead: Annotated[int, Meta(ge=0)] = 0  # `ahead` is the product's proposal while it equals this
-    incident: bool = False  # only people who have not had the outcome at an earlier wave that is used
+    incident: bool | None = None  # only people who have not had the outcome by the moment
     # For a time to an event. Without a duration, it is the first wave at which the attribute has the event.
     duration: str | None = None  # the time to the event or to the end of follow-up, or its date
     start: str | None = None  # the date from which that counts
-    landmark: Annotated[float, Meta(ge=0)] | None = None  # by default the end of the last wave used
-    horizon: Annotated[float, Meta(gt=0)] | None = None  # after the landmark
-    same_answer: tuple[str, ...] = ()  # columns that hold it in other codes or units, or its other categories
+    landmark: _Time | None = None  # the moment of prediction, in the duration's unit
+    horizon: _Span | None = None  # after the landmark
+
+    def with_column(self, column: str) -> Outcome:
+        """Another outcome, with only the choices that mean the same for any."""
+        return Outcome(
+            column, ahead=self.ahead, keep_history=self.keep_history, followed_only=self.followed_only
+        )
+
+
+@dataclass(frozen=True)
+class RollCall:
+    """Only people with a value in one of these columns were seen at the wave."""
+
+    wave: str
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class VisitClock:
+    """Where the file says when each visit was."""
+
+    name: str  # a long file's own column, or an attribute of a wide one
+    scale: float = 1.0  # from its unit to the duration's
+
+
+@dataclass(frozen=True)
+class Question:
+    """An `Outcome` with nothing left open. It is stored, so that no later fact can change it."""
+
+    column: str
+    task: Task = "classes"
+    cut: float = 0.0
+    positive: str | None = None
+    ahead: _Waves = 0
+    keep_history: bool = True
+    incident: bool = False
+    duration: str | None = None
+    start: str | None = None
+    landmark: _Time = 0.0
+    horizon: _Span | None = None
+    unit: str = ""  # of the duration
+    clock: VisitClock | None = None  # by which the visits after the landmark are left out
+    roll_call: RollCall | None = None
     prevalent: str | None = None  # for `incident`, a yes or no that stands in for earlier waves
+    same_answer: tuple[str, ...] = ()  # columns that only say the outcome again
+    died: str | None = None  # a yes or no by which the flow tells the dead from others who are absent
+    why_earlier: WhyEarlier | None = None  # if the moment was proposed, and is earlier than usual
+    # What it was worked out for.
+    asked: Outcome | None = None
+    waves: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[str]:
         return [name for name in (self.column, self.duration, self.start) if name is not None]
-
-    @property
-    def needs_presence(self) -> bool:
-        """For a time to an event it is enough to be at risk."""
-        return self.followed_only and self.task != "time"
 
 
 @dataclass(frozen=True)
@@ -326,6 +378,10 @@ class Study:
     design: Design = Design()
     paper: Paper = Paper()
     edits: tuple[Edit, ...] = ()  # in the order in which they were made
+    question: Question | None = (
+        None  # from `Workspace.resolve`; it lapses when the outcome or the waves change
+    )
+    older: str = ""  # the part of an older study file that only its data can translate
 
     def to_json(self) -> str:
         document = {"format": FORMAT, "version": VERSION, "study": self}
@@ -339,8 +395,7 @@ class Study:
             envelope = msgspec.json.decode(_without_bom(text), type=_Envelope)
             if envelope.version > VERSION:
                 raise InputError("A newer Lexico Explorer saved this study. Update to open it.")
-            content = _with_codes(envelope.study) if envelope.version == 1 else envelope.study
-            study = msgspec.json.decode(content, type=Study)
+            study = msgspec.json.decode(upgraded(envelope.study, envelope.version), type=Study)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(f"This is not a study file, or it is damaged ({error}).") from error
         columns = [column for attribute in study.mapping.attributes for column in attribute.measured]
@@ -349,14 +404,6 @@ class Study:
             for attribute in study.mapping.attributes
         ):
             raise InputError("The study file is damaged: its attributes do not fit its waves.")
-        if envelope.version < 3:
-            study = replace(study, settings=replace(study.settings, category_sets=False))
-        if envelope.version == 1:  # the rest of its migration needs the data: see `drafting/migration.py`
-            long = study.long and replace(study.long, as_version_1=True)
-            source = replace(study.source, options=replace(study.source.options, as_stored=True))
-            # It predicted the commoner class, which under class weights is the default cut-off's choice.
-            settings = replace(study.settings, cutoff=None if study.settings.class_weight else 0.5)
-            return replace(study, source=source, long=long, settings=settings, notices=("version_1",))
         return study
 
 
@@ -364,14 +411,6 @@ class _Envelope(msgspec.Struct):
     format: Literal["lexico-study"]
     version: _Count
     study: msgspec.Raw
-
-
-def _with_codes(version_1: msgspec.Raw) -> bytes:
-    study = msgspec.json.decode(version_1, type=dict[str, Any])
-    mapping = msgspec.convert(study.get("mapping"), dict[str, Any])
-    ignored = msgspec.convert(mapping.get("ignored", []), list[tuple[str, str]])
-    mapping["ignored"] = [(name, from_version_1(sentence)) for name, sentence in ignored]
-    return msgspec.json.encode(study | {"mapping": mapping})
 
 
 def _without_bom(text: str | bytes) -> str:

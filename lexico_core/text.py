@@ -47,6 +47,10 @@ def listed(items: Sequence[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def all_of(items: Sequence[str]) -> str:
+    return listed(items, len(items))
+
+
 def quote(text: str) -> str:
     """A file's own words, without flooding the message that they stand in."""
     return f"“{shortened(' '.join(text.split()), 41)}”"

@@ -18,16 +18,15 @@ from .analysis.resampling import Progress, bootstrap_of
 from .cohort.cohort import Cohort
 from .cohort.conditions import holds
 from .cohort.design import known_column
-from .cohort.new_people import new_people, read_as_the_study, values_of
 from .data.reading import Table
-from .drafting.outcome_choice import outcome_for
 from .engine.tree import Floats, Indices
 from .errors import InputError
 from .models import LEXICO, MODELS, pair_of
 from .models.families import Training, family_of
 from .models.fitting import cutoff_for, predictions
+from .new_people import new_people, read_as_the_study, values_of
 from .outcomes.time import TimeToEvent
-from .study import Condition, Outcome, Study
+from .study import Condition, Outcome, Question, Study
 from .workspace import Workspace
 
 _N_SAMPLES = 200
@@ -83,7 +82,7 @@ def validations(workspace: Workspace, study: Study, table: Table | None = None) 
     >>> validations(workspace, study)[0].scores("lexico")["c_index"] > 0.6
     True
     """
-    study = workspace.drafter.adopt(study)
+    study = workspace.resolve(study)
     if study.plan.tuned and (table is not None or study.paper.next_wave):
         asked = workspace.cohort(study), workspace.fitter.settings(study), study.plan
         study = replace(study, settings=tuned_for(LEXICO, *asked, workspace.fitter.hold_out(study)[0]))
@@ -124,18 +123,13 @@ def _validation(
     )
 
 
-def _same_question(outcome: Outcome | None, cohort: Cohort) -> Outcome:
+def _same_question(question: Question | None, cohort: Cohort) -> Question:
     """With what the study's own people settled."""
-    assert outcome is not None
+    assert question is not None
     kind = cohort.outcome
     if isinstance(kind, TimeToEvent):
-        return replace(
-            outcome,
-            positive=kind.event,
-            landmark=kind.landmark if outcome.duration else None,
-            horizon=kind.horizon,
-        )
-    return replace(outcome, positive=kind.positive_name) if kind.classes else outcome
+        return replace(question, positive=kind.event, horizon=kind.horizon)
+    return replace(question, positive=kind.positive_name) if kind.classes else question
 
 
 def _on_a_file(workspace: Workspace, study: Study, table: Table) -> Validation:
@@ -146,7 +140,7 @@ def _on_a_file(workspace: Workspace, study: Study, table: Table) -> Validation:
     design = study.design
     design = replace(design, subgroup=None, cluster=design.cluster if design.cluster in table.frame else None)
     mapping = replace(study.mapping, ids=(), drop_identical=False)  # the rows must stay those of `new_people`
-    asked = replace(study, outcome=_same_question(study.outcome, cohort), design=design, mapping=mapping)
+    asked = replace(study, question=_same_question(study.question, cohort), design=design, mapping=mapping)
     try:
         people = Workspace(table).cohort(asked)
     except InputError as error:
@@ -160,8 +154,8 @@ def _on_a_file(workspace: Workspace, study: Study, table: Table) -> Validation:
 
 def _on_a_site(workspace: Workspace, study: Study, site: Condition) -> Validation:
     cohort, everyone = workspace.cohort(study), workspace.people(study)
-    assert study.outcome is not None
-    column = known_column(site.column, everyone, study.mapping, study.outcome)
+    assert study.question is not None
+    column = known_column(site.column, everyone.table, study.mapping, study.question)
     is_there = holds(site, column, everyone.table, study.mapping)[cohort.rows]
     if (~is_there).sum() < _FEWEST_PEOPLE:
         raise InputError(f"Too few people are left to train on beside those with {site}.")
@@ -173,13 +167,14 @@ def _on_a_site(workspace: Workspace, study: Study, site: Condition) -> Validatio
 def _a_wave_later(workspace: Workspace, study: Study) -> Validation:
     """The same trees with every wave shifted by one, on people whom they were not grown on."""
     cohort, mapping = workspace.cohort(study), study.mapping
-    outcome = _same_question(study.outcome, cohort)
+    question = _same_question(study.question, cohort)
+    assert question.asked
     following = {c: later for a in mapping.attributes for c, later in pairwise(a.columns) if c and later}
-    if outcome.column not in following:
+    if question.column not in following:
         raise InputError("To validate one wave later, predict an attribute at a wave before its last.")
-    later = Workspace(workspace.table).cohort(
-        replace(study, outcome=replace(outcome, column=following[outcome.column]))
-    )
+    settled = {name: getattr(question, name) for name in ("task", "positive", "ahead", "incident", "horizon")}
+    outcome = replace(question.asked, column=following[question.column], **settled)
+    later = Workspace(workspace.table).cohort(replace(study, outcome=outcome))
     train = cohort.rows[workspace.fitter.hold_out(study)[0]]
     is_new = ~np.isin(later.rows, train)
     if later.sampling.clusters is not None:
@@ -217,10 +212,7 @@ def several_outcomes(
     """
     own = Workspace(workspace.table)  # it may run beside the page
     if not outcomes and study.outcome:
-        others = (
-            outcome_for(own.people(study), study.mapping, c, study.outcome)
-            for c in study.paper.other_outcomes
-        )
+        others = map(study.outcome.with_column, study.paper.other_outcomes)
         outcomes = [study.outcome, *others]
     found, outcomes = [], list({outcome.column: outcome for outcome in outcomes}.values())
     paper = replace(study.paper, other_outcomes=tuple(outcome.column for outcome in outcomes))

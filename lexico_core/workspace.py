@@ -7,13 +7,17 @@ from pathlib import Path
 
 from .analysis.comparison import Comparison
 from .analysis.explanation import Explanation, explain
+from .analysis.waiting import Waiting, weighed
 from .cohort.cohort import Cohort
 from .cohort.people import People
-from .cohort.recipe import cohort_by, resolve
+from .cohort.recipe import cohort_of, timeline_of
+from .cohort.timeline import Timeline
+from .data.editing import with_kept
 from .data.examples import EXAMPLES, example_table, table_for
 from .data.reading import Table, load_table
 from .drafting.drafter import Drafter
-from .drafting.layouts import suggest_layout
+from .drafting.layouts import check_layout, guess_layout
+from .drafting.question import check_answerable
 from .errors import InputError
 from .fitter import Fitter
 from .memo import Memo
@@ -41,8 +45,11 @@ class Workspace:
         self.drafter, self.fitter = Drafter(table), Fitter(self._unranked)
 
     def draft(self) -> Study:
-        """A first study of the table, long or wide as it seems to be."""
-        return self.draft_as(suggest_layout(self.table.frame))
+        """A first study of the table, long or wide as its values say. If they leave that open, it asks."""
+        guess = guess_layout(self.table.frame)
+        if guess is None or guess.is_sure:
+            return self.draft_as(guess and guess.layout)
+        return self.drafter.draft(None, ColumnMapping(maybe_long=guess.layout))
 
     def draft_as(self, long: LongLayout | None) -> Study:
         """A first study with a layout of your own.
@@ -79,6 +86,61 @@ class Workspace:
         """
         return self.drafter.with_mapping(study, mapping)
 
+    def resolve(self, study: Study) -> Study:
+        """The study with its `question`: the outcome, with whatever the user left open filled in.
+
+        Every other method does this first. Save the resolved study, so that it keeps these proposals.
+
+        Parameters
+        ----------
+        study : Study
+
+        Examples
+        --------
+        >>> from lexico_core.study import Outcome
+        >>> workspace, study = open_example("wages")
+        >>> question = workspace.resolve(replace(study, outcome=Outcome("married"))).question
+        >>> question.column, question.ahead
+        ('married_1987', 1)
+        """
+        return self.memo.keep("resolved", study, lambda: self.drafter.resolve(study))
+
+    def timeline(self, study: Study) -> Timeline:
+        """On which side of the moment each column falls. One outcome must not predict another."""
+        study = self.resolve(study)
+        assert study.question
+        asked = self.people(study), study.mapping, study.question, study.design, study.paper.other_outcomes
+        return self.memo.keep("timeline", asked, lambda: timeline_of(*asked))
+
+    def hints(self, study: Study) -> dict[str, list[str]]:
+        """What speaks against each of the waiting columns that has a hint."""
+        timeline = self.timeline(study)
+        return self.memo.keep(
+            "hints", timeline, lambda: self.drafter.hints(self.resolve(study), timeline.waiting)
+        )
+
+    def waiting(self, study: Study) -> list[Waiting]:
+        """The columns that are no predictors until they are placed in time, the strongest first.
+
+        Parameters
+        ----------
+        study : Study
+
+        Examples
+        --------
+        >>> workspace = Workspace(load_table(b"age,los,died\n" + b"70,3,0\n80,9,1\n75,4,0\n60,8,1\n"))
+        >>> [waiting.column for waiting in workspace.waiting(workspace.draft())]
+        ['los']
+        """
+        study = self.resolve(study)
+        timeline, settings = self.timeline(study), replace(study.settings, threshold_gain=0)
+
+        def weigh() -> list[Waiting]:
+            widened = replace(study, mapping=with_kept(study.mapping, timeline.waiting))
+            return weighed(timeline.waiting, self.hints(study), lambda: self._built(widened), settings)
+
+        return self.memo.keep("waiting", (timeline, settings), weigh)
+
     def has_data_of(self, study: Study) -> bool:
         return self.table.digest == study.source.digest
 
@@ -105,18 +167,18 @@ class Workspace:
         return self.fitter.cohort(study)
 
     def _unranked(self, study: Study) -> Cohort:
-        study = self.drafter.adopt(study)
+        key = self.timeline(study), study.settings.category_sets, study.settings.splits == "random"
+        return self.memo.keep("cohort", key, lambda: self._built(self.resolve(study)))
 
+    def _built(self, study: Study) -> Cohort:
+        people, mapping, question = self.people(study), study.mapping, study.question
+        assert question
+        check_layout(mapping)
+        check_answerable(people, mapping, question)
+        timeline = timeline_of(people, mapping, question, study.design, study.paper.other_outcomes)
         # A category's rank is no amount that could be added to another.
         has_sets = study.settings.category_sets and study.settings.splits != "random"
-        # One outcome must not predict another.
-        asked = study.mapping, study.outcome, study.design, study.paper.other_outcomes, has_sets
-
-        def build() -> Cohort:
-            people = self.people(study)
-            return cohort_by(resolve(people, *asked), people.n_copies)
-
-        return self.memo.keep("cohort", (study.long, *asked), build)
+        return cohort_of(people, mapping, question, study.design, timeline, has_sets)
 
     def compare(self, study: Study) -> Comparison:
         """Grow both trees on the same people, and find where they part.
@@ -175,12 +237,13 @@ def open_example(key: str) -> tuple[Workspace, Study]:
         raise InputError(f"There is no example “{key}”. The examples are {', '.join(EXAMPLES)}.")
     example, workspace = EXAMPLES[key], Workspace(example_table(key))
     draft = workspace.drafter.draft(example.long, ColumnMapping(treatments=example.treatments))
-    return workspace, replace(
+    study = replace(
         draft,
         source=replace(draft.source, example=key),
         outcome=example.outcome,
         settings=example.settings,
     )
+    return workspace, workspace.resolve(study)
 
 
 def open_study(path: str | Path, data: str | Path | None = None) -> tuple[Workspace, Study]:

@@ -10,9 +10,9 @@ from lexico_core.data.editing import with_ignored, with_treatment
 from lexico_core.drafting.categories import numbers_as_categories
 from lexico_core.errors import InputError
 from lexico_core.present import notes
-from lexico_core.present.notes import why_late
+from lexico_core.present.placing import when_in_words
 from lexico_core.reasons import BY_CHOICE
-from lexico_core.study import ColumnMapping, Timing, Variable
+from lexico_core.study import ColumnMapping, Variable
 from pages.shared import session
 from pages.shared.codes import catches, code_list
 from pages.shared.typed import codes_in
@@ -20,8 +20,7 @@ from pages.shared.widgets import Row, control, link, note, sheet, undo_button
 
 people, mapping = session.people(), session.study().mapping
 frame, ignored = people.table.frame, notes.why_ignored(mapping)
-outcome = session.study().outcome
-known = None if mapping.known is None else set(mapping.known)
+predicted = question.column if (question := session.study().question) else ""
 variables = [
     v for v in mapping.variables(frame.columns) if v.measured and all(c in frame for c in v.measured)
 ]
@@ -34,29 +33,18 @@ def coding_of(variable: Variable) -> Coding | None:
         return None
 
 
-def timing_of(column: str) -> Timing | None:
-    return mapping.timing_for(column, outcome.column if outcome else "")
-
-
 def when_known(variable: Variable) -> str:
-    timing = timing_of(variable.name)
-    if outcome and outcome.column == variable.name and variable.static:
+    placement = mapping.placement(variable.measured[0], predicted)
+    if variable.static and variable.name == predicted:
         return "as the outcome"
-    if not variable.static:
+    if not variable.static and (placement is None or placement.when == "wave"):
         return f"at {text.counted(len(variable.measured), 'wave')}"
-    if timing is None:
-        return "at the start" if known is None or variable.name in known else "new: not yet dated"
-    return "at the start" if timing.kept else f"by {timing.wave}" if timing.wave else "after the waves"
+    return "" if variable.name in ignored and placement is None else when_in_words(placement)
 
 
 def why_ignored(variable: Variable) -> str | None:
     some = [f"{column} ({ignored[column]})" for column in variable.measured if column in ignored]
-    timing = timing_of(variable.measured[0])
-    is_late = (
-        timing and not timing.kept and not timing.wave and not (outcome and outcome.column == timing.column)
-    )
-    late = f"{why_late(timing)}; see Outcome" if timing and is_late else None
-    return ignored.get(variable.name) or (f"only {text.listed(some)}" if some else late)
+    return ignored.get(variable.name) or (f"only {text.listed(some)}" if some else None)
 
 
 def as_row(variable: Variable, coding: Coding | None) -> Row:
@@ -134,7 +122,7 @@ config = {
     ),
     "codes": st.column_config.TextColumn("Missing codes"),
     "values": st.column_config.TextColumn("Some values", disabled=True),
-    "why": st.column_config.TextColumn("Why it is not used", disabled=True),
+    "why": st.column_config.TextColumn("Why it is ignored", disabled=True),
 }
 sheet("variables", config, rows, commit, height="auto" if len(rows) <= 10 else 480)
 

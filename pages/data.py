@@ -6,7 +6,7 @@ from lexico_core import text
 from lexico_core.data.examples import EXAMPLES
 from lexico_core.workspace import open_example
 from pages.shared import session
-from pages.shared.reading import layout_controls, reading_options
+from pages.shared.reading import layout_controls, layout_question, reading_options
 from pages.shared.uploads import last_upload, take_data, take_study, uploader
 from pages.shared.widgets import action, link, note
 
@@ -24,6 +24,9 @@ if waiting := session.visitor().waiting_study:
     with st.container(horizontal=True, vertical_alignment="center"):
         note(f"A study file holds no data. Upload {waiting.source.name} to restore this one.", "caution")
         action("Forget the study", session.visitor_setter("waiting_study"), None)
+
+with st.container():
+    layout_question()
 
 with st.expander("Or try an example", expanded=session.study().source.example is not None):
     for column, (key, example) in zip(st.columns(len(EXAMPLES)), EXAMPLES.items(), strict=True):

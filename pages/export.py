@@ -11,6 +11,7 @@ import streamlit as st
 
 from lexico_core import text
 from lexico_core.analysis.comparison import Comparison
+from lexico_core.cohort.presence import as_known_then
 from lexico_core.data.reading import ReadOptions
 from lexico_core.data.reading.load import load_like
 from lexico_core.errors import InputError
@@ -58,6 +59,13 @@ def rules_file(study: Study) -> bytes:
 
 def code_file(language: str, study: Study) -> str:
     return predict_code(workspace.compare(study).trees[key], language)
+
+
+def reshaped_file(study: Study) -> bytes:
+    """As it was known at the moment, so that the code gives the app's predictions."""
+    question = workspace.resolve(study).question
+    assert question
+    return to_csv(as_known_then(people, study.mapping, question).frame)
 
 
 def report_file(study: Study) -> str:
@@ -142,7 +150,7 @@ with second:
             download(language, partial(code_file, language.lower()), f"{key}_predict.{ending}")
     if study.long:
         st.caption("The code reads one row for each person, as in this table. It holds your data.")
-        download("The reshaped table", lambda _: to_csv(people.table.frame), "people.csv")
+        download("The reshaped table", reshaped_file, "people.csv")
 
 with st.container(border=True):
     st.subheader("Predict for new people")

@@ -5,32 +5,17 @@ import streamlit as st
 from lexico_core import text
 from lexico_core.cohort.timeline import shown_labels
 from lexico_core.data import editing
-from lexico_core.data.waves import Grouping, group_by_pattern
-from lexico_core.drafting.suggestions import columns_in
+from lexico_core.data.waves import group_by_pattern
 from lexico_core.present.notes import why_ignored
+from lexico_core.present.timeline import name_list
 from lexico_core.study import Variable
 from pages.shared import session
-from pages.shared.widgets import Row, action, link, note, sheet, undo_button
-
-MOST_SUGGESTIONS = 4
+from pages.shared.suggestions import accept, suggestion_list
+from pages.shared.widgets import Row, action, link, note, picture, sheet, undo_button
 
 study, people = session.study(), session.people()
 mapping, columns = study.mapping, people.table.frame.columns
 places = [*(f"Before {label}" for label in mapping.waves), "As the newest"]
-
-
-def accept(grouping: Grouping) -> None:
-    before = session.study().mapping
-    session.edit(lambda mapping: editing.with_grouping(mapping, grouping, columns))
-    grouped = session.study().mapping.grouped
-    if displaced := [
-        a.name for a in before.attributes if a.measured and grouped.keys().isdisjoint(a.measured)
-    ]:
-        session.tell(f"These waves replace the earlier guess, {text.listed(displaced)}. Undo brings it back.")
-
-
-def dismiss(grouping: Grouping) -> None:
-    session.edit(lambda mapping: editing.without_suggestion(mapping, grouping))
 
 
 def apply_pattern() -> None:
@@ -64,28 +49,7 @@ def commit_grid(rows: list[Row]) -> None:
 
 
 st.title("Waves")
-suggestions = session.workspace().memo.keep(
-    "suggestions", (people, mapping), lambda: session.workspace().drafter.suggestions(study)
-)
-for index, suggestion in enumerate(suggestions[:MOST_SUGGESTIONS]):
-    with st.container(horizontal=True, vertical_alignment="center"):
-        series = [
-            f"{measured[0]} … {measured[-1]}"
-            for cells in suggestion.groups.values()
-            if (measured := list(filter(None, cells)))
-        ]
-        note(f"Are these waves? {text.listed(series, 4)}. {suggestion.reason}", "caution")
-        key = hash(tuple(columns_in(suggestion)))
-        is_first = index == 0 and suggestion.is_likely
-        action("Accept", accept, suggestion, key=f"accept-{key}", type="primary" if is_first else "secondary")
-        if mapping.known is None or set(mapping.known).issuperset(columns_in(suggestion)):
-            action(
-                "Not waves",
-                dismiss,
-                suggestion,
-                key=f"dismiss-{key}",
-                help="They were all known at the start.",
-            )
+suggestion_list(4)
 
 with st.container(horizontal=True):
     action(
@@ -141,10 +105,6 @@ else:
 
 ignored = why_ignored(mapping)
 static = [v.name for v in mapping.variables(columns) if v.static and v.name not in ignored]
-for title, names in (
-    ("Outside the grid, and dated on the Outcome page", static),
-    ("Ignored", [f"{name} ({why})" for name, why in ignored.items()]),
-):
-    if names:
-        note(f"{title}: {text.listed(names, 30)}.", "quiet")
+lists = {"Outside the grid": static, "Ignored": [f"{name} ({why})" for name, why in ignored.items()]}
+picture("outside", (name_list(title, names) for title, names in lists.items() if names))
 link("columns", "Next: check the columns")

@@ -4,21 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from lexico_core.data.editing import with_kept
+from lexico_core.study import Outcome
 
 from lexico_core import Workspace, load_table
-from lexico_core.drafting.outcome_choice import outcome_for
 
 AWKWARD_NAMES = ['<b>bold</b> & "q"', "![x](http://localhost:9/x.png)", "back\\slash's", "血压 ضغط"]
 AWKWARD_LEVELS = ["<i>a</i>", "=1+1", "it's \\N", "[l](http://localhost:9)"]
 
 
-def open_frame(frame, target=None, **settings):
-    """As if the frame had been saved and uploaded."""
+def uploaded(frame, target=None, **outcome):
+    """As if the frame had been saved and uploaded, and no column placed."""
     workspace = Workspace(load_table(frame.to_csv(index=False).encode(), name="study.csv"))
     study = workspace.draft()
-    if target:
-        study = replace(study, outcome=outcome_for(workspace.people(study), study.mapping, target))
-    return workspace, changed(study, "settings", **settings)
+    return workspace, replace(study, outcome=Outcome(target, **outcome)) if target else study
+
+
+def open_frame(frame, target=None, **settings):
+    """Uploaded, and with every column placed at the start that has no hint against it."""
+    workspace, study = uploaded(frame, target)
+    return workspace, with_unhinted(workspace, changed(study, "settings", **settings))
+
+
+def with_unhinted(workspace, study):
+    if study.outcome is None:
+        return study
+    hints = workspace.hints(study)
+    kept = [column for column in workspace.timeline(study).waiting if column not in hints]
+    return workspace.resolve(replace(study, mapping=with_kept(study.mapping, kept)))
 
 
 def changed(study, part, **fields):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 # Each may import those before it.
-LAYERS = """errors text loading memo background reasons engine estimators study checking data outcomes cohort
-drafting splits rules models analysis fitter workspace validation present
+LAYERS = """errors text loading memo background reasons names engine estimators older study checking data
+outcomes cohort evidence drafting new_people splits rules models analysis fitter workspace validation present
 export teaching command cli""".split()
 
 

@@ -222,4 +222,4 @@ def _tell(causes: Counter[Cause], at_root: bool) -> str:
     if len(causes) == 1:
         return f"{places}, {phrases[next(iter(causes))]}"
     parts = [f"{count:,} {phrases[cause]}" for cause, count in causes.most_common()]
-    return f"{places}: {text.listed(parts, len(parts))}"
+    return f"{places}: {text.all_of(parts)}"

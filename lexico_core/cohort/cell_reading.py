@@ -14,8 +14,8 @@ from .. import text
 from ..data.amounts import as_number
 from ..data.reading.numerals import GAPS_AMONG_NUMBERS, UNITS, as_limit
 from ..data.reading.text import GAPS
-from .codes import is_usual_code
-from .coding import Coding, ignores_case
+from ..names.answers import ignores_case
+from .coding import Coding, is_usual_code
 from .cohort import Feature
 
 SIGNS = (*((unit, "") for unit in UNITS), ("−", "-"), ("–", "-"), ("(", "-"), (")", ""))

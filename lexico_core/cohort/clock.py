@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from dataclasses import dataclass
 
@@ -15,12 +14,9 @@ from .. import text
 from ..data.waves import order_times
 from ..engine.tree import Floats, Indices
 from ..errors import InputError
-from .spans import unit_in
 
 MAX_WAVES = 100
-_COUNTS_VISITS = re.compile(
-    "(?i)vis|wave|welle|round|event|instance|sweep|cycle|session|point|occasion|exam|period|phase|seq"
-)
+_A_DATE = r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d{1,2}[A-Za-z]{3}\d{4}"
 
 
 @dataclass(frozen=True)
@@ -34,12 +30,6 @@ class Clock:
 
     def for_windows(self) -> Floats:
         return self.times if self.since_first is None else self.since_first
-
-    @property
-    def measures_time(self) -> bool:
-        """As days do, and the numbers or names of visits do not."""
-        is_named = bool(self.labels) and self.since_first is None
-        return not is_named and (bool(unit_in(self.unit)) or not _COUNTS_VISITS.search(self.unit))
 
     def label(self, time: float) -> str:
         if time in self.labels:
@@ -97,6 +87,23 @@ def read_clock(column: pd.Series, person: Indices) -> Clock:
     rank = {label.casefold(): float(place) for place, label in enumerate(ordered)}
     times = np.array([*(rank[label.casefold()] for label in labels), np.nan])[codes]
     return Clock(times, name, {float(place): label for place, label in enumerate(ordered)})
+
+
+def holds_dates(column: pd.Series) -> bool:
+    if is_numeric_dtype(column):
+        return False
+    some = column.head(1000).dropna() if column.head(1000).count() else column.dropna()
+    return len(some) > 0 and bool(some.astype(str).str.match(_A_DATE).all())
+
+
+def days_between(starts: pd.Series, ends: pd.Series) -> Floats:
+    """Both are read as one, so that they agree on whether the day or the month comes first."""
+    places, labels = pd.factorize(pd.concat([starts, ends]).astype(object))
+    dates = _as_dates(list(map(str, labels)), str(ends.name))
+    if dates is None:
+        raise InputError(f"The dates in “{starts.name}” and “{ends.name}” must all be written in one way.")
+    days = np.r_[(dates - dates.min()) / pd.Timedelta(days=1), np.nan][places]
+    return days[len(starts) :] - days[: len(starts)]
 
 
 def _as_dates(labels: list[str], name: str) -> pd.DatetimeIndex | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,38 +14,14 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from .. import text
-from ..data.amounts import YES_WORDS, amounts_of, as_number, spell
+from ..data.amounts import amounts_of, as_number, spell
 from ..data.reading import Table
 from ..engine.tree import Floats, Mask
 from ..errors import InputError
+from ..names.answers import SCALES, ignores_case, is_answer_scale, says_no_answer
 from ..study import ColumnMapping, Kind, Variable
 
 MAX_LEVELS = 1000
-# Answers that have an order, from low to high.
-_SCALES = [
-    scale.split("|")
-    for scale in (
-        "very poor|very bad|poor|bad|fair|average|good|very good|excellent",
-        "never|almost never|rarely|seldom|occasionally|sometimes|often|frequently|usually|very often|always",
-        "never|yearly|monthly|weekly|daily",
-        "none|very low|low|mild|medium|middle|moderate|high|severe|very high|very severe",
-        "strongly disagree|disagree|neutral|neither agree nor disagree|agree|strongly agree",
-        "very dissatisfied|dissatisfied|neutral|satisfied|very satisfied",
-        "not at all|a little|slightly|somewhat|moderately|quite a bit|very|a lot|extremely",
-        "none|primary|secondary|tertiary|college|university|degree",
-    )
-]
-# Other short values, such as the genotypes AA, Aa and aa, may differ by their case alone.
-_SHORT_WORDS = {"no", "y", "n", "m", "f", "ja", "si"}
-_NO_WORDS = {"0", "no", "n", "false", "negative", "alive", "control", "nein", "non", "absent"}
-_NO_ANSWER = re.compile(
-    r"(?i)\W*(?:-?\d+\W+)?(?:refus(?:ed|al)(?: to answer)?|(?:do ?n.?t|does ?n.?t|do not) know|dk|n/?d|"
-    r"missing(?: value| data)?|no (?:answer|response|data|result)|prefer not to (?:say|answer)|skipped|"
-    r"not (?:done|asked|answered|measured|recorded|stated|available|assessed|ascertained|tested)|"
-    r"keine angabe|verweigert|wei(?:ß|ss) nicht|ne sait pas|no sabe|no contesta|"
-    r"non sa|non risponde|weet niet|geen antwoord|não sabe|não respond\w+|refus|sans réponse|vet (?:ej|ikke)|"
-    r"unknown|not known|not applicable|inapplicable)\W*"
-)
 _RARE = 0.05
 
 
@@ -95,22 +70,13 @@ class Coding:
         return np.array([*found, nan])[places]
 
 
-def ignores_case(spelling: str) -> bool:
-    return len(folded := spelling.casefold()) > 2 or folded in _SHORT_WORDS
-
-
 def _fold(spelling: str) -> str:
     return spelling.casefold() if ignores_case(spelling) else spelling
 
 
-def says_no_answer(words: str) -> bool:
-    return _NO_ANSWER.fullmatch(words) is not None
-
-
-def is_answer_scale(levels: Collection[str]) -> bool:
-    """Yes and no, or answers with a known order."""
-    folded = {level.casefold() for level in levels}
-    return any(folded <= set(scale) for scale in (*_SCALES, YES_WORDS | _NO_WORDS))
+def is_usual_code(code: str) -> bool:
+    """A number, or words such as "refused". Any other stray word may be a remark about one person."""
+    return not isnan(as_number(code)) or says_no_answer(code)
 
 
 def value_counts(columns: Iterable[pd.Series]) -> Counter[str]:
@@ -241,6 +207,12 @@ def numbers_of(table: Table, variable: Variable, mapping: ColumnMapping) -> Floa
     return values
 
 
+def column_numbers(table: Table, column: str, mapping: ColumnMapping) -> Floats | None:
+    """One column, with the codes of its variable."""
+    values = numbers_of(table, Variable(mapping.locate(column)[0].name, (column,)), mapping)
+    return None if values is None else values[:, 0]
+
+
 def _is_binary(coding: Coding, columns: list[pd.Series]) -> bool:
     found: set[float] = set()
     for stop in (64, None):  # the first rows settle most columns
@@ -261,7 +233,7 @@ def _in_order(
         order = [spell(category) for category in categorical.categories]
         if categorical.ordered and set(levels) <= set(order):
             return sorted(levels, key=order.index), True
-    for scale in _SCALES:
+    for scale in SCALES:
         if all(level.casefold() in scale for level in levels):
             return sorted(levels, key=lambda level: scale.index(level.casefold())), True
     amount = amounts_of(levels) | {level: code_of[level] for level in levels if level in code_of}

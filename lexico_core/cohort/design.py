@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import shlex
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,15 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .. import text
-from ..data.amounts import YES_WORDS, spell
+from ..data.amounts import spell
 from ..data.reading import Table
 from ..engine.tree import Floats, Indices, Mask
-from ..errors import InputError
-from ..study import ColumnMapping, Design, Outcome
+from ..errors import InputError, OpenQuestion
+from ..names.answers import YES_WORDS
+from ..study import ColumnMapping, Design, Question
 from .coding import detect_coding, is_coded
 from .conditions import holds
-from .names import words_in
-from .outcome_values import class_names, outcome_values
+from .outcome_values import amounts_in, class_names, outcome_values
 from .people import People
 from .timeline import Timeline, lay_out
 
@@ -37,101 +37,96 @@ class Sampling:
         return Sampling(*(None if values is None else values[rows] for values in vars(self).values()))
 
 
-def known_column(name: str, people: People, mapping: ColumnMapping, outcome: Outcome) -> str:
+def known_column(name: str, table: Table, mapping: ColumnMapping, question: Question) -> str:
     """The column that a name stands for, if it was known at the moment of prediction."""
-    frame = people.table.frame
-    used = lay_out(replace(mapping, ignored=()), replace(outcome, keep_history=True), frame.columns).used
-    known = {v.name: list(columns)[-1] for v, columns in used.items()}
-    known |= {column: column for columns in used.values() for column in columns}
+    timeline = lay_out(
+        replace(mapping, ignored=()), replace(question, keep_history=True), table.frame.columns
+    )
+    known = {variable.name: list(columns)[-1] for variable, columns in timeline.used.items()}
+    known |= {column: column for columns in timeline.used.values() for column in columns}
     known = {key.casefold(): column for key, column in known.items()} | known
     if column := known.get(name) or known.get(name.casefold()):
         return column
-    if name in frame or any(attribute.name == name for attribute in mapping.attributes):
+    if name.casefold() in map(str.casefold, timeline.waiting):
+        raise OpenQuestion(
+            f"“{name}” may not have been known at the moment of prediction, so it cannot choose people yet.",
+            "known",
+            f"--keep {shlex.quote(name)}",
+        )
+    if name in table.frame or any(attribute.name == name for attribute in mapping.attributes):
         raise InputError(f"“{name}” was not known at the moment of prediction, so it cannot choose people.")
     raise InputError(f"There is no column “{name}”.")
 
 
-def ineligible(
-    people: People, then: Table, mapping: ColumnMapping, outcome: Outcome, design: Design
-) -> dict[str, Mask]:
+def ineligible(then: Table, mapping: ColumnMapping, question: Question, design: Design) -> dict[str, Mask]:
     """`then` is the table as it was known at the moment of prediction."""
+    columns = (known_column(condition.column, then, mapping, question) for condition in design.only)
     return {
-        f"Not {condition}": ~holds(
-            condition, known_column(condition.column, people, mapping, outcome), then, mapping
-        )
-        for condition in design.only
+        f"Not {condition}": ~holds(condition, column, then, mapping)
+        for condition, column in zip(design.only, columns, strict=True)
     }
 
 
-def has_outcome(people: People, mapping: ColumnMapping, outcome: Outcome, last_wave: int) -> Floats | None:
+def has_outcome(people: People, mapping: ColumnMapping, question: Question, last_wave: int) -> Floats | None:
     """Waves × people, up to this wave: 1 for the positive class. None without such a history."""
-    variable, wave = mapping.locate(outcome.column)
+    variable, wave = mapping.locate(question.column)
     columns = [column for column in variable.columns[: last_wave + 1] if column in people.table.frame]
-    named = class_names(people, mapping, outcome) if wave is not None and columns else None
+    named = class_names(people, mapping, question) if wave is not None and columns else None
     if named is None:
         return None
-    places, classes = outcome_values(people, mapping, outcome, [c for c in columns if c])
+    places, classes = outcome_values(people, mapping, question, [c for c in columns if c])
     is_positive = np.isin(places, [place for place, name in enumerate(classes) if name == named[1]])
     return np.where(np.isnan(places), np.nan, is_positive).reshape(len(columns), -1)
 
 
-def says_yes(people: People, mapping: ColumnMapping, column: str) -> Mask:
-    places, classes = outcome_values(people, mapping, Outcome(column))
-    present, yes = class_names(people, mapping, Outcome(column)) or ([], None)
+def says_yes(cells: pd.Series) -> Mask:
+    return cells.isin([cell for cell in cells.unique() if spell(cell).casefold() in YES_WORDS]).to_numpy()
+
+
+def has_history(people: People, mapping: ColumnMapping, column: str) -> Mask:
+    places, classes = outcome_values(people, mapping, Question(column))
+    present, yes = class_names(people, mapping, Question(column)) or ([], None)
     if len(present) > 2:
         raise InputError(f"“{column}” must be a yes or no, to say who had the outcome already.")
     return places == (classes.index(yes) if yes else -1)
 
 
-def had_it_already(people: People, mapping: ColumnMapping, outcome: Outcome, timeline: Timeline) -> Mask:
-    if outcome.prevalent:
-        return says_yes(people, mapping, known_column(outcome.prevalent, people, mapping, outcome))
+def had_it_already(people: People, mapping: ColumnMapping, question: Question, timeline: Timeline) -> Mask:
+    if question.prevalent:
+        if question.prevalent not in people.table.frame:
+            raise InputError(f"The study needs “{question.prevalent}”, which the data does not have.")
+        return has_history(people, mapping, question.prevalent)
     last = min(timeline.moment, (timeline.outcome_wave or 0) - 1)
-    if outcome.column not in mapping.grouped or outcome.task == "number":
+    if question.column not in mapping.grouped or question.task == "number":
         raise InputError("Only new cases can be chosen for an outcome with classes that has earlier waves.")
-    history = has_outcome(people, mapping, outcome, last)
+    history = has_outcome(people, mapping, question, last)
     return np.zeros(len(people.table.frame), dtype=bool) if history is None else (history == 1).any(axis=0)
 
 
-def who_died(table: Table, mapping: ColumnMapping, outcome: Outcome) -> Mask | None:
-    """If the file has a plain yes or no for it."""
-    grouped = mapping.grouped
-    for column in table.frame:
-        words = " ".join(words_in(column))
-        is_named = re.fullmatch("(is |has |ever )?(died|dead|death|deceased)", words)
-        if (
-            is_named
-            and column not in grouped
-            and column != outcome.column
-            and table.frame[column].nunique() == 2
-        ):
-            return table.frame[column].map(lambda cell: spell(cell).casefold() in YES_WORDS).to_numpy(bool)
-    return None
-
-
-def sampling_of(people: People, mapping: ColumnMapping, outcome: Outcome, design: Design) -> Sampling:
+def sampling_of(
+    people: People, mapping: ColumnMapping, question: Question, design: Design, order: Indices
+) -> Sampling:
     table = people.table
     if absent := [c for c in (design.cluster, design.weight) if c is not None and c not in table.frame]:
         raise InputError(f"The study's design needs {text.quoted(absent)}, which the data does not have.")
-    subgroup = design.subgroup and known_column(design.subgroup, people, mapping, outcome)
+    subgroup = design.subgroup and known_column(design.subgroup, table, mapping, question)
     return Sampling(
-        _clusters(table, mapping, design.cluster) if design.cluster else None,
+        _clusters(table, mapping, design.cluster, order) if design.cluster else None,
         _weights(people, mapping, design.weight) if design.weight else None,
         _subgroups(table, mapping, subgroup) if subgroup else None,
     )
 
 
-def _clusters(table: Table, mapping: ColumnMapping, column: str) -> Indices:
-    """Someone without one is a cluster alone."""
-    places, distinct = pd.factorize(
-        table.frame[column].mask(is_coded(table, column, mapping.codes_of(column)))
-    )
-    return np.where(places < 0, len(distinct) + np.arange(len(places)), places)
+def _clusters(table: Table, mapping: ColumnMapping, column: str, order: Indices) -> Indices:
+    """Numbered in the people's order. Someone without one is a cluster alone."""
+    cells = table.frame[column].mask(is_coded(table, column, mapping.codes_of(column)))
+    places, distinct = pd.factorize(cells.iloc[order])
+    return np.where(places < 0, len(distinct) + np.arange(len(places)), places)[np.argsort(order)]
 
 
 def _weights(people: People, mapping: ColumnMapping, column: str) -> Floats:
     try:
-        weights = outcome_values(people, mapping, Outcome(column, "number"))[0]
+        weights = amounts_in(people, mapping, column)
     except InputError as error:
         raise InputError(f"The weights in “{column}” must be finite numbers.") from error
     if (weights < 0).any():

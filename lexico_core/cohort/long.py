@@ -15,11 +15,11 @@ from ..data.amounts import amounts_of, as_number
 from ..data.reading import MAX_COLUMNS, Table
 from ..data.reading.serials import as_dates, holds_serials
 from ..engine.tree import Indices
-from ..errors import InputError
+from ..errors import InputError, OpenQuestion
 from ..study import ColumnMapping, LongLayout, Variable
 from .clock import MAX_WAVES, Clock, origin_of, person_numbers, read_clock
 from .coding import is_coded
-from .people import MAX_CELLS, People, Visits
+from .people import MAX_CELLS, People, Visits, ranks_in
 from .redcap import without_repeating_forms
 from .repeats import KEPT, one_value_each
 
@@ -38,9 +38,8 @@ def reshape(
     Any other has waves if it varies within a person, or if it is among `varying` where that is given.
     """
     notes: list[str] = []
-    visits, clock = _visits(table, layout, mapping, notes)
-    waves, suffixes, wave = _waves(clock, visits.file_row, layout)
-    person, in_wave = visits.person, wave < len(waves)
+    visits, waves, suffixes = _visits(table, layout, mapping, notes)
+    person, wave, in_wave = visits.person, visits.wave, visits.wave < len(waves)
     if not in_wave.all():
         notes.append(f"After the last window, and not used: {text.counted(int((~in_wave).sum()), 'row')}.")
     n_people = int(person[-1]) + 1
@@ -64,10 +63,11 @@ def reshape(
             if layout.as_version_1:
                 is_static = _is_static(raw[name], person)
             else:
-                is_static = _is_static(cleaned[name], person) or _is_closing(cleaned[name], person, wave)
+                is_static = _is_static(cleaned[name], person) or is_closing(cleaned[name], person, wave)
             static += [name] if is_static else []
     frame = pd.DataFrame(cleaned, copy=False)
-    visits = replace(visits, table=replace(visits.table, frame=frame))
+    with_times = frame.assign(**{layout.time: visits.table.frame[layout.time]})
+    visits = replace(visits, table=replace(visits.table, frame=with_times))
     repeated = list(raw.columns.difference(static, sort=False))
     if len(repeated) * len(waves) > min(MAX_COLUMNS, MAX_CELLS // n_people):
         raise InputError(f"{len(waves)} waves would make the table too large. Set fewer, wider windows.")
@@ -94,35 +94,26 @@ def reshape(
     labels = {
         name: table.value_labels[source] for name, source in sources.items() if source in table.value_labels
     }
-    ends = (
-        np.unique(layout.windows) if layout.windows else pd.Series(visits.time).groupby(wave).max().to_numpy()
-    )
-    last_rows = np.cumsum(np.bincount(person)) - 1
-    timed = [] if layout.as_version_1 else [name for name in static if name not in layout.ids]
     return People(
         replace(table, frame=pd.DataFrame(columns, copy=False), value_labels=labels, storage={}),
         tuple(notes),
+        () if mapping.in_file_order else layout.ids,
         waves=waves,
         attributes=tuple(Variable(name, tuple(row)) for name, row in cells.items() if any(row)),
         visits=visits,
-        time_unit=clock.unit if clock.measures_time else "",
-        wave_ends=tuple((ends - origin_of(visits.time)).tolist()) if clock.measures_time else (),
-        last_time=visits.time[last_rows],
-        last_wave=wave[last_rows],
         n_repeats=n_repeats,
-        recorded={name: _first_wave_with(frame[name], person, wave) for name in timed},
     )
 
 
 def _visits(
     table: Table, layout: LongLayout, mapping: ColumnMapping, notes: list[str]
-) -> tuple[Visits, Clock]:
-    """The rows that have a person and a time."""
+) -> tuple[Visits, tuple[str, ...], list[str]]:
+    """The rows that have a person and a time, the waves' labels, and their endings for column names."""
     frame = table.frame
+    if not layout.ids or layout.time in ("", *layout.ids) or len(set(layout.ids)) < len(layout.ids):
+        raise InputError("Choose at least one column that identifies a person, and another for the time.")
     if absent := [column for column in (*layout.ids, layout.time) if column not in frame]:
         raise InputError(f"The file has no column {text.quoted(absent)}.")
-    if not layout.ids or layout.time in layout.ids or len(set(layout.ids)) < len(layout.ids):
-        raise InputError("Choose at least one column that identifies a person, and another for the time.")
     if not layout.as_version_1:
         frame, set_aside = without_repeating_forms(with_plain_keys(table, layout, mapping), layout)
         notes += set_aside
@@ -140,11 +131,23 @@ def _visits(
         by_time = usable[np.argsort(clock.times[usable], kind="stable")]
         found, first = np.unique(person[by_time], return_index=True)
         person[usable] = by_time[first][np.searchsorted(found, person[usable])]
-    rows = usable[np.lexsort((clock.times[usable], person[usable]))]
-    sorted_table = replace(table, frame=frame.iloc[rows].reset_index(drop=True))
-    return Visits(
-        sorted_table, np.unique(person[rows], return_inverse=True)[1], clock.for_windows()[rows], rows
-    ), clock
+    rows = usable[
+        np.lexsort((_tie_break(frame, layout, mapping)[usable], clock.times[usable], person[usable]))
+    ]
+    waves, suffixes, wave = _waves(clock, rows, layout)
+    in_order = replace(table, frame=frame.iloc[rows].reset_index(drop=True))
+    person, times = np.unique(person[rows], return_inverse=True)[1], clock.for_windows()[rows]
+    return Visits(layout, in_order, person, times - origin_of(times), wave, clock.unit), waves, suffixes
+
+
+def _tie_break(frame: pd.DataFrame, layout: LongLayout, mapping: ColumnMapping) -> Indices:
+    """Rows of one person and time are ordered by their values, unless the first or last is asked for."""
+    ranks = np.zeros(len(frame), dtype=np.intp)
+    is_by_place = mapping.in_file_order or (layout.repeats in ("first", "last") and not layout.windows)
+    if layout.repeats and not is_by_place:
+        is_tied = frame.duplicated([*layout.ids, layout.time], keep=False).to_numpy()
+        ranks[is_tied] = np.argsort(np.lexsort([ranks_in(frame[name][is_tied]) for name in sorted(frame)]))
+    return ranks
 
 
 def with_plain_keys(table: Table, layout: LongLayout, mapping: ColumnMapping) -> pd.DataFrame:
@@ -172,9 +175,11 @@ def with_plain_keys(table: Table, layout: LongLayout, mapping: ColumnMapping) ->
 def _count_repeats(slot: Indices, layout: LongLayout, notes: list[str]) -> int:
     n_repeats = len(slot) - len(pd.unique(slot))
     if n_repeats and layout.repeats is None:
-        raise InputError(
+        raise OpenQuestion(
             f"{text.counted(n_repeats, 'row has', 'rows have')} the same person and wave as another. "
-            "Add a further id column, or choose which of their values to keep."
+            "Choose a further id column, or which of their values to keep.",
+            "data",
+            "another --id COL, or --repeats WAY",
         )
     if n_repeats and layout.repeats:
         kept = (
@@ -199,13 +204,6 @@ def _or_code(chosen: pd.Series, raw: pd.Series, key: Indices) -> pd.Series:
     if not chosen.hasnans or is_numeric_dtype(chosen) != is_numeric_dtype(raw):
         return chosen
     return chosen.fillna(raw.groupby(key).first())
-
-
-def _first_wave_with(cells: pd.Series, person: Indices, wave: Indices) -> Indices:
-    first, rows = np.zeros(person[-1] + 1, dtype=np.intp), np.flatnonzero(cells.notna())
-    rows = rows[np.diff(person[rows], prepend=-1) > 0]
-    first[person[rows]] = wave[rows]
-    return first
 
 
 def _waves(clock: Clock, rows: Indices, layout: LongLayout) -> tuple[tuple[str, ...], list[str], Indices]:
@@ -245,7 +243,7 @@ def _is_static(column: pd.Series, person: Indices) -> bool:
     return only_first_visits or bool((seen[(visits > 1) & (seen > 0)] > 1).mean() >= 0.5)
 
 
-def _is_closing(column: pd.Series, person: Indices, wave: Indices) -> bool:
+def is_closing(column: pd.Series, person: Indices, wave: Indices) -> bool:
     """Written only on a person's last row, whenever that was: it is about the whole follow-up."""
     present = column.notna().to_numpy()
     return not present[:-1][person[1:] == person[:-1]].any() and len(np.unique(wave[present])) > 1

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from ..data.reading import Table
 from ..engine.tree import Floats, Indices
-from ..study import Variable
+from ..study import LongLayout, Variable
 
 MAX_CELLS = 300_000_000
 
@@ -15,16 +19,19 @@ MAX_CELLS = 300_000_000
 class Visits:
     """A long file's rows, by person and then by time."""
 
-    table: Table
+    layout: LongLayout
+    table: Table  # without missing codes
     person: Indices
-    time: Floats
-    file_row: Indices
+    time: Floats  # since the start
+    wave: Indices  # past the last wave for a visit after the last window
+    unit: str
 
 
 @dataclass(frozen=True, eq=False)
 class People:
     table: Table
     notes: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()  # by which the people are drawn; without any, by their rows
     # Of a wide file:
     n_copies: int = 0
     conflict: str | None = None  # why the rows of some person cannot be made one
@@ -32,14 +39,20 @@ class People:
     waves: tuple[str, ...] = ()
     attributes: tuple[Variable, ...] = ()
     visits: Visits | None = None
-    time_unit: str = ""
-    wave_ends: tuple[float, ...] = ()  # since the start; none if the visits are only numbered or named
-    last_time: Floats | None = None  # of each person's last row
-    last_wave: Indices | None = None  # of each person's last row; past the last wave for a later visit
     n_repeats: int = 0  # rows that shared their person and wave with an earlier one
-    recorded: dict[str, Indices] = field(default_factory=dict)  # the wave that first has a static value
 
     @property
     def sources(self) -> dict[str, str]:
         """The long file's column behind each wave's column."""
         return {column: attribute.name for attribute in self.attributes for column in attribute.measured}
+
+    @property
+    def order(self) -> Indices:
+        """The rows by id, so that nothing that is drawn at random depends on how the file is sorted."""
+        frame = self.table.frame
+        return np.lexsort([np.arange(len(frame)), *(ranks_in(frame[name]) for name in self.ids[::-1])])
+
+
+def ranks_in(cells: pd.Series) -> Indices:
+    """Each value's place among the distinct ones in order; -1 for a gap."""
+    return pd.factorize(cells if is_numeric_dtype(cells) else cells.astype("str"), sort=True)[0]

@@ -5,66 +5,124 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ..data.reading import Table
-from ..engine.tree import Floats, Mask
-from ..study import ColumnMapping, Variable
-from .attendance import came_to_last
-from .coding import is_coded, numbers_of
+from ..engine.tree import Floats, Indices, Mask
+from ..study import ColumnMapping, Question, RollCall, Variable, VisitClock
+from .clock import days_between, holds_dates, read_clock
+from .coding import column_numbers, is_coded
+from .long import is_closing
 from .people import People
-from .timeline import Timeline
+from .repeats import one_value_each
+from .timeline import moment_of
 
-_FEW_IN_A_CLASS = 5
+
+def seen_at(table: Table, mapping: ColumnMapping, roll_call: RollCall) -> Mask:
+    came = np.zeros(len(table.frame), dtype=bool)
+    for column in (column for column in roll_call.columns if column in table.frame):
+        came |= ~np.isnan(values_or_marks(table, column, mapping))
+    return came
 
 
-def as_known_then(people: People, mapping: ColumnMapping, timeline: Timeline) -> Table:
-    """The table without the static values that a long file first records after the moment."""
-    if not people.recorded:
+def values_or_marks(table: Table, column: str, mapping: ColumnMapping) -> Floats:
+    """Free text and dates get a number of no meaning wherever they have a value."""
+    values = column_numbers(table, column, mapping)
+    if values is not None:
+        return values
+    codes = mapping.codes_of(mapping.locate(column)[0].name)
+    is_gap = table.frame[column].isna() | is_coded(table, column, codes)
+    return np.where(is_gap, np.nan, np.arange(len(is_gap)))
+
+
+def visit_times(
+    people: People, mapping: ColumnMapping, clock: VisitClock, start: str | None
+) -> tuple[Indices, Indices, Floats] | None:
+    """Each visit's person, its wave, and its time on the duration's clock. None if the file lacks that.
+
+    A long file's waves are its own. Dates count from `start`, or else from a person's first visit.
+    """
+    frame, visits = people.table.frame, people.visits
+    if visits is not None:
+        person, wave, cells = visits.person, visits.wave, visits.table.frame.get(clock.name)
+    else:
+        own = next((a.columns for a in mapping.attributes if a.name == clock.name), ())
+        by_wave = {wave: column for wave, column in enumerate(own) if column in frame and column}
+        person, wave = np.tile(np.arange(len(frame)), len(by_wave)), np.repeat(list(by_wave), len(frame))
+        codes = mapping.codes_of(clock.name)
+        parts = [frame[column].mask(is_coded(people.table, column, codes)) for column in by_wave.values()]
+        cells = pd.concat(parts, ignore_index=True) if parts else None
+    if cells is None:
+        return None
+    if holds_dates(cells) and start in frame and holds_dates(frame[start]):
+        times = days_between(frame[start].iloc[person], cells)
+    elif visits is not None and clock.name == visits.layout.time:
+        times = visits.time
+    elif holds_dates(cells):
+        times = read_clock(cells, person).for_windows()
+    else:
+        times = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+    return person, wave, times * clock.scale
+
+
+def as_known_then(people: People, mapping: ColumnMapping, question: Question) -> Table:
+    """The table without whatever a visit after the moment, or after the landmark, added to it."""
+    frame, is_late = people.table.frame, None
+    if question.clock and (timed := visit_times(people, mapping, question.clock, question.start)):
+        person, wave, times = timed
+        # A visit without a time may be late too, unless it is the first.
+        is_late = np.where(np.isnan(times), wave > 0, times > question.landmark * (1 + 1e-9))
+    if people.visits is not None:
+        changed = _from_early_visits(people, mapping, question, is_late)
+    elif is_late is not None:
+        late = np.ones((len(mapping.waves), len(frame)), dtype=bool)
+        late[0], late[wave, person] = False, is_late
+        changed = {c: frame[c].mask(late[w]) for c, w in _waves_known(mapping).items() if c in frame}
+    else:
         return people.table
-    limit = file_wave_at_the_moment(people, timeline)
-    frame = people.table.frame
-    masked = {
-        column: frame[column].mask(recorded > limit)
-        for column, recorded in people.recorded.items()
-        if column != timeline.outcome_column and not ((timing := mapping.timing(column)) and timing.kept)
-    }
-    return replace(people.table, frame=frame.assign(**masked))
+    changed = {column: cells for column, cells in changed.items() if column not in question.columns}
+    return replace(people.table, frame=frame.assign(**changed))
 
 
-def file_wave_at_the_moment(people: People, timeline: Timeline) -> int:
-    """Among a long file's own waves, which the user's grid may have reordered or thinned."""
-    file_wave = {column: wave for a in people.attributes for wave, column in enumerate(a.columns)}
-    known = (c for waves in timeline.visits.values() for wave, c in waves.items() if wave <= timeline.moment)
-    return max((file_wave.get(column, 0) for column in known), default=0)
+def _waves_known(mapping: ColumnMapping) -> dict[str, int]:
+    placed = (placement for placement in mapping.placements if placement.wave in mapping.waves)
+    return {placement.column: mapping.waves.index(placement.wave) for placement in placed} | mapping.grouped
 
 
-def present_at(people: People, mapping: ColumnMapping, timeline: Timeline, wave: int) -> Mask:
-    """Who has any measurement at the wave, other than the outcome or a missing code."""
-    table, attributes = people.table, []
-    for name, columns in timeline.visits.items():
-        last_two = [columns.get(earlier) for earlier in range(max(0, wave - 1), wave + 1)]
-        cells = tuple(c if c in table.frame and c != timeline.outcome_column else None for c in last_two)
-        if (column := cells[-1]) is not None:
-            # Outside the grid each column has codes of its own.
-            variable = Variable(mapping.locate(column)[0].name if mapping.timing(column) else name, cells)
-            values = numbers_of(table, variable, mapping)
-            if values is None:  # free text or dates
-                is_gap = table.frame[column].isna() | is_coded(table, column, mapping.codes_of(variable.name))
-                values = np.where(is_gap, np.nan, np.arange(len(is_gap)))[:, None]
-            attributes.append((name, values))
-    return came_to_last(attributes, len(table.frame))
+def file_waves(people: People, mapping: ColumnMapping) -> list[int]:
+    """For each wave of the grid, the latest of a long file's own waves up to there. The user may edit it."""
+    own = {column: wave for a in people.attributes for wave, column in enumerate(a.columns)}
+    latest = np.zeros(len(mapping.waves), dtype=np.intp)
+    for column, wave in _waves_known(mapping).items():
+        latest[wave] = max(latest[wave], own.get(column, 0))
+    return np.maximum.accumulate(latest).tolist() if people.visits else list(range(len(latest)))
 
 
-def comes_with_absence(people: People, mapping: ColumnMapping, timeline: Timeline, y: Floats) -> bool:
-    """Whether the people of one class miss the outcome's own wave, though that wave is used."""
-    if timeline.roll_call is not None or timeline.outcome_wave != timeline.moment:
-        return False
-    known = ~np.isnan(y)
-    came, classes = present_at(people, mapping, timeline, timeline.moment)[known], y[known].astype(np.intp)
-    sizes = np.bincount(classes)
-    large = sizes >= _FEW_IN_A_CLASS
-    shares = np.bincount(classes, came)[large] / sizes[large]
-    if len(shares) < 2:
-        return False
-    error = came.std() * np.sqrt(1 / sizes[large][shares.argmin()] + 1 / sizes[large][shares.argmax()])
-    return bool(np.ptp(shares) >= max(0.4, 4 * error))
+def _from_early_visits(
+    people: People, mapping: ColumnMapping, question: Question, is_late: Mask | None
+) -> dict[str, pd.Series]:
+    visits, frame, moment = people.visits, people.table.frame, moment_of(mapping, question)
+    assert visits is not None
+    last = file_waves(people, mapping)[moment] if moment >= 0 else 0
+    is_early = (visits.wave <= last) if is_late is None else (visits.wave <= last) & ~is_late
+    rows, changed = visits.table.frame, {}
+    for placement in mapping.placements:
+        column = placement.column
+        if column not in frame or column not in rows or placement.is_backdated:
+            continue
+        has_value = rows[column].notna().to_numpy()
+        is_new = np.isin(
+            frame.index, np.setdiff1d(visits.person[has_value], visits.person[has_value & is_early])
+        )
+        if is_new.any() and not is_closing(rows[column], visits.person, visits.wave):
+            changed[column] = frame[column].mask(is_new)
+    for wave in np.unique(visits.wave[(visits.wave <= last) & ~is_early]).tolist():
+        in_time = is_early & (visits.wave == wave)
+        early = replace(visits.table, frame=rows[in_time])
+        for attribute in people.attributes:
+            if column := attribute.columns[wave]:
+                variable = Variable(mapping.locate(column)[0].name, (attribute.name,))
+                way = visits.layout.repeats or "last"
+                chosen = one_value_each(early, variable, mapping, visits.person[in_time], way)
+                changed[column] = chosen.reindex(frame.index)
+    return changed

@@ -2,43 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
 from .. import text
+from ..names.tokenizer import letters_of
 from ..study import LongLayout
-from .names import is_named_like_id, words_in
-
-_ROLES = {"eventname": "event", "repeatinstrument": "form", "repeatinstance": "instance"}
 
 
-@dataclass(frozen=True)
-class _Export:
-    event: str | None = None
-    form: str | None = None
-    instance: str | None = None
+class Export(NamedTuple):
+    """REDCap's own columns."""
+
+    event: str | None
+    form: str | None
+    instance: str | None
 
 
-def _export(frame: pd.DataFrame) -> _Export:
-    roles = {_ROLES.get("".join(words_in(name)).removeprefix("redcap")): name for name in frame.columns[:12]}
-    return _Export(roles.get("event"), roles.get("form"), roles.get("instance"))
-
-
-def redcap_layout(frame: pd.DataFrame) -> LongLayout | None:
-    """By record and event. A project without events has its visits in a repeating form."""
-    export = _export(frame)
-    times = [name for name in (export.event, export.instance) if name and frame[name].nunique() > 1]
-    if not times or not export.instance:
-        return None
-    others = [name for name in frame if name not in (export.event, export.form, export.instance)]
-    record = next((name for name in others[:3] if is_named_like_id(name)), frame.columns[0])
-    return LongLayout((record,), times[0], (), "last")
+def export_of(frame: pd.DataFrame) -> Export:
+    named = {letters_of(name).removeprefix("redcap"): name for name in frame}
+    return Export(*map(named.get, ("eventname", "repeatinstrument", "repeatinstance")))
 
 
 def without_repeating_forms(frame: pd.DataFrame, layout: LongLayout) -> tuple[pd.DataFrame, list[str]]:
     """A form such as a medication log fills up over the whole follow-up, whichever event holds it."""
-    export = _export(frame)
+    export = export_of(frame)
     if not export.instance or export.instance in layout.ids:
         return frame, []
     forms = frame[export.form] if export.form else pd.Series(None, frame.index, object)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from ..data.amounts import YES_WORDS
 from ..data.reading import Table
 from ..engine.tree import Floats, Indices
 from ..errors import InputError
+from ..names.answers import YES_WORDS
 from ..study import ColumnMapping, Repeats, Variable
 from .coding import Coding, detect_coding
 

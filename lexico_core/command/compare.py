@@ -45,7 +45,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser = _Parser(prog="lexico compare", description="Compare the lexicographic tree with scikit-learn's.")
     parser.add_argument("file", nargs="?", help="the data; with --study, by default the file that it names")
     parser.add_argument("--study", help="a study file saved by the app")
-    parser.add_argument("--recheck", action="store_true", help="give a version 1 study today's defaults")
+    parser.add_argument("--recheck", action="store_true", help="give an older study today's defaults")
     add = parser.add_argument_group("the outcome").add_argument
     add(
         "--target",
@@ -57,7 +57,12 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--at", metavar="WAVE", help="the outcome's wave, such as 1986")
     add("--cut", type=finite, help="predict whether the outcome is at least this")
     add("--positive", metavar="CLASS", help="predict this class against the rest, or this event")
-    add("--ahead", type=int, metavar="N", help="use nothing from the outcome's wave and the N - 1 before it")
+    add(
+        "--ahead",
+        type=int,
+        metavar="N",
+        help="predict from N waves before the outcome's: by default 1; 0 uses its own wave",
+    )
     add("--everyone", action="store_true", help="keep people who were not seen at the last wave used")
     add("--no-history", action="store_true", help="do not use the outcome's own earlier waves")
     add = parser.add_argument_group("the design").add_argument
@@ -77,7 +82,11 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     add("--duration", metavar="COL", help="the time to the event or to the end of follow-up, or its date")
     add("--start", metavar="COL", help="the date from which --duration counts")
     add("--first-wave", action="store_true", help="count waves until the attribute first has the event")
-    add("--landmark", type=finite, help="the moment of prediction, in the duration's unit")
+    add(
+        "--landmark",
+        type=finite,
+        help="the moment of prediction, in the duration's unit; later visits are not used",
+    )
     add("--horizon", type=finite, help="give the risk within this time after the landmark")
     add = parser.add_argument_group("the file").add_argument
     add("--id", metavar="COL", action="append", help="identifies a person; may be repeated")
@@ -92,7 +101,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     )
     add("--wide", action="store_true", help="the file has one row for each person, whatever it looks like")
     add("--pattern", help="group columns by a pattern such as r{wave}{name}")
-    add("--accept", action="count", default=0, help="accept the next suggested grouping, or the windows")
+    add("--accept", action="count", default=0, help="accept the next suggested grouping")
     add("--reverse", action="store_true", help="the waves are numbered from newest to oldest")
     add("--ignore", metavar="COL", action="append", default=[], help="may be repeated")
     add(
@@ -100,7 +109,12 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         metavar="COL",
         action="append",
         default=[],
-        help="use a column that starts ignored or in doubt",
+        help="use a column as known at the start, or a run of them as FIRST..LAST; may be repeated",
+    )
+    add(
+        "--keep-unplaced",
+        action="store_true",
+        help="the same for every waiting column without a hint against it",
     )
     add(
         "--missing",

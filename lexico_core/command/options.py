@@ -15,15 +15,16 @@ from ..data import editing, examples
 from ..data.amounts import as_number
 from ..data.reading import ReadOptions, load_table
 from ..data.waves import group_by_pattern
-from ..drafting.layouts import suggest_layout
-from ..drafting.outcome_choice import outcome_for, with_proposed_cases, with_proposed_moment
-from ..drafting.windows import suggest_windows
+from ..drafting.layouts import FEW_CLASHES, guess_layout, proposed_layout
+from ..drafting.moment import last_sound_column
 from ..errors import InputError
 from ..export.saving import check_output
+from ..present.placing import on_strength
 from ..reasons import BY_CHOICE
-from ..study import ColumnMapping, LongLayout, Outcome, Plan, Settings, Study
+from ..study import ColumnMapping, Outcome, Plan, Settings, Study
 from ..workspace import Workspace, data_beside, open_study, read_study
 
+_MOST_STRONG = 3
 _ABOUT_THE_FILE = ("id", "no_id", "time", "windows", "repeats", "wide", "sheet", "encoding", "decimal")
 
 
@@ -41,7 +42,7 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
         if options.recheck:
             study = workspace.drafter.with_todays_checks(study)
         codes = (*study.mapping.missing_codes, *options.missing)
-        study, n_accepted = workspace.with_mapping(study, replace(study.mapping, missing_codes=codes)), 0
+        study = workspace.with_mapping(study, replace(study.mapping, missing_codes=codes))
     else:
         workspace = Workspace(
             load_table(
@@ -49,10 +50,7 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
             )
         )
         study = _draft(workspace, options, said)
-        n_accepted = int(bool(study.long and study.long.windows and not options.windows))
-    study = _with_waves(
-        workspace, _with_real(workspace, study, options), options, options.accept - n_accepted
-    )
+    study = _with_waves(workspace, _with_real(workspace, study, options), options)
     study = _with_outcome(workspace, _with_columns(workspace, study, options), options)
     if options.cutoff is not None and not 0 < options.cutoff < 1:
         raise InputError("--cutoff is a risk between 0 and 1, such as 0.2.")
@@ -63,7 +61,18 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
         if options.smallest_count < 1:
             raise InputError("--smallest-count must be at least 1.")
         study = replace(study, smallest_count=options.smallest_count)
-    return workspace, replace(study, settings=settings, plan=plan), said
+    study = workspace.resolve(replace(study, settings=settings, plan=plan))
+    return workspace, _with_unplaced(workspace, study, said) if options.keep_unplaced else study, said
+
+
+def _with_unplaced(workspace: Workspace, study: Study, said: list[str]) -> Study:
+    kept = [waiting for waiting in workspace.waiting(study) if not waiting.hints]
+    if strong := [on_strength(waiting) for waiting in kept if waiting.is_strong][:_MOST_STRONG]:
+        said.append(
+            f"Check what --keep-unplaced placed. {' '.join(strong)} If one came later, add --ignore COL"
+        )
+    mapping = editing.with_kept(study.mapping, (waiting.column for waiting in kept))
+    return workspace.resolve(workspace.with_mapping(study, mapping))
 
 
 def _option_for(field: str) -> str:
@@ -96,14 +105,13 @@ def _with_design(workspace: Workspace, study: Study, options: Namespace) -> Stud
 
 
 def _with_paper(workspace: Workspace, study: Study, options: Namespace) -> Study:
-    columns = list(workspace.people(study).table.frame)
     given = {
         "title": options.title,
         "notes": options.notes,
         "site": options.validate_on and parse_condition(options.validate_on),
         "next_wave": options.validate_next_wave,
         "other_outcomes": tuple(
-            _target(study.mapping, columns, name, options.at) for name in options.target[1:]
+            _column_of(workspace, study, name, options.at) for name in options.target[1:]
         ),
     }
     return replace(
@@ -131,35 +139,29 @@ def _draft(workspace: Workspace, options: Namespace, said: list[str]) -> Study:
     ids = tuple(_match(name, list(frame)) for name in names)
     if bool(ids) != bool(options.time) and not (ids and options.wide):
         raise InputError("A long file needs both --id and --time, and a wide one takes --id with --wide.")
-    if options.time:
-        long: LongLayout | None = LongLayout(ids, _match(options.time, list(frame)))
-    elif long := (None if options.wide or options.no_id else suggest_layout(frame)):
+    guess = None if options.time or options.wide or options.no_id else guess_layout(frame)
+    if guess and guess.is_sure:
+        long = guess.layout
         said.append(
             f"Read as a long file, by {' and '.join(long.ids)} and {long.time}. Use --wide if it is not."
         )
-    if long is None:
-        study = workspace.drafter.draft(None, given)
+    elif options.time:
+        long = proposed_layout(frame, ids, _match(options.time, list(frame)))
+    else:
+        study = workspace.drafter.draft(None, replace(given, maybe_long=guess and guess.layout))
         return replace(study, mapping=editing.with_ids(study.mapping, ids)) if ids or options.no_id else study
-
-    hint = "The options are --id, --time, --windows and --repeats."
-    try:
-        proposed = (
-            () if options.windows or long.time in long.ids else suggest_windows(frame, long.ids, long.time)
+    if options.windows:
+        long = replace(long, windows=options.windows, repeats=None)
+    elif long.windows:
+        ends = ",".join(map(text.number, long.windows))
+        said.append(
+            f"The visits are irregular, and were gathered into windows. Change them with --windows {ends}"
         )
-        ends = ",".join(map(text.number, proposed))
-        if proposed and options.accept:
-            said.append(f"The visits were gathered into windows that end at {ends}.")
-            return workspace.drafter.draft(
-                replace(long, windows=proposed, repeats=options.repeats or "last"), given
-            )
-        if proposed:
-            hint = f"Use --accept for windows that end at {ends}, or give your own with --windows."
-            said.append(f"The visits are irregular. {hint}")
-        # In REDCap's layout by instance, a record's own row joins its first visit.
-        repeats = options.repeats or (long.repeats if "instance" in long.time.casefold() else None)
-        return workspace.drafter.draft(replace(long, windows=options.windows, repeats=repeats), given)
-    except InputError as error:
-        raise InputError(f"{error} ({hint})") from error
+    elif not guess or (
+        long.repeats == "mean" and frame.duplicated([*long.ids, long.time]).mean() > FEW_CLASHES
+    ):
+        long = replace(long, repeats=None)  # so many may be different tests, and no repeats at all
+    return workspace.drafter.draft(replace(long, repeats=options.repeats or long.repeats), given)
 
 
 def _with_real(workspace: Workspace, study: Study, options: Namespace) -> Study:
@@ -178,12 +180,12 @@ def _with_real(workspace: Workspace, study: Study, options: Namespace) -> Study:
     return workspace.with_mapping(study, mapping)
 
 
-def _with_waves(workspace: Workspace, study: Study, options: Namespace, n_to_accept: int) -> Study:
+def _with_waves(workspace: Workspace, study: Study, options: Namespace) -> Study:
     columns = workspace.people(study).table.frame.columns
     if options.pattern:
         grouping = group_by_pattern(options.pattern, columns)
         study = workspace.with_mapping(study, editing.with_grouping(study.mapping, grouping, columns))
-    for _ in range(n_to_accept):
+    for _ in range(options.accept):
         for suggestion in workspace.drafter.suggestions(study):
             if suggestion.is_likely or not study.mapping.attributes:
                 study = workspace.with_mapping(
@@ -200,49 +202,67 @@ def _with_waves(workspace: Workspace, study: Study, options: Namespace, n_to_acc
 def _with_columns(workspace: Workspace, study: Study, options: Namespace) -> Study:
     mapping, frame = study.mapping, workspace.people(study).table.frame
     columns = {column: [column] for column in frame} | {a.name: a.measured for a in mapping.attributes}
-    kept, ignored = (
-        [_match(name, list(columns)) for name in names] for names in (options.keep, options.ignore)
-    )
-    mapping = editing.with_kept(
-        editing.with_ignored(mapping, kept, None), (c for n in kept for c in columns[n])
-    )
+    runs = [given for given in options.keep if ".." in given and given not in columns]
+    kept = [_match(name, list(columns)) for name in options.keep if name not in runs]
+    ignored = [_match(name, list(columns)) for name in options.ignore]
+    in_runs = (name for run in runs for name in _run(run, list(workspace.table.frame)) if name in frame)
+    mapping = editing.with_kept(mapping, (name for name in in_runs if name not in mapping.grouped))
+    mapping = editing.with_ignored(mapping, kept, None)
+    mapping = editing.with_kept(mapping, (column for name in kept for column in columns[name]))
     for kind, names in (("unordered", options.categories), ("numeric", options.numeric)):
         for name in (_match(name, list(columns)) for name in names):
             mapping = editing.with_treatment(mapping, mapping.locate(name)[0].name, kind=kind)
-    return replace(study, mapping=editing.with_ignored(mapping, ignored, BY_CHOICE))
+    return workspace.with_mapping(study, editing.with_ignored(mapping, ignored, BY_CHOICE))
+
+
+def _run(given: str, columns: list[str]) -> list[str]:
+    """A name may hold dots of its own, as R writes them."""
+    known = set(map(str.casefold, columns))
+    cuts = [
+        (given[:place], given[place + 2 :]) for place in range(len(given)) if given.startswith("..", place)
+    ]
+    ends = max(cuts, key=lambda pair: sum(name.casefold() in known for name in pair))
+    first, last = sorted(columns.index(_match(name, columns)) for name in ends)
+    return columns[first : last + 1]
 
 
 def _with_outcome(workspace: Workspace, study: Study, options: Namespace) -> Study:
-    people, mapping, outcome = workspace.people(study), study.mapping, study.outcome
+    outcome, columns = study.outcome, list(workspace.people(study).table.frame)
     if options.target:
-        column = _target(mapping, list(people.table.frame), options.target[0], options.at)
-        outcome = outcome_for(people, mapping, column, outcome)
+        column = _column_of(workspace, study, options.target[0], options.at)
+        outcome = Outcome(column) if outcome is None else outcome.with_column(column)
     if outcome is None:
         return study
+    if options.ahead is not None and options.ahead < 0:
+        raise InputError("--ahead must not be negative.")
     changes: dict[str, Any] = {"followed_only": False} if options.everyone else {}
     if options.positive is not None:
         changes |= {"task": "one_class", "positive": options.positive}
     if options.cut is not None:
         changes |= {"task": "cut", "cut": options.cut, "positive": options.positive}
-    changes |= _about_time(options, outcome, mapping, list(people.table.frame))
-    if changes and (options.target or options.duration or options.first_wave):
-        outcome = with_proposed_cases(people, mapping, replace(outcome, **changes))
-        outcome = with_proposed_moment(people, mapping, outcome)
-    if options.incident is not None:
-        changes["incident"] = options.incident
-    if kept := {name.strip().casefold() for name in options.keep}:
-        changes["same_answer"] = tuple(
-            column
-            for column in outcome.same_answer
-            if kept.isdisjoint([column.casefold(), mapping.locate(column)[0].name.casefold()])
-        )
     if options.no_history:
         changes["keep_history"] = False
-    if options.ahead is not None:
-        if options.ahead < 0:
-            raise InputError("--ahead must not be negative.")
-        changes |= {"ahead": options.ahead, "proposed_ahead": 0}
-    return replace(study, outcome=replace(outcome, **changes))
+    changes |= {
+        name: value for name in ("incident", "ahead") if (value := getattr(options, name)) is not None
+    }
+    return replace(
+        study, outcome=replace(outcome, **changes | _about_time(options, outcome, study.mapping, columns))
+    )
+
+
+def _is_named(given: str, name: str) -> bool:
+    return given.strip().casefold() == name.casefold()
+
+
+def _column_of(workspace: Workspace, study: Study, given: str, at: str | None) -> str:
+    people = workspace.people(study)
+    column = _target(study.mapping, list(people.table.frame), given, at)
+    variable = study.mapping.locate(column)[0]
+    return (
+        last_sound_column(people, study.mapping, variable)
+        if not at and _is_named(given, variable.name)
+        else column
+    )
 
 
 def _about_time(

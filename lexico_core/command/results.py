@@ -15,12 +15,14 @@ from .. import text
 from ..analysis.evaluation import evaluate
 from ..analysis.history import History, history
 from ..data.reading import load_table
+from ..errors import OpenQuestion
 from ..export.report import Evidence, report
 from ..export.saving import write_whole
 from ..export.summary import defined, summary
 from ..fitter import as_tuned
+from ..present.placing import on_static_predictors
 from ..validation import several_outcomes, validations
-from .notes import notes_on
+from .notes import notes_on, on_waiting
 from .options import outcomes_from, study_from
 
 Result = TypeVar("Result")
@@ -31,7 +33,16 @@ _CROSS_VALIDATING = (
 
 def give_results(options: Namespace) -> None:
     workspace, study, said = study_from(options)
-    comparison = workspace.compare(study)
+    timeline = workspace.timeline(study)
+    try:
+        comparison = workspace.compare(study)
+    except OpenQuestion as question:
+        if question.page != "known" or timeline.used:
+            raise
+        columns, flags = on_waiting(workspace, study)
+        raise OpenQuestion(f"There is no predictor yet. {columns}", question.page, flags) from question
+    if timeline.waiting:
+        said.insert(0, " Add ".join(on_waiting(workspace, study)))
     for note in (*said, *notes_on(workspace, study)):
         print("lexico: note:", note, file=sys.stderr)
     asked = comparison.cohort, comparison.settings, study.plan
@@ -53,6 +64,7 @@ def give_results(options: Namespace) -> None:
         )
     if options.json:
         extras = {
+            "unplaced": [waiting.column for waiting in workspace.waiting(study)],
             "history": more.history and _history_table(more.history),
             "validation": {v.about: {key: defined(v.scores(key)) for key in v.predicted} for v in validated},
             "outcomes": more.outcomes,
@@ -61,6 +73,7 @@ def give_results(options: Namespace) -> None:
         return
     cohort = comparison.cohort
     print(cohort.question, *(f"{name}: {count:,}." for name, count in cohort.flow if count))
+    print(on_static_predictors(timeline) or "There is no static predictor.")
     print(*filter(None, [comparison.summary, comparison.lexico.cutoff_in_words, comparison.on_edits]))
     _print_table(comparison.table)
     if evaluation is not None:

@@ -12,7 +12,6 @@ import numpy as np
 from .. import text
 from .reading.numerals import as_limit
 
-YES_WORDS = {"1", "yes", "y", "true", "positive", "dead", "died", "case", "ja", "si", "oui", "present"}
 _BEYOND_THE_ASSAY = re.compile(
     r"(?i)(?P<low>(< ?|below (the )?)(l?lo[dq]|m?dl|detection|limit).*|bl[qd]|bdl|bql"
     r"|undetectable|not detected)|(> ?|above (the )?)(ulo[dq]|limit|range).*"

@@ -9,8 +9,8 @@ from typing import Any
 
 from .. import text
 from ..errors import InputError
-from ..reasons import IDENTIFIES, Why
-from ..study import ColumnMapping, Timing, Treatment, Variable
+from ..reasons import CHOSEN, IDENTIFIES, UNGROUPED, Why
+from ..study import ColumnMapping, Placement, Treatment, Variable
 from .waves import Grouping, order_times
 from .waves.known import completed
 
@@ -45,10 +45,11 @@ def with_attributes(
         taken.add(name)
         result.append(Variable(name, cells))
 
-    timings = {t.column: t for t in mapping.timings if t.column not in home or t.column in before}
+    placements = {p.column: p for p in mapping.placements if p.column not in home or p.column in before}
     for column, (name, wave) in before.items():
-        if column not in home and (column not in timings or timings[column].kept):
-            timings[column] = Timing(column, "ungrouped", mapping.waves[wave], about=name)
+        is_in_doubt = column in placements and placements[column].when != "wave"
+        if column not in home and not is_in_doubt:
+            placements[column] = Placement(column, "wave", UNGROUPED, mapping.waves[wave], about=name)
     moved = [*result, *(Variable(c, (c,), static=True) for c in before if c not in home)]
     old_name = {column: name for column, (name, _) in before.items()} | {
         c: c for c in home if c not in before
@@ -59,7 +60,7 @@ def with_attributes(
             attributes=tuple(result),
             ignored=_regrouped_ignored(mapping, moved, ignored, set(old_name) | set(old_name.values())),
             treatments=_regrouped_treatments(mapping, moved, old_name),
-            timings=tuple(timings.values()),
+            placements=tuple(placements.values()),
             confirmed=True,
         ),
         home,
@@ -127,20 +128,19 @@ def with_waves(mapping: ColumnMapping, waves: Sequence[str]) -> ColumnMapping:
 
 
 def _emptied(mapping: ColumnMapping, wave: int, following: str | None) -> ColumnMapping:
-    """What became known at this wave now counts as known just before the following one."""
+    """What became known at this wave now counts as known at the following one."""
     label, ignored = mapping.waves[wave], ignored_columns(mapping)
     orphans = [column for attribute in mapping.attributes if (column := attribute.columns[wave])]
     cleared = (
         replace(a, columns=(*a.columns[:wave], None, *a.columns[wave + 1 :])) for a in mapping.attributes
     )
     mapping = with_attributes(mapping, cleared, ())
-    timings = (
-        replace(t, wave=following, earlier=True, series="") if t.wave == label else t for t in mapping.timings
+    placements = (
+        replace(p, when="wave" if following else "later", wave=following or "") if p.wave == label else p
+        for p in mapping.placements
     )
-    why = Why("removed_wave", label)
-    return with_ignored(
-        replace(mapping, timings=tuple(timings)), (c for c in orphans if c not in ignored), why
-    )
+    mapping = replace(mapping, placements=tuple(placements))
+    return with_ignored(mapping, (c for c in orphans if c not in ignored), Why("removed_wave", label))
 
 
 def without_wave(mapping: ColumnMapping, label: str) -> ColumnMapping:
@@ -153,18 +153,13 @@ def with_wave_renamed(mapping: ColumnMapping, old: str, new: str) -> ColumnMappi
 
 def with_waves_renamed(mapping: ColumnMapping, names: dict[str, str]) -> ColumnMapping:
     waves = tuple(names.get(label, label) for label in mapping.waves)
-    timings = (replace(t, wave=names[t.wave]) if t.wave in names else t for t in mapping.timings)
-    return with_waves(replace(mapping, waves=waves, timings=tuple(timings)), waves)
+    placements = (replace(p, wave=names.get(p.wave, p.wave)) for p in mapping.placements)
+    return with_waves(replace(mapping, waves=waves, placements=tuple(placements)), waves)
 
 
 def reversed_waves(mapping: ColumnMapping) -> ColumnMapping:
     """Swap oldest and newest. Each wave keeps its label, so that it still matches its columns' names."""
-    previous = dict(zip(mapping.waves[1:], mapping.waves, strict=False))
-    timings = (
-        replace(t, wave=previous.get(t.wave)) if t.earlier and t.wave in mapping.waves else t
-        for t in mapping.timings
-    )
-    return with_waves(replace(mapping, timings=tuple(timings)), mapping.waves[::-1])
+    return with_waves(mapping, mapping.waves[::-1])
 
 
 def with_grouping(mapping: ColumnMapping, grouping: Grouping, columns: Collection[str]) -> ColumnMapping:
@@ -241,15 +236,8 @@ def _as_in_the_grid(grouping: Grouping, mapping: ColumnMapping) -> tuple[str, ..
 
 def _without_grid(mapping: ColumnMapping, columns: Collection[str]) -> ColumnMapping:
     """Its columns become a suggestion again."""
-    grouped, emptied = mapping.grouped, with_attributes(mapping, [], columns)
-    series = next(iter(grouped), "")
-    timings = (
-        replace(t, reason="lookalike", series=series, step=grouped[t.column])
-        if t.column in grouped and t.reason == "ungrouped"
-        else t
-        for t in emptied.timings
-    )
-    return replace(emptied, waves=(), timings=tuple(timings))
+    emptied = with_attributes(mapping, [], columns)
+    return replace(emptied, waves=(), placements=tuple(p for p in emptied.placements if p.when != "wave"))
 
 
 def with_ignored(mapping: ColumnMapping, names: Iterable[str], reason: Why | str | None) -> ColumnMapping:
@@ -265,35 +253,40 @@ def with_ignored(mapping: ColumnMapping, names: Iterable[str], reason: Why | str
 def with_ids(mapping: ColumnMapping, ids: Sequence[str]) -> ColumnMapping:
     """Choose what identifies a person in a wide file. With nothing, each row is another person."""
     mapping = with_ignored(mapping, ids[-1:], IDENTIFIES)
-    return replace(mapping, ids=tuple(ids), drop_identical=False)
+    return replace(mapping, ids=tuple(ids), drop_identical=False, maybe_long=None)
 
 
-def with_kept(mapping: ColumnMapping, columns: Iterable[str], kept: bool = True) -> ColumnMapping:
-    """The user says that these were known in time. Whatever spoke against it stays on record."""
-    timings = {timing.column: timing for timing in mapping.timings}
-    columns, grouped = list(columns), mapping.grouped
-    for column in columns:
-        if column in timings or column not in grouped:
-            timings[column] = replace(timings.get(column, Timing(column, "chosen")), kept=kept)
-    return _knowing(replace(mapping, timings=tuple(timings.values())), columns)
+def with_kept(mapping: ColumnMapping, columns: Iterable[str]) -> ColumnMapping:
+    """The user says that these were known at the start. One in the grid was known at its own wave."""
+    grouped = mapping.grouped
+    return with_placements(
+        mapping, (Placement(column, "wave" if column in grouped else "start", CHOSEN) for column in columns)
+    )
 
 
-def with_known_at(mapping: ColumnMapping, column: str, wave: str | None) -> ColumnMapping:
-    """Date a column outside the grid: at a wave, or after follow-up."""
-    others = (timing for timing in mapping.timings if timing.column != column)
-    return _knowing(replace(mapping, timings=(*others, Timing(column, "chosen", wave))), [column])
+def with_known_at(mapping: ColumnMapping, columns: Iterable[str], wave: str | None) -> ColumnMapping:
+    """The user says that these became known at a wave, or with None, after all the waves."""
+    if wave is not None and wave not in mapping.waves:
+        raise InputError(f"There is no wave “{wave}”.")
+    grouped = mapping.grouped  # a column in the grid has its wave there
+    return with_placements(
+        mapping,
+        (
+            Placement(c, "wave" if wave else "later", CHOSEN, wave if wave and c not in grouped else "")
+            for c in columns
+        ),
+    )
+
+
+def with_placements(mapping: ColumnMapping, placements: Iterable[Placement]) -> ColumnMapping:
+    """Each takes the place of its column's earlier one."""
+    by_column = {placement.column: placement for placement in chain(mapping.placements, placements)}
+    return replace(mapping, placements=tuple(by_column.values()))
 
 
 def without_suggestion(mapping: ColumnMapping, suggestion: Grouping) -> ColumnMapping:
-    """The user says that these are no waves, so they count as known at the start."""
-    columns = {column for cells in suggestion.groups.values() for column in cells if column}
-    timings = (
-        Timing(t.column, "chosen", kept=True)
-        if t.column in columns and t.reason in ("series", "lookalike")
-        else t
-        for t in mapping.timings
-    )
-    return replace(mapping, timings=tuple(timings))
+    """The user says that these are no waves. That does not say when they were known."""
+    return replace(mapping, not_waves=tuple(dict.fromkeys(chain(mapping.not_waves, suggestion.columns))))
 
 
 def with_treatment(mapping: ColumnMapping, name: str, **changes: Any) -> ColumnMapping:

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from ..cohort.people import People
 from ..data import editing
+from ..evidence import RULES
 from ..reasons import BY_CHOICE, IDENTIFIES, Why
 from ..study import ColumnMapping, Outcome, Treatment, Variable
+from .moment import last_sound_column
 
 
 def treatments_by_source(mapping: ColumnMapping, people: People) -> tuple[Treatment, ...]:
@@ -37,33 +39,33 @@ def carried(old: ColumnMapping, before: People, draft: ColumnMapping, after: Peo
         if variable.name not in ignored:
             ignored |= {c: ignored_before[c] for c in variable.measured if ignored_before.get(c) == BY_CHOICE}
 
-    grouped = mapping.grouped
-    timings = {timing.column: timing for timing in mapping.timings}
-    for timing in old.timings:
-        is_alike = timing.column in after.table.frame and (timing.column in grouped) == (
-            timing.column in old.grouped
-        )
-        if is_alike and (timing.kept or timing.wave is None or timing.wave in mapping.waves):
-            timings[timing.column] = timing
-        elif is_alike and timing.reason == "chosen":
-            timings[timing.column] = replace(timing, wave=None)
     unseen = set(before.table.frame).difference(before.table.frame if old.known is None else old.known)
+    own = [p for p in old.placements if p.by not in RULES and p.column in after.table.frame]
+    # Another layout gives a column another meaning, unless both layouts leave it static.
+    own = [p for p in own if (p.column in mapping.grouped) == (p.column in old.grouped)]
+    mapping = editing.with_placements(mapping, (p for p in own if p.wave in ("", *mapping.waves)))
     return replace(
         mapping,
         ignored=tuple(ignored.items()),
-        timings=tuple(timing for timing in timings.values() if timing.column not in unseen),
+        placements=tuple(placement for placement in mapping.placements if placement.column not in unseen),
         known=tuple(column for column in after.table.frame if column not in unseen),
         confirmed=old.confirmed,
     )
 
 
-def carried_outcome(outcome: Outcome | None, before: People, after: People) -> Outcome | None:
-    """The same column, or else its source's last wave."""
+def carried_outcome(
+    outcome: Outcome | None, before: People, after: People, mapping: ColumnMapping
+) -> Outcome | None:
+    """The same column, or else a wave of its source."""
     if outcome is None or outcome.column in after.table.frame:
         return outcome
     source = before.sources.get(outcome.column, outcome.column)
     columns = [column for column in after.table.frame if after.sources.get(column, column) == source]
-    return replace(outcome, column=columns[-1]) if columns else None
+    return (
+        replace(outcome, column=last_sound_column(after, mapping, mapping.locate(columns[-1])[0]))
+        if columns
+        else None
+    )
 
 
 def _attribute_names(mapping: ColumnMapping, people: People) -> dict[str, str]:

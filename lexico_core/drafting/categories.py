@@ -5,24 +5,13 @@ from __future__ import annotations
 from pandas.api.types import is_numeric_dtype
 
 from ..cohort.coding import MAX_LEVELS
-from ..cohort.names import words_in
 from ..cohort.people import People
 from ..data.editing import with_treatment
+from ..names import vocabulary as v
+from ..names.tokenizer import words_in
 from ..study import ColumnMapping, Variable
 
-_CODE = {"code", "codes", "cd"}
-_UNORDERED = set(
-    "region regions province county district country nation nationality nacionality birthplace city "
-    "town municipality zip zipcode postcode site centre center clinic hospital occupation occ "
-    "industry sector profession race ethnicity ethnic religion denomination party marital course "
-    "diagnosis".split()
-)
-_MAY_BE_COUNTED = {"hospital", "clinic", "diagnosis", "course", "party"}
-# Any other word, as in days_in_hospital or state_anxiety, may make an amount of it.
-_QUALIFYING = set(
-    "of s status group type category birth origin residence home main current mother father mothers "
-    "fathers census study primary".split()
-)
+_OF_A_CATEGORY = v.CATEGORY | v.QUALIFIER
 
 
 def with_named_categories(people: People, mapping: ColumnMapping) -> ColumnMapping:
@@ -45,10 +34,8 @@ def numbers_as_categories(people: People, mapping: ColumnMapping) -> list[str]:
 
 
 def _is_named_like_a_code(name: str) -> bool:
-    words = list(words_in(name))
-    return bool(words) and (
-        words[-1] in _CODE or (not _UNORDERED.isdisjoint(words) and set(words) <= _UNORDERED | _QUALIFYING)
-    )
+    is_a_category = v.CATEGORY.is_in(name) and not _OF_A_CATEGORY.removed_from(name)
+    return is_a_category or any(map(v.CODE.is_all_of, words_in(name)[-1:]))
 
 
 def _holds_codes(people: People, variable: Variable) -> bool:
@@ -56,6 +43,6 @@ def _holds_codes(people: People, variable: Variable) -> bool:
     if not all(map(is_numeric_dtype, cells.dtypes)) or people.table.value_labels.keys() & set(cells):
         return False
     values = cells.stack().dropna().unique().astype(float)
-    if 0 in values and words_in(variable.name)[-1] in _MAY_BE_COUNTED:
+    if 0 in values and v.ALSO_COUNTED.is_all_of(words_in(variable.name)[-1]):
         return False
     return 3 <= len(values) <= min(MAX_LEVELS, len(cells) / 2) and bool((values % 1 == 0).all())

@@ -9,13 +9,13 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from .. import text
-from ..cohort.names import group_numbered_by, is_named_like_id, is_named_like_person, is_named_like_row_number
+from ..cohort.clock import holds_dates
 from ..cohort.people import People
 from ..data.amounts import spell
 from ..data.reading import Table
 from ..engine.tree import Mask
+from ..names.roles import group_numbered_by, is_id, is_person, is_row_number
 from ..study import ColumnMapping
-from .layouts import suggest_layout
 
 _MOST_TRIED = 12
 _COLUMNS_HASHED = 24
@@ -24,55 +24,57 @@ _BY_CHANCE = 1e-4  # how likely two different people may be to share a whole row
 
 def with_identity(frame: pd.DataFrame, mapping: ColumnMapping) -> ColumnMapping:
     """Choose the columns that identify a person. A household's or a site's number does not."""
-    named = [name for name in frame if is_named_like_id(name) and not is_named_like_row_number(name)]
-    first = next((name for name in frame if not is_named_like_row_number(name)), None)
-    named += [first] if first and not named and _counts_people(frame[first]) else []
-    groups = [name for name in frame if group_numbered_by(name)][:_MOST_TRIED]
-    own = sorted((name for name in named if name not in groups), key=lambda n: not is_named_like_person(n))
+    names = sorted(frame, key=lambda name: (not is_person(name), name))
+    groups = list(filter(group_numbered_by, names))[:_MOST_TRIED]
+    others = [name for name in names if name not in groups and not is_row_number(name)]
+    own = list(filter(is_id, others)) or [name for name in others if _counts_people(frame[name])]
     keys: list[tuple[str, ...]] = [
         (name,) for name in own[:_MOST_TRIED] if _has_id(frame, (name,)).mean() >= 0.5
     ]
-    # A person's number may start again in each household.
-    keys += [(group, *key) for key in keys for group in groups]
-    repeats = {}
-    for key in keys:
-        repeats[key] = _repeated(frame, key)
-        if not repeats[key].any():
+    keys += [(group, *key) for key in keys for group in groups]  # numbers may start again in each household
+    if key := next((key for key in keys if not _repeated(frame, key).any()), None):
+        return replace(mapping, ids=key)
+    for key in sorted(keys, key=lambda key: _disagreements(frame, key).any()):
+        repeated, disagreeing = _repeated(frame, key).mean(), _disagreements(frame, key).mean()
+        if (
+            not disagreeing
+            or (is_person(key[-1]) and repeated < 0.8)
+            or (repeated < 0.4 and disagreeing < 0.1)
+        ):
             return replace(mapping, ids=key)
-    for key, repeated in repeats.items():
-        if not _disagreements(frame, key).any() and repeated.any():
-            return replace(mapping, ids=key)
-    for key, repeated in repeats.items():
-        is_personal = is_named_like_person(key[-1]) and repeated.mean() < 0.8
-        few_disagree = repeated.mean() < 0.4 and _disagreements(frame, key).mean() < 0.1
-        if (is_personal or few_disagree) and suggest_layout(frame) is None:
-            return replace(mapping, ids=key)
-    return replace(mapping, drop_identical=_has_copied_rows(frame))
-
-
-def without_copies(table: Table, mapping: ColumnMapping) -> People:
-    frame, ids = table.frame, mapping.ids
-    if ids and set(ids) <= set(frame):
-        is_copy = _repeated(frame, ids)
-    elif mapping.drop_identical:
-        is_copy, ids = _identical(frame), ()
-    else:
-        return People(table)
-    if not is_copy.any():
-        return People(table)
-    return People(
-        replace(table, frame=frame[~is_copy].reset_index(drop=True)),
-        (f"Dropped as a copy of an earlier row: {text.counted(int(is_copy.sum()), 'row')}.",),
-        int(is_copy.sum()),
-        _conflict(frame, ids) if ids else None,
+    if _has_copied_rows(frame):
+        return replace(mapping, drop_identical=True)
+    return replace(
+        mapping, ids=tuple(name for name in names if is_row_number(name) and frame[name].is_unique)[:1]
     )
 
 
-def _counts_people(column: pd.Series) -> bool:
-    """Whatever its name: whole numbers that run on without holes, most of them once."""
-    if not is_numeric_dtype(column) or column.hasnans or (column % 1).any():
+def without_copies(table: Table, mapping: ColumnMapping) -> People:
+    frame, ids = table.frame, mapping.ids if set(mapping.ids) <= set(table.frame) else ()
+    people = People(table, ids=() if mapping.in_file_order else ids)
+    if not ids and not mapping.drop_identical:
+        return people
+    is_copy = _repeated(frame, ids) if ids else _identical(frame)
+    if not is_copy.any():
+        return people
+    return replace(
+        people,
+        table=replace(table, frame=frame[~is_copy].reset_index(drop=True)),
+        notes=(f"Dropped as a copy of an earlier row: {text.counted(int(is_copy.sum()), 'row')}.",),
+        n_copies=int(is_copy.sum()),
+        conflict=_conflict(frame, ids) if ids else None,
+    )
+
+
+def _counts_people(cells: pd.Series) -> bool:
+    """Whatever its name: whole numbers that run on without holes, most of them once, or a text for each."""
+    if len(cells) < 50 or cells.head(50).nunique() < 25 or cells.hasnans:
         return False
-    return column.nunique() >= max(50, 0.6 * len(column), 0.95 * (column.max() - column.min()))
+    if not is_numeric_dtype(cells):
+        return cells.is_unique and not holds_dates(cells)
+    return not (cells % 1).any() and cells.nunique() >= max(
+        50, 0.6 * len(cells), 0.95 * (cells.max() - cells.min())
+    )
 
 
 def _has_id(frame: pd.DataFrame, ids: tuple[str, ...]) -> Mask:
@@ -87,7 +89,7 @@ def _repeated(frame: pd.DataFrame, ids: tuple[str, ...]) -> Mask:
 
 def _content(frame: pd.DataFrame) -> pd.DataFrame:
     """Without row numbers, in which copies differ."""
-    numbers = [name for name in frame if is_named_like_row_number(name) and frame[name].is_unique]
+    numbers = [name for name in frame if is_row_number(name) and frame[name].is_unique]
     return frame.drop(columns=numbers) if len(numbers) < frame.shape[1] else frame
 
 
@@ -127,7 +129,7 @@ def _has_copied_rows(frame: pd.DataFrame) -> bool:
         return False
     shares = [
         copies[name].astype(object).map(frame[name].value_counts(normalize=True)).fillna(1).to_numpy(float)
-        for name in copies.columns[:300]
+        for name in sorted(copies)[:300]
     ]
     # Columns are correlated, so only the rarest few count as independent.
     chance = np.sort(shares, axis=0)[:8].prod(axis=0) * len(frame)

@@ -7,21 +7,21 @@ from functools import cached_property
 
 from ..cohort.long import reshape
 from ..cohort.people import People
-from ..cohort.timeline import lay_out
-from ..data import editing
+from ..cohort.timeline import moment_of
 from ..data.reading import Table
 from ..data.waves import Grouping
+from ..errors import InputError
 from ..memo import Memo
-from ..study import ColumnMapping, Design, LongLayout, Outcome, Settings, Source, Study
-from . import migration
+from ..reasons import SAVED, TEXT_AMONG_NUMBERS
+from ..study import ColumnMapping, Design, LongLayout, Question, Settings, Source, Study
 from .carrying import carried, carried_outcome, treatments_by_source
 from .copies import with_identity, without_copies
-from .dating import dated
 from .design_choice import propose_design
-from .outcome_choice import guess_outcome, with_proposed_cases, with_proposed_moment
+from .migration import migrated
+from .placing import hints_against, unplaced_among, with_evidence, with_named, without_named
 from .proposal import propose_mapping, with_long_codes
-from .same_answer import with_same_answer
-from .suggestions import all_groupings, columns_in, open_suggestions
+from .question import guess_outcome, question_for
+from .suggestions import all_groupings, open_suggestions
 
 _NO_CHOICES = ColumnMapping()
 
@@ -34,7 +34,7 @@ class Drafter:
 
     def people(self, long: LongLayout | None, mapping: ColumnMapping) -> People:
         if long is None:
-            key = mapping.ids, mapping.drop_identical
+            key = mapping.ids, mapping.drop_identical, mapping.in_file_order
             return self._memo.keep("wide", key, lambda: without_copies(self.table, mapping))
         return self._memo.keep("long", _shape_key(long, mapping), lambda: reshape(self.table, long, mapping))
 
@@ -50,16 +50,20 @@ class Drafter:
             self.people(study.long, study.mapping), study.mapping, self._groupings(study.long)
         )
 
+    def hints(self, study: Study, columns: list[str]) -> dict[str, list[str]]:
+        """Against columns that wait in a resolved study."""
+        assert study.question
+        people = self.people(study.long, study.mapping)
+        return hints_against(people, study.mapping, columns, study.question.column, self.suggestions(study))
+
     def draft(self, long: LongLayout | None, given: ColumnMapping = _NO_CHOICES) -> Study:
         people, mapping = self._draft_mapping(long, given)
-        settings = Settings(min_samples_leaf=min(10, max(1, len(people.table.frame) // 20)))
-        source = Source(self.table.name, self.table.digest, self.table.options)
         return Study(
-            source,
+            Source(self.table.name, self.table.digest, self.table.options),
             mapping,
             guess_outcome(people, mapping),
             long,
-            settings,
+            Settings(min_samples_leaf=min(10, max(1, len(people.table.frame) // 20))),
             design=propose_design(people, mapping, Design()),
         )
 
@@ -67,23 +71,59 @@ class Drafter:
         """`given` has the codes and treatments that are already chosen, by the file's own column names."""
         first = with_long_codes(self.table, long, given) if long else with_identity(self.table.frame, given)
         people = self.people(long, first)
-        mapping = propose_mapping(people, long, first, self._groupings(long))
+        mapping = with_evidence(people, propose_mapping(people, long, first, self._groupings(long)))
         if long:  # the mapping describes these very people, so they need no second reshaping
             self._memo.keep("long", _shape_key(long, mapping), lambda: people)
         return people, mapping
 
+    def adopt(self, study: Study) -> Study:
+        """Finish opening a study that an older version saved."""
+        if not study.older:
+            return study
+        people, groupings = self.people(study.long, study.mapping), self._groupings(study.long)
+        is_same_data = self.table.digest == study.source.digest
+        return self._memo.keep("adopted", study, lambda: migrated(study, people, groupings, is_same_data))
+
+    def resolve(self, study: Study) -> Study:
+        study = self.adopt(study)
+        if (outcome := study.outcome) is None:
+            raise InputError("Choose the outcome that the trees should predict.")
+        people, mapping = self.people(study.long, study.mapping), without_named(study.mapping)
+        if not (study.question and (study.question.asked, study.question.waves) == (outcome, mapping.waves)):
+            question = self._memo.keep(
+                "question", (people, mapping, outcome), lambda: question_for(people, mapping, outcome)
+            )
+            study = replace(study, question=question)
+        conditions = filter(None, [*study.design.only, study.paper.site])
+        names = [condition.column for condition in conditions] + list(filter(None, [study.design.subgroup]))
+        if names:
+            key = people, mapping, study.question, names
+            mapping = self._memo.keep(
+                "named", key, lambda: self._with_named(replace(study, mapping=mapping), names)
+            )
+        return study if mapping == study.mapping else replace(study, mapping=mapping)
+
+    def _with_named(self, study: Study, names: list[str]) -> ColumnMapping:
+        """Choosing people by a column says that it was known, unless there is a hint against that."""
+        assert study.question
+        named = unplaced_among(
+            self.people(study.long, study.mapping), study.mapping, names, study.question.column
+        )
+        hinted = self.hints(study, named)
+        return with_named(study.mapping, (column for column in named if column not in hinted))
+
     def with_layout(self, study: Study, long: LongLayout | None) -> Study:
+        study = replace(study, mapping=replace(study.mapping, maybe_long=None))
         if long == study.long:
             return study
         if (long is None) != (study.long is None):
             self._left[study.long is not None] = study
-            left = self._left.get(long is not None)
-            if left is not None:
+            if left := self._left.get(long is not None):
                 mapping = replace(left.mapping, missing_codes=study.mapping.missing_codes)
-                back = replace(
-                    study, long=left.long, mapping=left.mapping, outcome=left.outcome, design=left.design
-                )
-                return self.with_layout(self.with_mapping(back, mapping), long)
+                parts = {
+                    name: getattr(left, name) for name in ("long", "mapping", "outcome", "question", "design")
+                }
+                return self.with_layout(self.with_mapping(replace(study, **parts), mapping), long)
         return self._relaid(study, long and replace(long, as_version_1=False), study.mapping)
 
     def last_long_layout(self) -> LongLayout | None:
@@ -97,93 +137,65 @@ class Drafter:
         after, draft = self._draft_mapping(long, given)
         is_alike = (before.attributes, before.waves) == (after.attributes, after.waves)
         if long and study.long and is_alike and long.ids == study.long.ids:
-            return replace(study, long=long, mapping=mapping)
+            return replace(study, long=long, mapping=mapping, question=None)
         mapping = carried(mapping, before, draft, after)
-        outcome = carried_outcome(study.outcome, before, after)
-        outcome = outcome and with_same_answer(after, mapping, outcome)
-        if outcome and outcome.prevalent:
-            outcome = with_proposed_cases(after, mapping, outcome)
-        outcome = with_proposed_moment(after, mapping, outcome) if outcome else guess_outcome(after, mapping)
-        design = propose_design(after, mapping, study.design)
-        if (long is None) == (study.long is None):  # the user has seen these people, and decided
-            design = (
-                study.design
-                if {study.design.cluster, study.design.weight} <= {None, *after.table.frame}
-                else design
-            )
-        return replace(study, long=long, mapping=mapping, outcome=outcome, design=design)
+        outcome = carried_outcome(study.outcome, before, after, mapping) or guess_outcome(after, mapping)
+        design = study.design
+        # Of the same shape, the user has seen these people, and decided.
+        if (long is None) != (study.long is None) or not {design.cluster, design.weight} <= {
+            None,
+            *after.table.frame,
+        }:
+            design = propose_design(after, mapping, design)
+        return replace(study, long=long, mapping=mapping, outcome=outcome, question=None, design=design)
 
     def with_mapping(self, study: Study, mapping: ColumnMapping) -> Study:
         old = study.mapping
-        if (mapping.waves, mapping.attributes) == (old.waves, old.attributes):
-            has_new_codes = _codes(mapping) != _codes(old)
-            if study.long and has_new_codes:  # they can settle which columns have waves
-                return self._relaid(study, study.long, mapping)
-            return replace(study, mapping=mapping)
-        people = self.people(study.long, mapping)
-        columns = [column for column in mapping.known or people.table.frame if column in people.table.frame]
-        suggestions = [] if study.long else open_suggestions(people, mapping, self._wide_groupings)
-        if all(column in people.table.frame for column in mapping.grouped):
-            mapping = dated(people, mapping, suggestions, columns)
-        outcome = study.outcome and with_proposed_moment(people, mapping, study.outcome)
-        return replace(
-            study, mapping=mapping, outcome=outcome and _no_later(old, study.outcome, mapping, outcome)
-        )
+        if (mapping.waves, mapping.attributes) != (old.waves, old.attributes):
+            people = self.people(study.long, mapping)
+            return _no_later(study, replace(study, mapping=with_evidence(people, mapping), question=None))
+        if _codes(mapping) == _codes(old):
+            return self._with_new_columns(replace(study, mapping=mapping))
+        if study.long:  # codes can settle which columns have waves
+            return self._relaid(study, study.long, mapping)
+        return replace(study, mapping=mapping, question=None if mapping.waves else study.question)
 
-    def with_new_columns(self, study: Study) -> Study:
-        """Take in what the file has gained since the study was saved, as a fresh draft would."""
-        columns = list(self.people(study.long, study.mapping).table.frame)
-        new = set(columns).difference(study.mapping.known or columns)
+    def _with_new_columns(self, study: Study) -> Study:
+        """A column that the file has gained is read as a fresh draft would read it, once it is placed."""
         mapping = study.mapping
-        for suggestion in self.suggestions(study):
-            if not new.isdisjoint(found := columns_in(suggestion)) and (
-                study.long or not mapping.grouped.keys().isdisjoint(found)
-            ):
-                mapping = editing.with_grouping(mapping, suggestion, columns)
-        mapping = replace(mapping, known=tuple(columns))
-        fresh = self._draft_mapping(study.long, ColumnMapping(missing_codes=mapping.missing_codes))[1]
-        static = new - mapping.grouped.keys()
-        mapping = replace(
-            mapping,
-            ignored=(*mapping.ignored, *(entry for entry in fresh.ignored if entry[0] in static)),
-            treatments=(*mapping.treatments, *(t for t in fresh.treatments if t.name in static)),
-        )
-        suggestions = (
-            [] if study.long else open_suggestions(self.people(None, mapping), mapping, self._wide_groupings)
-        )
-        return self.with_mapping(
-            study, dated(self.people(study.long, mapping), mapping, suggestions, columns)
-        )
-
-    def adopt(self, study: Study) -> Study:
-        if "version_1" not in study.notices or study.mapping.known is not None:
+        new = {placement.column for placement in mapping.placements}.difference(mapping.known or ())
+        if mapping.known is None or not new:
             return study
-        people = self.people(study.long, study.mapping)
-        is_same_data = self.table.digest == study.source.digest
-        found = self._memo.keep(
-            "adopted",
-            (study.long, study.mapping, study.outcome),
-            lambda: migration.adopted(study, people, self._groupings(study.long), is_same_data),
+        fresh = self._draft_mapping(study.long, ColumnMapping(missing_codes=mapping.missing_codes))[1]
+        treatments = (*(t for t in fresh.treatments if t.name in new), *mapping.treatments)
+        return replace(
+            study, mapping=replace(mapping, treatments=treatments, known=(*mapping.known, *sorted(new)))
         )
-        return replace(study, mapping=found.mapping, outcome=found.outcome, notices=found.notices)
 
     def with_todays_checks(self, study: Study) -> Study:
-        checked = migration.with_todays_checks(study)
-        if study.long is None:
-            checked = replace(checked, mapping=with_identity(self.table.frame, checked.mapping))
+        """Give up what was kept only so that the trees of an older study would stay as they were."""
+        old, long = study.mapping, study.long and replace(study.long, as_version_1=False)
+        mapping = replace(
+            old,
+            ignored=tuple(entry for entry in old.ignored if entry[1] != TEXT_AMONG_NUMBERS),
+            treatments=tuple(replace(treatment, real_values=()) for treatment in old.treatments),
+            placements=tuple(placement for placement in old.placements if placement.by != SAVED),
+            in_file_order=False,
+        )
+        if long:
+            study = self._relaid(study, long, with_long_codes(self.table, long, mapping))
         else:
-            long = replace(study.long, as_version_1=False)
-            mapping = with_long_codes(self.table, long, checked.mapping)
-            checked = self._relaid(replace(checked, mapping=study.mapping), long, mapping)
-        people = self.people(checked.long, checked.mapping)
+            study = replace(study, mapping=with_identity(self.table.frame, mapping))
+        people, outcome = self.people(long, study.mapping), study.outcome
         return replace(
-            checked,
-            outcome=checked.outcome
-            and with_proposed_moment(
-                people, checked.mapping, with_proposed_cases(people, checked.mapping, checked.outcome)
-            ),
-            design=propose_design(people, checked.mapping, checked.design),
-            settings=replace(checked.settings, cutoff=None, category_sets=True),
+            study,
+            mapping=with_evidence(people, study.mapping),
+            outcome=outcome
+            and replace(outcome, ahead=outcome.ahead or None, followed_only=True, incident=None),
+            question=None,
+            design=propose_design(people, study.mapping, study.design),
+            settings=replace(study.settings, cutoff=None, category_sets=True),
+            notices=(),
         )
 
 
@@ -193,13 +205,26 @@ def _codes(mapping: ColumnMapping) -> set[tuple[str, tuple[str, ...]]]:
 
 
 def _shape_key(long: LongLayout, mapping: ColumnMapping) -> tuple[object, ...]:
-    return long, mapping.missing_codes, mapping.treatments, mapping.known, mapping.attributes
+    return (
+        long,
+        mapping.missing_codes,
+        mapping.treatments,
+        mapping.known,
+        mapping.attributes,
+        mapping.in_file_order,
+    )
 
 
-def _no_later(old: ColumnMapping, before: Outcome | None, new: ColumnMapping, outcome: Outcome) -> Outcome:
-    """A wave added after the moment of prediction must not push that moment on."""
-    if before is None or not before.ahead or [w for w in new.waves if w in old.waves] != list(old.waves):
-        return outcome
-    then, now = lay_out(old, before, ()).moment, lay_out(new, outcome, ()).moment
-    same = new.waves.index(old.waves[then]) if 0 <= then < len(old.waves) else -1 if old.waves else now
-    return replace(outcome, ahead=outcome.ahead + now - same) if now > same else outcome
+def _no_later(before: Study, after: Study) -> Study:
+    """A wave added after the moment that the user chose must not push that moment on."""
+    outcome, old, new = after.outcome, before.mapping, after.mapping
+    if (
+        outcome is None
+        or not outcome.ahead
+        or [wave for wave in new.waves if wave in old.waves] != list(old.waves)
+    ):
+        return after
+    asked = Question(outcome.column, ahead=outcome.ahead, duration=outcome.duration)
+    then, now = moment_of(old, asked), moment_of(new, asked)
+    same = new.waves.index(old.waves[then]) if then >= 0 else -1 if old.waves else now
+    return replace(after, outcome=replace(outcome, ahead=outcome.ahead + now - same)) if now > same else after

@@ -9,11 +9,11 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from ..cohort.coding import MAX_LEVELS, gap_spellings, stray_words, value_counts
-from ..cohort.names import group_numbered_by, is_named_like_id, is_named_like_row_number
 from ..cohort.people import People
 from ..data.amounts import amounts_of
 from ..data.reading.serials import holds_serials
 from ..engine.tree import Floats
+from ..names.roles import group_numbered_by, is_id, is_row_number
 from ..reasons import AN_ID, Why
 from ..study import ColumnMapping, Variable
 
@@ -26,7 +26,7 @@ _A_FULL_DATE = re.compile(r"(19|20)\d\d([-/.]\d{1,2}){2}|(\d{1,2}[-/.]){2}(19|20
 def why_ignore(people: People, variable: Variable, mapping: ColumnMapping) -> Why | None:
     columns = [people.table.frame[name] for name in variable.measured]
     group = group_numbered_by(variable.name) if variable.static else None
-    if group and (is_named_like_id(variable.name) or group == "households"):
+    if group and (is_id(variable.name) or group == "households"):
         n_groups = columns[0].nunique()
         if _FEW_GROUPS < n_groups < columns[0].count():
             return Why("group_number", group)
@@ -45,7 +45,7 @@ def why_ignore(people: People, variable: Variable, mapping: ColumnMapping) -> Wh
     counts = value_counts(columns)
     if len(counts) <= 1:
         return Why("constant") if len(counts) else Why("empty")
-    if len(counts) > _FEW_GROUPS and is_named_like_id(variable.name):
+    if len(counts) > _FEW_GROUPS and is_id(variable.name):
         return AN_ID
     if any(name in people.table.value_labels for name in variable.measured):
         return None
@@ -70,42 +70,32 @@ def why_ignore(people: People, variable: Variable, mapping: ColumnMapping) -> Wh
 
 
 def _is_numeric_id(variable: Variable, arrays: list[Floats]) -> bool:
-    values = np.concatenate(arrays) if is_named_like_id(variable.name) else arrays[0]
-    if is_named_like_id(variable.name):
-        values = values[~np.isnan(values)]
-        return bool(
-            (values == np.rint(values)).all() and len(pd.unique(values)) > min(20, len(arrays[0]) / 2)
-        )
-    if not variable.static or len(values) < 10 or len(set(values[:50])) < len(values[:50]):
+    if not is_id(variable.name):
+        return variable.static and counts_rows(arrays[0])
+    values = np.concatenate(arrays)
+    values = values[~np.isnan(values)]
+    return bool((values == np.rint(values)).all() and len(pd.unique(values)) > min(20, len(arrays[0]) / 2))
+
+
+def counts_rows(values: Floats) -> bool:
+    """Whole numbers, each of them once, and mostly in even steps."""
+    if len(values) < 10 or len(set(values[:50])) < len(values[:50]) or not (values == np.rint(values)).all():
         return False
-    if not (values == np.rint(values)).all():
-        return False
-    fills_its_range = np.ptp(values) + 1 == len(values) == len(pd.unique(values))
-    return bool(fills_its_range or (len(values) >= 50 and (np.diff(values) > 0).all()))
+    steps = np.diff(np.sort(values))
+    return bool(
+        steps.min() > 0 and np.median(steps) == steps.min() and (len(values) >= 50 or np.ptp(steps) == 0)
+    )
 
 
 def _numbers_the_rows(people: People, variable: Variable) -> bool:
     """In a long file, the step from one person's row number to the next tells how many visits they had."""
     visits = people.visits
-    if visits is None or variable.static or variable.name not in visits.table.frame:
-        return False
-    column = visits.table.frame[variable.name]
     if (
-        not is_numeric_dtype(column)
-        or len(column) < 20
-        or not column.head(200).is_unique
-        or not column.is_unique
+        visits is None
+        or variable.static
+        or not is_numeric_dtype(column := visits.table.frame.get(variable.name))
     ):
         return False
-    values = column.to_numpy(float, na_value=np.nan)
-    if not (values == np.rint(values)).all():
-        return False
-    steps = np.diff(values)[np.diff(visits.person) == 0]
-    in_file = np.diff(values[np.argsort(visits.file_row)])
-    return bool(
-        is_named_like_row_number(variable.name)
-        or np.ptp(values) < 1.5 * len(values)
-        or (in_file > 0).all()
-        or (in_file < 0).all()
-        or (len(steps) > 0 and np.median(np.abs(steps)) == 1)
+    return (is_row_number(variable.name) and column.is_unique) or counts_rows(
+        column.to_numpy(float, na_value=np.nan)
     )

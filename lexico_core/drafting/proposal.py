@@ -1,8 +1,7 @@
-"""The first draft of a mapping: codes, people, waves, what to ignore, and when each column was known."""
+"""The first draft of a mapping: codes, people, waves, and what to ignore."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,18 +10,19 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from ..cohort.clock import person_numbers
-from ..cohort.codes import Codes, find_codes, settled_by_the_file
 from ..cohort.coding import is_coded
-from ..cohort.names import is_named_like_id, words_in
 from ..cohort.people import People
 from ..data.amounts import as_number
 from ..data.editing import with_attributes, with_grouping
 from ..data.reading import Table
-from ..data.waves import Grouping, detect_waves
+from ..data.waves import Grouping
+from ..data.waves.known import fitting
+from ..evidence.sure import goes_on
+from ..names.roles import is_id, unit_in
 from ..reasons import IDENTIFIES
 from ..study import ColumnMapping, LongLayout
 from .categories import with_named_categories
-from .dating import dated
+from .codes import Codes, find_codes, settled_by_the_file
 from .ignoring import why_ignore
 from .suggestions import open_suggestions
 
@@ -47,7 +47,7 @@ def with_long_codes(table: Table, long: LongLayout, mapping: ColumnMapping) -> C
 def _codes_of_time(table: Table, long: LongLayout, found: Codes) -> Codes:
     """Week -2 is a screening visit, and so is any time that most people have."""
     person = person_numbers(table.frame, long.ids) if long.ids else np.zeros(len(table.frame), np.intp)
-    is_day = not {"day", "days"}.isdisjoint(words_in(long.time))
+    is_day = unit_in(long.time) == "day"
     gaps = []
     for code in (*found.gaps, *found.doubtful):
         n_people = len(np.unique(person[is_coded(table, long.time, [code])]))
@@ -87,13 +87,9 @@ def with_wide_codes(table: Table, mapping: ColumnMapping, suggestions: Sequence[
                         for part in (pooled.gaps, pooled.doubtful)
                     )
                     found[column] = Codes(*own)
+    present = set(table.frame)
     for name, columns in variables.items():
-        if (
-            name not in found
-            and columns
-            and not is_named_like_id(name)
-            and all(column in table.frame for column in columns)
-        ):
+        if name not in found and columns and not is_id(name) and present.issuperset(columns):
             found[name] = find_codes(table, name, columns)
     return _with_found(mapping, found)
 
@@ -116,56 +112,27 @@ def propose_mapping(
     columns = list(people.table.frame.columns)
     if long is None:
         mapping = with_grouping(first, _with_lone_columns(groupings[0], columns), columns)
-        suggestions = open_suggestions(people, mapping, groupings)
-        mapping = with_wide_codes(people.table, mapping, suggestions)
+        mapping = with_wide_codes(people.table, mapping, open_suggestions(people, mapping, groupings))
     else:
         mapping = with_attributes(ColumnMapping(people.waves), people.attributes, columns)
         mapping = replace(mapping, treatments=first.treatments, missing_codes=first.missing_codes)
-        suggestions = []
-    reasons = {}
-    for variable in mapping.variables(columns):
-        is_id = variable.name in (long.ids if long else mapping.ids[-1:])
-        reasons[variable.name] = IDENTIFIES if is_id else why_ignore(people, variable, mapping)
+    ids = long.ids if long else mapping.ids[-1:]
+    reasons = {
+        v.name: IDENTIFIES if v.name in ids else why_ignore(people, v, mapping)
+        for v in mapping.variables(columns)
+    }
     ignored = tuple((name, why) for name, why in reasons.items() if why is not None)
-    mapping = replace(mapping, ignored=ignored, known=tuple(columns), confirmed=False)
-    return with_named_categories(people, dated(people, mapping, suggestions, columns))
+    return with_named_categories(
+        people, replace(mapping, ignored=ignored, known=tuple(columns), confirmed=False)
+    )
 
 
 def _with_lone_columns(grouping: Grouping, columns: list[str]) -> Grouping:
-    """Place grip_w3 in wave 3 even if there is no other grip column.
-
-    A stand-in, named as if a known attribute had been measured then, shows where it belongs.
-    """
-    grouped = {column for cells in grouping.groups.values() for column in cells if column}
-    patterns: dict[str, str] = {}
-    for name, cells in grouping.groups.items():
-        for column in filter(None, cells):
-            before, found, after = column.partition(name)
-            if found and re.search(r"[^\W\d_]|\d{4}", before + after):
-                before, after = (re.sub(r"\d+", r"\\d+", re.escape(part)) for part in (before, after))
-                patterns.setdefault(f"({before})(.+?)({after})", name)
-    stand_ins: dict[str, tuple[str, str]] = {}
-    for pattern, name in list(patterns.items())[:20]:
-        for column in columns:
-            if column not in grouped and (match := re.fullmatch(pattern, column)):
-                stand_ins.setdefault(column, (match[2], match[1] + name + match[3]))
-    if not stand_ins:
-        return grouping
-    wider = detect_waves(
-        [*(c for c in columns if c in grouped), *(stand_in for _, stand_in in stand_ins.values())]
-    )
-    wave_of = {column: wave for cells in wider.groups.values() for wave, column in enumerate(cells)}
-    if not grouped <= wave_of.keys():
-        return grouping
-    groups = {name: [c if c in grouped else None for c in cells] for name, cells in wider.groups.items()}
-    for column, (stem, stand_in) in stand_ins.items():
-        # What was asked only at the first wave, such as sex, is static.
-        if (wave := wave_of.get(stand_in, 0)) > 0:
-            groups[column if stem in groups else stem] = [
-                column if w == wave else None for w in range(len(wider.waves))
-            ]
-    used = [wave for wave in range(len(wider.waves)) if any(cells[wave] for cells in groups.values())]
-    return Grouping(
-        tuple(wider.waves[wave] for wave in used),
-        {name: [cells[w] for w in used] for name, cells in groups.items()},
-    )
+    """grip_w3 goes into wave 3 even without another grip column. The 3 of grip3 says too little."""
+    lone = {}
+    for stem, cells in fitting(grouping, columns).items():
+        column, *others = filter(None, cells)
+        is_marked = any(map(str.isalpha, column.replace(stem, "", 1)))
+        if is_marked and not others and cells[0] is None and not goes_on(stem):
+            lone[column if stem in grouping.groups else stem] = cells
+    return replace(grouping, groups=grouping.groups | lone)

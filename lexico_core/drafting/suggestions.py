@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..cohort.people import People
 from ..data.reading import Table
 from ..data.waves import Grouping, detect_waves
+from ..reasons import CHOSEN, UNGROUPED
 from ..study import ColumnMapping
 
 _BY_LABELS = "The columns' labels name these waves."
@@ -18,7 +19,7 @@ def all_groupings(table: Table) -> list[Grouping]:
     """What the names say for certain, perhaps nothing, and then the doubtful groupings."""
     found = detect_waves(table.frame.columns)
     groupings = [Grouping(found.waves, found.groups), *found.suggestions]
-    named = {column for grouping in groupings if grouping.is_likely for column in columns_in(grouping)}
+    named = {column for grouping in groupings if grouping.is_likely for column in grouping.columns}
     column_of = {label: name for name, label in table.column_labels.items() if name not in named}
     by_label = detect_waves(column_of)
     if by_label.groups:
@@ -29,10 +30,6 @@ def all_groupings(table: Table) -> list[Grouping]:
     return [groupings[0], *sorted(groupings[1:], key=lambda grouping: not grouping.is_likely)]
 
 
-def columns_in(grouping: Grouping) -> list[str]:
-    return [column for cells in grouping.groups.values() for column in cells if column]
-
-
 def open_suggestions(people: People, mapping: ColumnMapping, groupings: list[Grouping]) -> list[Grouping]:
     """Of `all_groupings`, the series that are neither in the grid nor ruled out by the user."""
     grouped = mapping.grouped
@@ -40,11 +37,14 @@ def open_suggestions(people: People, mapping: ColumnMapping, groupings: list[Gro
     if people.visits is not None:
         groupings = [Grouping(people.waves, {a.name: list(a.columns) for a in people.attributes})]
 
+    settled = {
+        *grouped,
+        *mapping.not_waves,
+        *(p.column for p in mapping.placements if p.by in (CHOSEN, UNGROUPED)),
+    }
+
     def is_open(column: str) -> bool:
-        timing = mapping.timing(column)
-        if column in grouped or timing is None:
-            return column not in grouped and (people.visits is None or column not in known)
-        return timing.reason not in ("chosen", "ungrouped")
+        return column not in settled and (people.visits is None or column not in known)
 
     suggestions = []
     for grouping in groupings:
@@ -55,6 +55,6 @@ def open_suggestions(people: People, mapping: ColumnMapping, groupings: list[Gro
                 groups[name] = [c if c and (is_open(c) or c in grouped) else None for c in cells]
         if groups:
             rest = replace(grouping, groups=groups)
-            is_new = not known.issuperset(columns_in(rest))
+            is_new = not known.issuperset(rest.columns)
             suggestions.append(replace(rest, reason=rest.reason or (_NEW if is_new else _DISPLACED)))
     return suggestions

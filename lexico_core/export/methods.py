@@ -7,8 +7,10 @@ import re
 from .. import text
 from ..analysis.comparison import Comparison
 from ..analysis.results import Evaluation
+from ..cohort.timeline import Timeline
 from ..models import MODELS, SKLEARN
 from ..models.styles import style_of
+from ..present.placing import BY_FILE, on_static_predictors, static_predictors
 from ..study import Settings
 
 REFERENCES = (
@@ -68,7 +70,7 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         f"We compared a lexicographic decision tree (Ribeiro and Freitas, 2020, 2024) with {other} "
         f"on {text.people(len(cohort.y))}.",
         "Each tree p" + cohort.question[1:],
-        "Only what was known by the moment of prediction was a predictor.",
+        _timing(cohort.timeline),
         *(
             without_small_counts(
                 f"{why}: {text.people(count)}, who were left out.", comparison.lexico.smallest_count
@@ -93,6 +95,19 @@ def methods(comparison: Comparison, evaluation: Evaluation | None) -> str:
         comparison.on_edits,
         _design(comparison),
         _evaluated(evaluation) if evaluation else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _timing(timeline: Timeline) -> str:
+    """Who says that each predictor was known in time. The product cannot know it."""
+    n_waiting = len(timeline.waiting)
+    sentences = [
+        f"No wave after {timeline.moment_in_words} was used." if timeline.waves else "",
+        on_static_predictors(timeline) or "There was no static predictor.",
+        "The file placed a column by its name, by its label, or by having it at first visits only."
+        * (BY_FILE in static_predictors(timeline)),
+        f"Not placed in time, and so left out: {text.counted(n_waiting, 'column')}." * bool(n_waiting),
     ]
     return " ".join(filter(None, sentences))
 

@@ -7,21 +7,22 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
-from .. import text
 from ..analysis.comparison import CAUSES, Comparison
 from ..analysis.description import table_one
 from ..analysis.explanation import explain
 from ..analysis.history import History
 from ..analysis.results import Evaluation
-from ..cohort.codes import is_usual_code
+from ..cohort.coding import is_usual_code
 from ..fitter import as_tuned
 from ..present import overview
 from ..present.comparison import headline
 from ..present.evaluation import evaluation_figures, history_figures, validation_figure, verdict_figure
 from ..present.markup import STYLE, Content, Markup, figure, row, table, tag
-from ..present.notes import kept_in_doubt, why_ignored, why_late
-from ..present.timeline import timeline_figure
-from ..study import Study, Timing
+from ..present.notes import why_ignored
+from ..present.placing import when_in_words, why_placed
+from ..present.timeline import name_list, timeline_figure
+from ..reasons import CHOSEN, NAMED
+from ..study import Study
 from ..validation import Validation
 from .downloads import with_downloads
 from .methods import REFERENCES, TRIPOD, methods, without_small_counts
@@ -184,7 +185,19 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
                 for column in attribute.columns[: len(grid[0]) - 2]
             ]
             grid.append([attribute.name, kinds[attribute.name], *cells])
-    static = list(dict.fromkeys(f"{f.variable} ({f.coding.kind})" for f in features if f.wave is None))
+    static = [["Column", "Type", "Known", "Who says so"]]
+    for placement in timeline.placed:
+        why = {CHOSEN: "The author.", NAMED: "The author, who chose or grouped people by it."}.get(
+            placement.by
+        )
+        static.append(
+            [
+                placement.column,
+                kinds.get(placement.column, "empty"),
+                when_in_words(placement),
+                why or why_placed(placement),
+            ]
+        )
     codes = [
         *mapping.missing_codes,
         *(
@@ -194,17 +207,12 @@ def _mapping(study: Study, comparison: Comparison) -> Content:
         ),
     ]
     lists = {
-        "Outside the grid": static,
-        "Not known at the moment of prediction": _with_reasons(timeline.held),
-        "Used, though in doubt": _with_reasons(kept_in_doubt(study, timeline)),
+        "Not placed in time, and so not used": timeline.waiting,
         "Ignored": [f"{name} ({why})" for name, why in why_ignored(mapping).items()],
         "Missing codes": codes,
     }
     return [
         figure("The grid", table(grid, "words")) if len(grid) > 1 else None,
-        (tag("p", tag("b", f"{name}: "), text.listed(items, 200)) for name, items in lists.items() if items),
+        figure("Static predictors", table(static, "words")) if len(static) > 1 else None,
+        (name_list(title, names) for title, names in lists.items() if names),
     ]
-
-
-def _with_reasons(timings: list[Timing]) -> list[str]:
-    return [f"{timing.column} ({why_late(timing)})" for timing in timings]

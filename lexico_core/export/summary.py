@@ -21,6 +21,8 @@ def summary(comparison: Comparison, evaluation: Evaluation | None = None) -> dic
         "waves": len(cohort.waves),
         "wave_labels": list(cohort.waves),
         "predictors": cohort.predictors,
+        "placed": {placement.column: placement.by for placement in cohort.timeline.placed},
+        "unplaced": cohort.timeline.waiting,
         "classes": list(cohort.classes),
         "question": cohort.question,
         "design": asdict(cohort.design),

@@ -11,11 +11,11 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from .. import text
 from ..analysis.disclosure import HIDDEN, HiddenNodes
 from ..analysis.fitted import FittedTree
-from ..cohort.new_people import new_people
 from ..data.reading import Table
 from ..engine.tree import Floats, Mask
 from ..models.families import family_of
 from ..models.fitting import predictions
+from ..new_people import new_people
 from ..study import Study
 from ..workspace import Workspace
 
@@ -93,7 +93,7 @@ def score_table(workspace: Workspace, study: Study, table: Table) -> pd.DataFram
     >>> "lexico prediction" in score_table(workspace, study, workspace.table)
     True
     """
-    study = workspace.drafter.adopt(study)
+    study = workspace.resolve(study)
     comparison, cohort = workspace.compare(study), workspace.cohort(study)
     models = workspace.fitter.predictors(study)
     people = new_people(table, study, workspace.people(study), cohort, workspace.fitter.columns_used(study))

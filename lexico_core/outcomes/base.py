@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..engine.tree import Floats, Indices, Mask, Tree
 from ..estimators.bagging import mean_prediction
-from ..study import Outcome
+from ..study import Question
 
 Values = NDArray[Any]  # each person's outcome, as the estimators take it
 
@@ -54,11 +54,12 @@ class Leaf(NamedTuple):
 
 
 class OutcomeType(ABC):
-    tasks: ClassVar[Mapping[str, str]]  # each `Outcome.task` that gives this type, and its label
+    tasks: ClassVar[Mapping[str, str]]  # each `Question.task` that gives this type, and its label
     estimators: ClassVar[Estimators]
     fixed_settings: ClassVar[Mapping[str, Any]] = {}  # those that the user cannot change
     fixed_parameters: ClassVar[Mapping[str, Any]] = {}  # of the estimators
     measures: ClassVar[Mapping[str, str]]  # the first is the one that verdicts rest on
+    chance: ClassVar[float] = 0.5  # the first measure, for a model that knows nothing
     regression: ClassVar[str]  # the name of what `regress` fits
     headline: ClassVar[tuple[str, str]]  # the measures beside the trees
     plots: ClassVar[frozenset[str]]
@@ -74,12 +75,12 @@ class OutcomeType(ABC):
 
     @staticmethod
     @abstractmethod
-    def read(values: Floats, levels: tuple[str, ...], outcome: Outcome) -> tuple[Floats, tuple[str, ...]]:
+    def read(values: Floats, levels: tuple[str, ...], question: Question) -> tuple[Floats, tuple[str, ...]]:
         """From a coded column: each person's number or place among the classes, and those classes."""
 
     @staticmethod
     @abstractmethod
-    def settle(values: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[Values, OutcomeType]:
+    def settle(values: Floats, classes: tuple[str, ...], question: Question) -> tuple[Values, OutcomeType]:
         """From what `read` gave, for the people who are in the study."""
 
     @property

@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..estimators.boosting import LexicoGradientBoostingClassifier
 from ..estimators.forest import LexicoRandomForestClassifier
 from ..estimators.trees import LexicoDecisionTreeClassifier
-from ..study import Outcome
+from ..study import Question
 from .base import Estimators, Leaf, OutcomeType, from_ensemble
 from .events import positive_class
 from .measures import auc, average_precision, calibration_line, confusion, mean, ratio
@@ -82,36 +82,36 @@ class Classes(OutcomeType):
     disagreement = "They classify {} differently."
 
     @staticmethod
-    def read(values: Floats, levels: tuple[str, ...], outcome: Outcome) -> tuple[Floats, tuple[str, ...]]:
+    def read(values: Floats, levels: tuple[str, ...], question: Question) -> tuple[Floats, tuple[str, ...]]:
         known = ~np.isnan(values)
-        if outcome.task == "cut":
-            amounts, cut = Number.read(values, levels, outcome)[0], text.number(outcome.cut)
-            return np.where(known, amounts >= outcome.cut, np.nan), (f"below {cut}", f"{cut} or more")
+        if question.task == "cut":
+            amounts, cut = Number.read(values, levels, question)[0], text.number(question.cut)
+            return np.where(known, amounts >= question.cut, np.nan), (f"below {cut}", f"{cut} or more")
         present = np.unique(values[known])
         if len(present) > MAX_CLASSES:
             raise InputError(
-                f"“{outcome.column}” has {len(present):,} different values, and the limit is {MAX_CLASSES} "
+                f"“{question.column}” has {len(present):,} different values, and the limit is {MAX_CLASSES} "
                 "classes. Choose another outcome, or predict it as a number."
             )
         classes = tuple(levels[int(value)] if levels else text.number(value) for value in present)
         return np.where(known, np.searchsorted(present, values), np.nan), classes
 
     @staticmethod
-    def settle(values: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[Indices, Classes]:
+    def settle(values: Floats, classes: tuple[str, ...], question: Question) -> tuple[Indices, Classes]:
         present, y = np.unique(values.astype(np.intp), return_inverse=True)
         classes = tuple(classes[place] for place in present)
-        if outcome.positive is not None:
+        if question.positive is not None:
             places = {name.casefold(): k for k, name in enumerate(classes)} | {
                 n: k for k, n in enumerate(classes)
             }
-            positive = places.get(outcome.positive, places.get(outcome.positive.casefold(), -1))
+            positive = places.get(question.positive, places.get(question.positive.casefold(), -1))
             if positive < 0:
                 raise InputError(
-                    f"Nobody's outcome is “{outcome.positive}”. Its classes are {text.quoted(classes)}."
+                    f"Nobody's outcome is “{question.positive}”. Its classes are {text.quoted(classes)}."
                 )
         else:
-            positive = 1 if outcome.task == "cut" else positive_class(classes, np.bincount(y))
-        if len(classes) > 2 and outcome.task != "one_class":
+            positive = 1 if question.task == "cut" else positive_class(classes, np.bincount(y))
+        if len(classes) > 2 and question.task != "one_class":
             return y, Classes(classes, positive)
         other = classes[1 - positive] if len(classes) == 2 else f"not {classes[positive]}"
         return (y == positive).astype(np.intp), Classes((other, classes[positive]))

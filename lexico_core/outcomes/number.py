@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..estimators.boosting import LexicoGradientBoostingRegressor
 from ..estimators.forest import LexicoRandomForestRegressor
 from ..estimators.trees import LexicoDecisionTreeRegressor
-from ..study import Outcome
+from ..study import Question
 from .base import Estimators, Leaf, OutcomeType, from_ensemble
 from .measures import mean, ratio
 
@@ -40,6 +40,7 @@ class Number(OutcomeType):
         "calibration_slope": "Calibration slope",
         "calibration_intercept": "Calibration intercept",
     }
+    chance = 0.0
     regression = "linear"
     headline = "r2", "rmse"
     plots = frozenset({"histogram"})
@@ -49,18 +50,18 @@ class Number(OutcomeType):
     shades = None, "higher mean"
 
     @staticmethod
-    def read(values: Floats, levels: tuple[str, ...], outcome: Outcome) -> tuple[Floats, tuple[str, ...]]:
+    def read(values: Floats, levels: tuple[str, ...], question: Question) -> tuple[Floats, tuple[str, ...]]:
         if not levels:
             return values, ()
         amounts, known = np.array(list(amounts_of(levels).values())), ~np.isnan(values)
         if np.isnan(amounts).any():
             raise InputError(
-                f"“{outcome.column}” holds categories, not numbers. Predict its classes instead."
+                f"“{question.column}” holds categories, not numbers. Predict its classes instead."
             )
         return np.where(known, amounts[np.where(known, values, 0).astype(int)], np.nan), ()
 
     @staticmethod
-    def settle(values: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[Floats, Number]:
+    def settle(values: Floats, classes: tuple[str, ...], question: Question) -> tuple[Floats, Number]:
         return values, Number()
 
     def tendencies(self, y: Floats, weights: Floats) -> Floats:

@@ -19,7 +19,7 @@ from ..estimators.bagging import mean_prediction
 from ..estimators.curves import FollowUp
 from ..estimators.plain_survival import PlainSurvivalForest, PlainSurvivalTree
 from ..estimators.survival import LexicoSurvivalForest, LexicoSurvivalTree, log_rate
-from ..study import Outcome
+from ..study import Question
 from . import time_measures
 from .base import Estimators, Leaf, OutcomeType, Values
 from .classes import Classes
@@ -40,7 +40,6 @@ class TimeToEvent(OutcomeType):
     competing: tuple[str, ...] = ()
     landmark: float = 0.0
     since: str = ""  # the landmark in words
-    is_inferred: bool = False
     horizon: float = 1.0
     within: str = ""  # the horizon in words
     unit: str = ""
@@ -78,11 +77,11 @@ class TimeToEvent(OutcomeType):
     read = staticmethod(Classes.read)
 
     @staticmethod
-    def settle(values: Floats, classes: tuple[str, ...], outcome: Outcome) -> tuple[Indices, TimeToEvent]:
+    def settle(values: Floats, classes: tuple[str, ...], question: Question) -> tuple[Indices, TimeToEvent]:
         """Each person's role, as in `events.py`. The times are added once the landmark is known."""
         places = values.astype(np.intp)
         sizes = np.bincount(places, minlength=len(classes))
-        roles = roles_of(classes, sizes, outcome.column, outcome.positive)
+        roles = roles_of(classes, sizes, question.column, question.positive)
         competing = tuple(classes[place] for place in np.flatnonzero((roles == COMPETING) & (sizes > 0)))
         return roles[places], TimeToEvent(classes[np.argmax(roles == EVENT)], competing)
 
@@ -105,12 +104,10 @@ class TimeToEvent(OutcomeType):
     @property
     def remark(self) -> str:
         others = "them as competing events" if len(self.competing) > 1 else "it as a competing event"
-        sentences = {
-            "That moment is inferred from who came to the last wave used.": self.is_inferred and self.since,
-            f"The trees treat {text.quoted(self.competing)} as censoring, and the risks allow for "
-            f"{others}.": self.competing,
-        }
-        return " ".join(sentence for sentence, holds in sentences.items() if holds)
+        said = (
+            f"The trees treat {text.quoted(self.competing)} as censoring, and the risks allow for {others}."
+        )
+        return said if self.competing else ""
 
     def strata(self, y: Values) -> Indices:
         return y["event"].astype(np.intp)

@@ -2,47 +2,44 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from .. import text
 from ..cohort.at_risk import NO_TIME
 from ..cohort.coding import is_coded
 from ..cohort.cohort import Cohort
-from ..cohort.names import group_numbered_by, is_named_like_id
 from ..cohort.people import People
-from ..cohort.presence import present_at
-from ..cohort.timeline import Timeline, lay_out
+from ..cohort.presence import seen_at
+from ..cohort.timeline import Timeline, moment_of, shown_labels
 from ..data.reading import Table
 from ..drafting.drafter import Drafter
-from ..drafting.outcome_choice import is_a_change
+from ..drafting.moment import last_sound_column, roll_call_for
 from ..drafting.time_choice import time_columns
 from ..errors import InputError
-from ..study import ColumnMapping, Outcome, Study, Timing
+from ..names.roles import group_numbered_by, is_id
+from ..study import ColumnMapping, Notice, Question, Study, WhyEarlier
 
 CodeState = Literal["declared", "found", "doubtful", "real"]
-_REASONS = {
-    "chosen": "you said that it was known {when}",
-    "ungrouped": "it was measured {when}, and is no longer in the grid",
-    "series": "it may have been measured {when}",
-    "lookalike": "it may have been measured {when}",
-    "name": "its name says that it was measured {when}",
-    "label": "its label says that it was measured {when}",
-    "follow_up_name": "its name or label suggests that it sums up the follow-up",
-    "follow_up_length": "it seems to tell how long a person was followed",
-    "foretells_dropout": "it foretells who drops out",
-    "implied": "later visits imply it without exception, through {about}",
-    "summary": "it sums up {about} over later visits too",
-    "looks_ahead": "it tells what happens after the visit",
-    "only_for_a_class": "only the people of one outcome have it",
-    "other_endpoint": "it says how the follow-up in {about} ended",
-    "same_answer": "it belongs to the same answer as the outcome, and gives it away",
-    "new": "the file did not have it when the study was saved",
+_WHY_EARLIER: dict[WhyEarlier, str] = {
+    "few_people": "too few people, or too few of one class, reach the later waves",
+    "few_events": "too few events come after the later waves",
+    "change": "the outcome seems to be worked out from the last wave",
+    "outcome_name": "the outcome's name gives a time that is no later than the next wave",
+    "no_times": "the file does not say when the later visits were. The time by which the last one was over "
+    "is the landmark, and only you can give it",
+    "late_visits": "people came to the next wave more often if they were followed well past the landmark, "
+    "so it cannot have been over by then",
 }
-
-
+_MENDED: dict[Notice, str] = {
+    "guard_mended": "This study was saved by a version that chose its people by later visits, which "
+    "flattered the trees. They are now chosen by the last wave used alone, so the trees differ from those "
+    "saved.",
+    "landmark_mended": "This study was saved by a version that guessed the landmark from who came to the "
+    "visits, which flattered the trees. It now uses the first wave until you give a landmark, so the trees "
+    "differ from those saved.",
+}
 _IGNORED = {
     "chosen": "your choice",
     "identifies": "identifies a person",
@@ -64,33 +61,6 @@ def why_ignored(mapping: ColumnMapping) -> dict[str, str]:
         name: why.about if why.code == "chosen" and why.about else _IGNORED[why.code].format(why.about)
         for name, why in mapping.ignored
     }
-
-
-def why_late(timing: Timing) -> str:
-    when = "after the waves" if timing.wave is None else f"at {timing.wave}"
-    if timing.wave and timing.earlier:
-        when = f"between {timing.wave} and the wave before"
-    return _REASONS[timing.reason].format(when=when, about=text.quote(timing.about))
-
-
-def by_reason(timings: list[Timing]) -> dict[str, list[str]]:
-    columns = defaultdict(list)
-    for timing in timings:
-        columns[why_late(timing)].append(timing.column)
-    return dict(columns)
-
-
-def kept_in_doubt(study: Study, timeline: Timeline) -> list[Timing]:
-    """Predictors that only the user's word, or an old study's, places before the moment."""
-    mapping = study.mapping
-    if study.outcome is None or not any(timing.kept for timing in mapping.timings):
-        return []
-    doubting = replace(
-        mapping, timings=tuple(replace(t, kept=t.kept and t.reason == "chosen") for t in mapping.timings)
-    )
-    used = [column for columns in timeline.used.values() for column in columns]
-    held = {timing.column for timing in lay_out(doubting, study.outcome, used).held}
-    return [timing for column in used if column in held and (timing := mapping.timing(column))]
 
 
 @dataclass(frozen=True)
@@ -145,7 +115,7 @@ def on_groups(people: People, predictors: list[str]) -> list[str]:
     return [
         f"{text.quote(name)} seems to number {group}, not people."
         for name in predictors
-        if name not in sources and is_named_like_id(name) and (group := group_numbered_by(name))
+        if name not in sources and is_id(name) and (group := group_numbered_by(name))
     ]
 
 
@@ -157,45 +127,46 @@ def on_giveaways(names: list[str]) -> str:
     )
 
 
-def on_the_moment(mapping: ColumnMapping, outcome: Outcome, timeline: Timeline) -> str | None:
-    if not outcome.ahead or outcome.ahead != outcome.proposed_ahead or timeline.moment < 0:
+def on_the_moment(question: Question, timeline: Timeline) -> str | None:
+    why = question.why_earlier
+    return why and f"The prediction is made at {timeline.moment_in_words}, because {_WHY_EARLIER[why]}."
+
+
+def on_the_outcomes_wave(people: People, mapping: ColumnMapping, timeline: Timeline) -> str | None:
+    variable, wave = mapping.locate(timeline.outcome_column)
+    if wave is None or timeline.outcome_wave is None or variable.measured[-1] == timeline.outcome_column:
         return None
-    why = "too few people, or too few of one class, reach the later waves"
-    if outcome.task == "time":
-        why = "too few events come after the later waves"
-    elif is_a_change(mapping, outcome.column):
-        why = "the outcome is worked out from the last wave"
-    elif timeline.outcome_wave is not None:
-        why = "who is missing at the outcome's own wave would give it away"
-    return f"The prediction is made at {timeline.waves[timeline.moment]}, because {why}."
+    if last_sound_column(people, mapping, variable) != timeline.outcome_column:
+        return None
+    return f"The outcome is taken at {timeline.waves[wave]}, because few people have it at the later waves."
 
 
 def on_follow_up(people: People, study: Study) -> str | None:
     """For an outcome with classes that has a follow-up time beside it."""
-    outcome = study.outcome
+    question = study.question
     if (
-        outcome is None
-        or outcome.task not in ("classes", "one_class")
-        or outcome.column in study.mapping.grouped
+        question is None
+        or question.task not in ("classes", "one_class")
+        or question.column in study.mapping.grouped
     ):
         return None
-    found = time_columns(people, study.mapping, outcome.column)
+    found = time_columns(people, study.mapping, question.column)
     return found and (
         f"“{found[0]}” seems to say how long each person was followed. Someone who was followed briefly had "
-        f"less chance of “{outcome.column}”, so the time until it happens is the sounder question."
+        f"less chance of “{question.column}”, so the time until it happens is the sounder question."
     )
 
 
 def on_the_design(study: Study) -> dict[str, str]:
     """By the choice that each sentence is about."""
-    design, said = study.design, {}
+    design, question, said = study.design, study.question, {}
     if design.cluster:
         said["cluster"] = f"People with the same “{design.cluster}” are held out together."
     if design.weight:
         said["weight"] = f"“{design.weight}” weighs the fit and the scores, and is no predictor."
-    if (outcome := study.outcome) and outcome.incident and outcome.prevalent:
-        said["incident"] = f"People with “{outcome.prevalent}” had the outcome already, and are left out."
-    elif outcome and outcome.incident and outcome.task != "time":
+    if question and question.incident and question.prevalent:
+        said["incident"] = f"People with “{question.prevalent}” had the outcome already, and are left out."
+    elif question and question.incident and question.task != "time":
         said["incident"] = "Only people who have not had the outcome yet are in."
     return said
 
@@ -207,34 +178,23 @@ def on_missing_times(cohort: Cohort) -> str | None:
     return f"Left out, as they have the event but no time: {text.people(count)}. The risks may be too low."
 
 
-def on_version_1(drafter: Drafter, study: Study, timeline: Timeline) -> list[str]:
+def on_an_older_study(drafter: Drafter, study: Study, timeline: Timeline) -> list[str]:
     """What opening the study changed, and what today's defaults would."""
-    said = []
-    if "guard_mended" in study.notices:
-        said.append(
-            "This study was saved by a version that chose its people by later visits, which flattered the "
-            "trees. They are now chosen by the last wave used alone, so the trees differ from those saved."
-        )
+    said = [_MENDED[notice] for notice in study.notices if notice in _MENDED]
     if "version_1" in study.notices and (doubts := "; ".join(_doubts_on_version_1(drafter, study, timeline))):
         said.append(f"This study keeps an earlier version's choices, which are now in doubt: {doubts}.")
     return said
 
 
 def _doubts_on_version_1(drafter: Drafter, study: Study, timeline: Timeline) -> Iterator[str]:
-    people, long = drafter.people(study.long, study.mapping), study.long
-    for why, columns in by_reason(kept_in_doubt(study, timeline)).items():
-        yield f"it uses {text.listed(columns, 6)} ({why})"
+    people, long, question = drafter.people(study.long, study.mapping), study.long, study.question
     if codes := on_codes(catches(drafter.table, people, study), "real"):
         yield f"it reads as values {codes}"
-    if (
-        study.outcome
-        and study.outcome.task != "time"
-        and not study.outcome.followed_only
-        and (wave := timeline.roll_call) is not None
-    ):
-        has_outcome = people.table.frame[study.outcome.column].notna()
-        if absent := int((has_outcome & ~present_at(people, study.mapping, timeline, wave)).sum()):
-            yield f"it keeps {text.people(absent)} not seen at {timeline.waves[wave]}"
+    is_unguarded = question and question.task != "time" and not question.roll_call
+    if question and is_unguarded and (roll_call := roll_call_for(people, study.mapping, question)):
+        has_outcome = people.table.frame[question.column].notna()
+        if absent := int((has_outcome & ~seen_at(people.table, study.mapping, roll_call)).sum()):
+            yield f"it keeps {text.people(absent)} not seen at {roll_call.wave}"
     if long and long.as_version_1 and long.repeats == "mean" and people.n_repeats:
         yield "it averages classes where a wave has two rows"
     try:
@@ -252,18 +212,31 @@ def _doubts_on_version_1(drafter: Drafter, study: Study, timeline: Timeline) -> 
 
 def question_in_brief(study: Study) -> str:
     """From the study alone, so that it costs nothing while the mapping is being edited."""
-    outcome = study.outcome
-    if outcome is None:
+    question, mapping = study.question, study.mapping
+    if question is None:
         return "No outcome is chosen yet."
-    variable, wave = study.mapping.locate(outcome.column)
-    name = variable.name if wave is None else f"{variable.name} at {study.mapping.waves[wave]}"
-    if outcome.task == "time":
+    (variable, wave), waves = mapping.locate(question.column), shown_labels(mapping.waves)
+    name = variable.name if wave is None else f"{variable.name} at {waves[wave]}"
+    if question.task == "time":
         until = (
-            f"{variable.name} is {outcome.positive}" if outcome.positive else f"the event in {variable.name}"
+            f"{variable.name} is {question.positive}"
+            if question.positive
+            else f"the event in {variable.name}"
         )
         name = f"the time until {until}"
-    elif outcome.task == "cut":
-        name = f"whether {name} is {text.number(outcome.cut)} or more"
-    elif outcome.positive is not None:
-        name = f"whether {name} is {outcome.positive}"
-    return f"Predicts {name}" + (f", {text.counted(outcome.ahead, 'wave')} ahead." if outcome.ahead else ".")
+    elif question.task == "cut":
+        name = f"whether {name} is {text.number(question.cut)} or more"
+    elif question.positive is not None:
+        name = f"whether {name} is {question.positive}"
+    moment = moment_of(mapping, question)
+    return f"Predicts {name}" + (f", from what was known by {waves[moment]}." if moment >= 0 else ".")
+
+
+def waves_in_words(timeline: Timeline, moment: int) -> str:
+    """The answer to "From which waves?"."""
+    waves = timeline.waves
+    if moment <= 0:
+        words = "None: only the start" if moment < 0 else waves[0]
+    else:
+        words = f"{waves[0]} {'and' if moment == 1 else 'to'} {waves[moment]}"
+    return f"{words}, its own wave too" if moment == timeline.outcome_wave else words

@@ -21,6 +21,7 @@ _MOST_NAMES = 14
 
 
 def timeline_figure(timeline: Timeline, outcome_name: str) -> Markup:
+    """A wave reports its number when it is picked."""
     return tag("div", _axis(timeline, outcome_name), _sides(timeline), data_timeline="")
 
 
@@ -29,6 +30,8 @@ def _axis(timeline: Timeline, outcome_name: str) -> Markup:
     step = (_WIDTH - 2 * _MARGIN) / (len(stops) - 1)
     counts = Counter(wave for columns in timeline.used.values() for wave in columns.values())
     outcome_wave = len(timeline.waves) if timeline.outcome_wave is None else timeline.outcome_wave
+
+    last_to_pick = min(outcome_wave, len(timeline.waves) - 1)
 
     def x_of(wave: float) -> float:
         return _MARGIN + (wave - START) * step
@@ -62,6 +65,8 @@ def _axis(timeline: Timeline, outcome_name: str) -> Markup:
                 fill=fill,
                 stroke="currentColor",
                 stroke_opacity=0.5,
+                pointer_events="all",
+                data_pick=str(wave) if timeline.waves and wave <= last_to_pick else None,
             )
         )
         if (wave - timeline.moment) % every == 0:
@@ -82,22 +87,27 @@ def _axis(timeline: Timeline, outcome_name: str) -> Markup:
 
 def _sides(timeline: Timeline) -> Markup:
     used = {variable.name: max(columns.values()) for variable, columns in timeline.used.items()}
-    later = [column for columns in timeline.later.values() for column in columns]
     before = {
         "From the start": [name for name, wave in used.items() if wave == START],
         "From the waves": [name for name, wave in used.items() if wave != START],
     }
-    after = {"Measured later": later, "In doubt": [timing.column for timing in timeline.held]}
+    after = {"Known later": timeline.later, "Not placed in time": timeline.waiting}
     return tag("div", _side("Known by then, and used", before), _side("Not used", after), class_="row")
 
 
 def _side(title: str, lists: dict[str, list[str]]) -> Markup:
-    lines = [
-        tag("p", tag("span", f"{kind}: ", class_="quiet"), text.listed(names, _MOST_NAMES))
-        for kind, names in lists.items()
-        if names
-    ]
+    lines = [name_list(kind, names) for kind, names in lists.items() if names]
     return figure(title, lines or tag("p", "Nothing.", class_="quiet"))
+
+
+def name_list(title: str, names: Sequence[str]) -> Markup:
+    """A long list opens at a click."""
+    heading = tag("span", f"{title}: ", class_="quiet")
+    if len(names) <= _MOST_NAMES:
+        return tag("p", heading, text.all_of(names))
+    return tag(
+        "details", tag("summary", heading, text.listed(names, _MOST_NAMES)), ", ".join(names[_MOST_NAMES:])
+    )
 
 
 def visit_histogram(times: Floats, ends: Sequence[float], unit: str) -> Markup:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -9,16 +10,19 @@ import numpy as np
 import pandas as pd
 
 from ..cohort.cohort import Cohort
+from ..data.editing import with_kept
 from ..data.reading import Table, read_table
 from ..models.fitting import lexico_problem
-from ..study import ColumnMapping, Outcome, Settings, Source, Study
+from ..study import Outcome, Settings
 from ..workspace import Workspace
 
 
-def cohort_of(frame: pd.DataFrame) -> Cohort:
-    """For a tidy table whose last column is the outcome."""
+def cohort_of(frame: pd.DataFrame, outcome: Outcome | None = None) -> Cohort:
+    """For a tidy table whose other columns were all known in time. By default the outcome is the last."""
     workspace = Workspace(Table(frame))
-    return workspace.cohort(workspace.draft_as(None))
+    study = workspace.draft_as(None)
+    mapping = replace(with_kept(study.mapping, frame.columns), in_file_order=True)
+    return workspace.cohort(replace(study, mapping=mapping, outcome=outcome or Outcome(frame.columns[-1])))
 
 
 @cache
@@ -81,6 +85,6 @@ def staggered(years_of_entry: int) -> tuple[Cohort, Cohort]:
         "stroke": np.where(until <= followed, "yes", "no"),
     }
     frame = pd.DataFrame(columns)
-    workspace = Workspace(Table(frame))
-    timed = Study(Source(), ColumnMapping(), Outcome("stroke", "time", duration="years"))
-    return cohort_of(frame.drop(columns="years")), workspace.cohort(timed)
+    return cohort_of(frame.drop(columns="years")), cohort_of(
+        frame, Outcome("stroke", "time", duration="years")
+    )

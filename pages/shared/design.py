@@ -8,7 +8,7 @@ import streamlit as st
 
 from lexico_core.cohort.conditions import parse_condition
 from lexico_core.present.notes import on_the_design
-from lexico_core.study import Outcome
+from lexico_core.study import Question
 
 from . import session
 from .widgets import control, note
@@ -16,10 +16,10 @@ from .widgets import control, note
 _NONE = "None"
 
 
-def design_controls(outcome: Outcome) -> None:
+def design_controls(question: Question) -> None:
     study = session.study()
     grouped = study.mapping.grouped
-    static = [c for c in session.people().table.frame if c not in grouped and c not in outcome.columns]
+    static = [c for c in session.people().table.frame if c not in grouped and c not in question.columns]
     static += [attribute.measured[0] for attribute in study.mapping.attributes if attribute.measured]
     if said := on_the_design(study):
         note(" ".join(said.values()))
@@ -32,11 +32,11 @@ def design_controls(outcome: Outcome) -> None:
             placeholder="age >= 65; sex = f",
             help="Conditions on what was known at the moment of prediction, with semicolons between them.",
         )
-        if outcome.prevalent or (outcome.column in grouped and outcome.task not in ("number", "time")):
+        if question.prevalent or (question.column in grouped and question.task not in ("number", "time")):
             control(
                 st.toggle,
                 "Only people who have not had the outcome yet",
-                outcome.incident,
+                question.incident,
                 session.setter("outcome", "incident"),
                 help="If an outcome never goes back, those who have it already flatter any model.",
             )

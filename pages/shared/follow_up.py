@@ -7,7 +7,6 @@ from functools import partial
 
 import streamlit as st
 
-from lexico_core.drafting.outcome_choice import with_proposed_moment
 from lexico_core.drafting.time_choice import as_time
 from lexico_core.errors import InputError
 from lexico_core.outcomes.time import TimeToEvent
@@ -21,12 +20,12 @@ _BY_WAVE, _FROM_ZERO = "The first wave with the event", "It is a length of time"
 
 
 def ask_for_time(outcome: Outcome) -> None:
-    _take(as_time(session.people(), session.study().mapping, outcome))
+    session.change(outcome=as_time(session.people(), session.study().mapping, outcome))
 
 
 def follow_up_notice() -> None:
     study = session.study()
-    key = session.people(), study.mapping, study.outcome
+    key = session.people(), study.mapping, study.question
     if said := session.workspace().memo.keep("follow-up", key, lambda: notes.on_follow_up(key[0], study)):
         with st.container(horizontal=True, vertical_alignment="center"):
             note(said, "caution")
@@ -38,7 +37,7 @@ def time_controls(outcome: Outcome) -> None:
     grouped = mapping.grouped
     columns = [c for c in session.people().table.frame if c not in grouped and c != outcome.column]
     columns += [attribute.measured[-1] for attribute in mapping.attributes if attribute.measured]
-    columns = list(dict.fromkeys([*columns, *outcome.columns[1:]]))
+    columns = list(dict.fromkeys([*columns, *session.question().columns[1:]]))
     by_wave = [_BY_WAVE] if outcome.column in grouped else []
     settled = _settled()
     with st.container(horizontal=True):
@@ -62,9 +61,9 @@ def time_controls(outcome: Outcome) -> None:
             _time_input(
                 "Landmark",
                 outcome.landmark,
-                settled.landmark if settled else None,
-                "The moment of prediction, in the unit of the time column. Only people still at risk then "
-                "are in. By default it is the end of the last wave used.",
+                session.question().landmark,
+                "The moment of prediction, in the unit of the time column. Only the visits up to then are "
+                "used, and only people who are still at risk then are in.",
             )
         _time_input(
             "Horizon",
@@ -75,12 +74,14 @@ def time_controls(outcome: Outcome) -> None:
 
 
 def _time_input(label: str, value: float | None, usual: float | None, explanation: str) -> None:
-    store = session.setter("outcome", label.lower())
+    unit = session.question().unit
     control(
         st.number_input,
-        label,
+        f"{label}, in {unit}s" if unit else label,
         value,
-        store if label == "Landmark" else lambda horizon: store(horizon or None),
+        _set_landmark
+        if label == "Landmark"
+        else lambda horizon: session.setter("outcome", "horizon")(horizon or None),
         0.0,
         None,
         None,
@@ -89,6 +90,7 @@ def _time_input(label: str, value: float | None, usual: float | None, explanatio
         placeholder="" if usual is None else f"{usual:.10g}",
         help=explanation,
         width=170,
+        key=label,
     )
 
 
@@ -104,8 +106,13 @@ def _settled() -> TimeToEvent | None:
 def _set_column(outcome: Outcome, field: str, column: str) -> None:
     chosen = None if column in (_BY_WAVE, _FROM_ZERO) else column
     duration, start = (chosen, None) if field == "duration" else (outcome.duration, chosen)
-    _take(replace(outcome, duration=duration, start=start, landmark=None, horizon=None))
+    session.change(outcome=replace(outcome, duration=duration, start=start, landmark=None, horizon=None))
 
 
-def _take(outcome: Outcome) -> None:
-    session.change(outcome=with_proposed_moment(session.people(), session.study().mapping, outcome))
+def _set_landmark(landmark: float | None) -> None:
+    """Where the visits have times, they say which waves come before it."""
+    outcome = session.study().outcome
+    assert outcome
+    session.change(
+        outcome=replace(outcome, landmark=landmark, ahead=None if session.question().clock else outcome.ahead)
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from lexico_core.errors import OUT_OF_MEMORY, InputError
+from lexico_core.errors import OUT_OF_MEMORY, InputError, OpenQuestion
 from lexico_core.present.notes import question_in_brief
 
 from . import session
@@ -45,6 +45,10 @@ def surroundings(page: str) -> Iterator[None]:
         note(f"{study.source.name} · {question_in_brief(study)}" + " That is a guess." * is_guess, "quiet")
     try:
         yield
+    except OpenQuestion as question:
+        note(str(question), "caution")
+        if question.page != page:
+            link(question.page, "Answer that")
     except (InputError, MemoryError) as error:
         note(OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error), "problem")
         with st.container(horizontal=True):

@@ -11,12 +11,13 @@ from lexico_core.analysis.overview import giveaways
 from lexico_core.data.editing import with_ignored
 from lexico_core.data.examples import EXAMPLES
 from lexico_core.present import notes
+from lexico_core.present.placing import BY_NOBODY, on_waiting, static_predictors
 from lexico_core.reasons import BY_CHOICE
 
 from . import session
 from .codes import catches
 from .follow_up import follow_up_notice
-from .widgets import action, link, note
+from .widgets import action, link, note, page_path
 
 
 def provenance() -> None:
@@ -43,7 +44,7 @@ def version_notice() -> None:
     said = workspace.memo.keep(
         "version notice",
         (session.cohort(), study.notices),
-        lambda: notes.on_version_1(workspace.drafter, study, session.cohort().timeline),
+        lambda: notes.on_an_older_study(workspace.drafter, study, session.timeline()),
     )
     if said:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -52,24 +53,47 @@ def version_notice() -> None:
             action("Keep as it is", lambda: session.take(replace(study, notices=())))
 
 
+def waiting_notice() -> None:
+    timeline = session.timeline()
+    n_waiting = len(timeline.waiting)
+    if unconfirmed := static_predictors(timeline).get(BY_NOBODY):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            count = text.counted(len(unconfirmed), "predictor")
+            note(f"Nobody has confirmed that {count} of this saved study came in time.", "caution")
+            link("known", "See which")
+    if n_waiting:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(f"{on_waiting(n_waiting)}. The trees use a column only once you say when it was known.")
+            link("known", "Place them" if n_waiting > 1 else "Place it")
+
+
 def setup_notices() -> None:
+    """Without any predictor, the question of what was known comes first."""
+    if session.timeline().waiting and not session.timeline().used and not session.study().mapping.maybe_long:
+        st.switch_page(page_path("known"))
     cohort = session.cohort()
     if session.visitor().has_guessed_outcome:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(f"The outcome, {cohort.outcome_name}, is only a guess so far.", "caution")
             link("outcome", "Choose the outcome")
     follow_up_notice()
-    if len(cohort.waves) < 2:
+    waiting_notice()
+    if session.question().why_earlier == "no_times":
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note("Only the first wave is used until you say by when the later visits were over.", "caution")
+            link("outcome", "Give the landmark")
+    elif len(cohort.waves) < 2:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(
-                "The predictors span fewer than two waves, so recency has nothing to choose between.",
-                "caution",
+                "The predictors span fewer than two waves, so recency has nothing to choose between.", "quiet"
             )
-            link("waves", "Map columns to waves")
-    if held := [timing.column for timing in cohort.timeline.held]:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            note(f"Not used, as perhaps not known at the moment of prediction: {text.quoted(held)}.", "quiet")
-            link("outcome", "See why")
+            link(
+                *(
+                    ("outcome", "Choose the waves")
+                    if session.study().mapping.waves
+                    else ("waves", "Map columns to waves")
+                )
+            )
     if asked := [catch.code for catch in catches() if catch.state == "doubtful"]:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(f"Values that may be missing codes: {text.quoted(asked)}.", "caution")

@@ -34,7 +34,7 @@ def person_controls(person: Person, trees: Iterable[FittedTree], comparison: Com
     cohort, trees = person.cohort, list(trees)
     disagreeing = comparison.disagreements if comparison else np.empty(0, dtype=int)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        last = int(cohort.rows[-1]) + 1
+        last = int(cohort.rows.max()) + 1
         control(
             st.number_input,
             "Row",
@@ -151,11 +151,11 @@ def _go_to_id(person: Person, written: str) -> None:
 
 def _go_to_row(person: Person, number: int) -> None:
     """A row without an outcome is passed over, in the direction of the move."""
-    rows = person.cohort.rows
-    is_backwards = number - 1 < rows[person.index]
+    order = np.argsort(person.cohort.rows)
+    rows, is_backwards = person.cohort.rows[order], number - 1 < person.cohort.rows[person.index]
     index = (
         np.searchsorted(rows, number - 1, "right") - 1 if is_backwards else np.searchsorted(rows, number - 1)
     )
     if index < 0:
         raise InputError(f"Row {number} is not in the analysis.")
-    _show(Person(person.cohort, int(index)))
+    _show(Person(person.cohort, int(order[index])))

@@ -13,7 +13,7 @@ from lexico_core import text
 from lexico_core.cohort.long import with_plain_keys
 from lexico_core.data.editing import with_ids
 from lexico_core.data.reading.serials import holds_serials
-from lexico_core.drafting.layouts import suggest_layout
+from lexico_core.drafting.layouts import guess_layout, proposed_layout
 from lexico_core.drafting.windows import suggest_windows, visit_times
 from lexico_core.engine.tree import Floats
 from lexico_core.errors import InputError
@@ -108,6 +108,21 @@ def reading_options(upload: Upload) -> None:
         )
 
 
+def layout_question() -> None:
+    """Asked where the values leave the layout open."""
+    layout = session.study().mapping.maybe_long
+    if layout is None or session.visitor().refused_layout:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        by_time = f", told apart by {text.quote(layout.time)}" if layout.time else ""
+        note(
+            f"Are the rows with the same {text.quoted(layout.ids)} the visits of one person{by_time}?",
+            "caution",
+        )
+        action("Yes, they are visits", _try_layout, layout)
+        action("No, each is another person", _try_layout, None)
+
+
 def layout_controls() -> None:
     """A layout that cannot be used stays in the controls with its reason, until it is mended."""
     frame = session.workspace().table.frame
@@ -115,8 +130,11 @@ def layout_controls() -> None:
     columns = list(frame.columns)
 
     def start_long(is_long: bool) -> None:
-        long = session.study().long or session.workspace().drafter.last_long_layout() or suggest_layout(frame)
-        _try_layout((long or LongLayout((), columns[-1], (), "last")) if is_long else None)
+        guess = guess_layout(frame)
+        long = (
+            session.study().long or session.workspace().drafter.last_long_layout() or (guess and guess.layout)
+        )
+        _try_layout((long or LongLayout((), "", (), "last")) if is_long else None)
 
     control(
         st.segmented_control,
@@ -132,8 +150,8 @@ def layout_controls() -> None:
         return
 
     def set_time(time: str) -> None:
-        windows = suggest_windows(frame, wanted.ids, time) if wanted.ids and time not in wanted.ids else ()
-        _try_layout(replace(wanted, time=time, windows=windows))
+        proposed = proposed_layout(frame, wanted.ids, time)
+        _try_layout(replace(proposed, repeats=wanted.repeats or proposed.repeats))
 
     ids, time, windows, repeats = st.columns(4)
     with ids:
@@ -146,7 +164,7 @@ def layout_controls() -> None:
             help="Add the site if ids repeat between sites.",
         )
     with time:
-        control(st.selectbox, "Time", wanted.time, set_time, columns)
+        control(st.selectbox, "Time", wanted.time or None, set_time, columns, None)
     with windows:
         control(
             st.text_input,
@@ -207,7 +225,7 @@ def _windows_picture(long: LongLayout) -> None:
         frame = with_plain_keys(workspace.table, long, mapping)
         return visit_times(frame, long.ids, long.time)[1], suggest_windows(frame, long.ids, long.time)
 
-    if not long.ids or long.time in long.ids:
+    if not long.ids or long.time in ("", *long.ids):
         return
     try:
         times, proposed = workspace.memo.keep(

@@ -12,8 +12,9 @@ import streamlit as st
 
 from lexico_core.cohort.cohort import Cohort
 from lexico_core.cohort.people import People
+from lexico_core.cohort.timeline import Timeline
 from lexico_core.errors import OUT_OF_MEMORY, InputError
-from lexico_core.study import ColumnMapping, Study
+from lexico_core.study import ColumnMapping, Question, Study
 from lexico_core.workspace import Workspace, open_example
 
 from . import links
@@ -41,7 +42,23 @@ def workspace() -> Workspace:
 
 
 def study() -> Study:
-    return visitor().study
+    """Resolved, unless its outcome has a fault, which the pages that need it will tell."""
+    here = visitor()
+    try:
+        here.study = here.workspace.resolve(here.study)
+    except InputError:
+        here.study = replace(here.study, question=None)
+    return here.study
+
+
+def question() -> Question:
+    found = workspace().resolve(study()).question
+    assert found
+    return found
+
+
+def timeline() -> Timeline:
+    return workspace().timeline(study())
 
 
 def people() -> People:
@@ -81,7 +98,13 @@ def undo() -> None:
     if outcome == outcome_after or (outcome and outcome.column not in workspace().people(before).table.frame):
         outcome = before.outcome
     visitor().refused_layout = None
-    change(long=before.long, mapping=before.mapping, outcome=outcome, notices=before.notices)
+    change(
+        long=before.long,
+        mapping=before.mapping,
+        outcome=outcome,
+        question=before.question,
+        notices=before.notices,
+    )
 
 
 def setter(part: str, name: str) -> Callable[[Any], None]:

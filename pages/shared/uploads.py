@@ -11,8 +11,9 @@ import streamlit as st
 from lexico_core.data.examples import table_for
 from lexico_core.data.reading import load_table
 from lexico_core.data.reading.formats import identify
+from lexico_core.drafting.layouts import guess_layout
 from lexico_core.errors import InputError
-from lexico_core.study import Study
+from lexico_core.study import ColumnMapping, Study
 from lexico_core.workspace import Workspace
 
 from . import session
@@ -73,7 +74,8 @@ def take_data(upload: Upload) -> None:
     try:
         study = workspace.draft()
     except InputError as error:
-        study = workspace.draft_as(None)
+        found = guess_layout(workspace.table.frame)
+        study = workspace.drafter.draft(None, ColumnMapping(maybe_long=found and found.layout))
         session.tell(
             f"This file seems to have a row for each visit, but it could not be reshaped. {error}", "caution"
         )

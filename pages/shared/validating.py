@@ -60,7 +60,7 @@ def _take(upload: Upload) -> None:
 
 def outcomes_tab() -> None:
     study, frame = session.study(), session.people().table.frame
-    own = study.outcome.column if study.outcome else None
+    own = study.question.column if study.question else None
     columns = [
         v.measured[-1] for v in study.mapping.variables(frame.columns) if v.measured and v.measured[-1] != own
     ]

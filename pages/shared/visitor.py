@@ -45,6 +45,7 @@ class Visitor:
     guessed_outcome: str | None = None  # until the Outcome page is seen
     accepted_giveaways: list[str] = field(default_factory=list)
 
+    ticked: tuple[str, ...] = ()  # on Known when: the ends of a run of columns
     view: str = "both"
     last_threshold: float = 0.01  # for when the automatic band is switched off
     panel: str = "split"

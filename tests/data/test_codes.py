@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from lexico_core.drafting.codes import find_codes
 
 from lexico_core import Workspace, load_table
-from lexico_core.cohort.codes import find_codes
 from lexico_core.data import editing
 from lexico_core.data.amounts import amounts_of
 from lexico_core.data.reading import Table

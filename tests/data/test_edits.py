@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from lexico_core.drafting.outcome_choice import outcome_for
 
 from lexico_core import InputError, Study
 from lexico_core.data import editing
 from lexico_core.data.waves import group_by_pattern
-from lexico_core.drafting.outcome_choice import outcome_for
 from lexico_core.reasons import BY_CHOICE
 from lexico_core.study import LongLayout, Variable
 from tests.cohorts import long, wide

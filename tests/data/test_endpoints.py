@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from lexico_core.drafting.outcome_choice import with_proposed_moment
 
 from lexico_core import InputError
-from lexico_core.drafting.outcome_choice import with_proposed_moment
 from lexico_core.drafting.time_choice import as_time
 from lexico_core.export.tables import score_table
 from tests.studies import changed, open_frame

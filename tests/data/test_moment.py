@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from lexico_core.drafting.outcome_choice import outcome_for
 
 from lexico_core import Study, Workspace, load_table
 from lexico_core.data import editing
 from lexico_core.data.reading import Table
-from lexico_core.drafting.outcome_choice import outcome_for
 from lexico_core.study import Outcome
 from tests.cohorts import cohort_of, each_person, long, predictors, result, wide
 from tests.studies import changed, open_frame

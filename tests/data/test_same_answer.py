@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from lexico_core.drafting.outcome_choice import outcome_for
 
 from lexico_core import Study
 from lexico_core.cli import main
-from lexico_core.drafting.outcome_choice import outcome_for
 from tests.studies import changed, open_frame
 
 JOBS = ["farm", "office", "trade", "other"]

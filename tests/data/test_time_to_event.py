@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from lexico_core.drafting.outcome_choice import outcome_for, with_proposed_moment
 
 from lexico_core import InputError, Workspace, load_table, open_example
 from lexico_core.analysis.evaluation import evaluate
 from lexico_core.analysis.sweep import sweep
-from lexico_core.drafting.outcome_choice import outcome_for, with_proposed_moment
 from lexico_core.drafting.time_choice import as_time
 from lexico_core.models.fitting import predictions
 from lexico_core.outcomes.events import roles_of

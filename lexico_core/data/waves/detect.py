@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lexico_core.data.waves import times
-from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.grouping import (
     LOOKALIKE,
     NAMED,
@@ -21,6 +20,7 @@ from lexico_core.data.waves.marked import marks_by_stem, propose_marked
 from lexico_core.data.waves.numbered import propose_numbered
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import split_name
+from lexico_core.names import times as words
 
 MOST_SUGGESTIONS = 8
 _LONGEST_NAME = 300

@@ -8,9 +8,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from lexico_core.data.waves import times
-from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import Name, piece_key
+from lexico_core.names import times as words
 from lexico_core.text import ordinal
 
 Reader = Callable[..., Time | None]

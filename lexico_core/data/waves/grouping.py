@@ -16,6 +16,10 @@ class Grouping:
     reason: str = ""
     is_likely: bool = True  # False where the names more often mean items or readings than waves
 
+    @property
+    def columns(self) -> list[str]:
+        return [column for cells in self.groups.values() for column in cells if column]
+
 
 class Series(NamedTuple):
     """The columns that may be one attribute over time."""

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.grouping import Grouping
+from lexico_core.names import times as words
 
 _WHOLE_WORDS = {
     "spo2",

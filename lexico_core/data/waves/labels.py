@@ -7,7 +7,7 @@ from lexico_core.data.waves import times
 from lexico_core.data.waves.grammar import find_marks
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import split_name
-from lexico_core.data.waves.vocabulary import NUMERALS
+from lexico_core.names.times import NUMERALS
 
 NUMBER = re.compile(r"-?[0-9]{1,9}(?:\.[0-9]{1,9})?")
 _LONGEST_LABEL = 100

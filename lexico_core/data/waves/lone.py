@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from lexico_core.data.waves import times
-from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.grammar import Mark, find_marks
 from lexico_core.data.waves.labels import read_labels
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import Name, split_name
+from lexico_core.names import times as words
 
 _LONGEST = 300
 _INTERCHANGEABLE = {"wave", "visit", "time", "round", "sweep", "exam", "assessment", "interview", "occasion"}

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from lexico_core.data.waves import times
-from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.grammar import Mark, find_marks
 from lexico_core.data.waves.grouping import (
     GUESSED,
@@ -17,6 +16,7 @@ from lexico_core.data.waves.grouping import (
 )
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import Name, piece_key, split_name
+from lexico_core.names import times as words
 
 Marked = list[tuple[Name, Mark]]
 

@@ -8,7 +8,6 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from lexico_core.data.waves import times
-from lexico_core.data.waves import vocabulary as words
 from lexico_core.data.waves.grouping import (
     GUESSED,
     LOOKALIKE,
@@ -19,8 +18,10 @@ from lexico_core.data.waves.grouping import (
     without_overlap,
 )
 from lexico_core.data.waves.marked import UNMARKED_FIRST, Marked
+from lexico_core.data.waves.number_kinds import NO_TIME, Numbering, kind_of
 from lexico_core.data.waves.times import Time
 from lexico_core.data.waves.tokens import Name
+from lexico_core.names import times as words
 
 _MAYBE_ITEMS = (
     "These numbers may be items or categories; if they are waves, check that the direction is right."
@@ -30,8 +31,6 @@ _MISALIGNED = (
 )
 _MAYBE_CODES = "These numbers look like years, but the columns may be codes or yes/no flags."
 _MAYBE_READINGS = "These may be repeated readings in one sitting, and not waves."
-_MOST_GUESSED_WAVES = 60
-_YEAR_FLAGS = {"year", "yr", "jahr", "annee", "an", "ano", "anno", "jaar", "cohort", "fy"}
 
 
 class _Run(NamedTuple):
@@ -80,83 +79,55 @@ def propose_numbered(
 
 
 def _find_runs(names: Sequence[Name], stems: dict[str, Marked], unmarked: dict[str, str]) -> Iterator[_Run]:
+    """Names that differ only in one number."""
     slots: dict[tuple[str, str], list[tuple[Name, int, int]]] = defaultdict(list)
     for name in names:
         for start, end in _number_spans(name.shape):
             slots["".join(name.keys[:start]), "".join(name.keys[end:])].append((name, start, end))
-    axes: dict[tuple[str, ...], tuple[list[Time], tuple[Time, ...]]] = {}
     for (head, tail), members in slots.items():
         if len(members) < 2 and head + tail not in unmarked:
             continue
-        numbers = tuple("".join(name.pieces[start:end]) for name, start, end in members)
-        if numbers not in axes:
-            read = list(times.plain_numbers(numbers).values())
-            axes[numbers] = read, tuple(sorted(set(read)))
-        read, axis = axes[numbers]
-        if len(axis) < len(members):
+        read, axis = _read_numbers(tuple("".join(name.pieces[start:end]) for name, start, end in members))
+        numbering = Numbering(*members[0], axis)
+        if len(axis) < len(members) or (kind := kind_of(numbering)) == NO_TIME:
             continue
-        name, start, end = members[0]
-        before = name.keys[start - 2] if start > 1 else ""
-        kind = _kind(name, start, end, before, axis)
-        if not kind:
-            continue
-        stem = name.stem(start, end)
-        columns = {time: member[0].text for time, member in zip(read, members, strict=True)}
+        columns = {time: name.text for time, (name, _, _) in zip(read, members, strict=True)}
         if kind in ("count", "item"):
-            phases = {n.text: mark.time for n, mark in stems.get(head + tail, []) if not mark.time.scale}
-            if {times.BASELINE, times.phase("pre")}.intersection(phases.values()):
-                columns |= {time: text for text, time in phases.items() if text not in columns.values()}
+            if phases := _phases_beside(stems.get(head + tail, []), columns):
+                columns |= phases
             elif any(head + summary in unmarked for summary in words.SUMMARIES):
                 kind = "item"
-            elif head + tail in unmarked and axis[0].value in (1, 2) and not tail:
+            elif head in unmarked and not tail and axis[0].value in (1, 2):
                 first = times.BASELINE if axis[0].value == 1 else times.counted(axis[0].scale, 1)
                 columns[first], kind = unmarked[head], "unmarked"
-        elif (kind, head) == ("prefixed", "r"):
-            stem = stem[1:].lstrip("_. ")
-        elif kind == "year" and head + tail in ("x", "y"):  # R puts an X before a name that is a number.
-            stem = ""
         if len(columns) > 1:
-            yield _Run(Series(stem, columns), axis, before, name.shape[start - 1], frozenset(name.keys), kind)
+            series = Series(_stem(numbering, kind, head, tail), columns)
+            yield _Run(
+                series, axis, numbering.before, numbering.separator, frozenset(numbering.name.keys), kind
+            )
 
 
-def _kind(name: Name, start: int, end: int, before: str, axis: tuple[Time, ...]) -> str:
-    """What the number is likely to be, from the name around it; empty if it is surely no time."""
-    values = [time.value for time in axis]
-    is_last, one_letter = end + 1 == len(name.pieces), len(before) == 1 and before.isascii()
-    after = "" if is_last else name.keys[end + 1]
-    if name.pieces[start - 1] == "___":  # The options of a REDCap checkbox.
-        return ""
-    after_number = before.endswith("#")
-    if after_number and len(before) > 3 and values[0] == 0 and name.shape[end + 1 :] == "n+":
-        return "field"  # Field, instance and array index: f.21001.0.0
-    if name.pieces[end:] in ([".", "0", ""], [".", "00", ""]):  # Read whole, as 1.00, by another span.
-        return ""
-    if axis[0].scale == "calendar":
-        if len(name.pieces[start]) == 2:
-            return "" if one_letter or before in words.NOT_TIME or not before else "short year"
-        alone = start == 3 and is_last
-        flag = (one_letter and before not in "xy") or before in _YEAR_FLAGS
-        is_code = before in ("cohort", "dummy", "code", "id", "born", "birthyear", "yob", "rs", "var", "er")
-        return "year code" if (alone and flag) or is_code or after in ("hz", "mg") else "year"
-    if start == 3 and one_letter and before != "q" and values[-1] < 40 and len(after) > 1 and after.isalpha():
-        is_panel = before == "r" or (before in words.PANEL_PREFIXES and name.shape[end] == "+")
-        return "prefixed" if is_panel else "item"
-    if len(axis) > _MOST_GUESSED_WAVES or values[-1] > 999:
-        return ""
-    earlier = name.keys[start - 4] if start > 3 else ""
-    maybe_time = before in ("q", "f") and start > 3 and len(axis) <= 4  # Quarters, follow-ups.
-    if (before in words.NOT_TIME and not maybe_time) or (one_letter and earlier in words.NOT_TIME):
-        return ""
-    if earlier in words.SCALES and before == f"{len(axis)}#":  # The nine items of phq9.
-        return ""
-    if axis[0].scale == "time":
-        from_a_fraction = any(0 < value < 1 for value in values) and any(v.is_integer() for v in values)
-        return "decimal" if from_a_fraction and len(axis) > 2 else "item"
-    if one_letter and start == 3 and is_last:
-        return "item" if values[0] <= 1 and len(axis) <= 6 else ""
-    if is_last and ((earlier, before) == ("1#", "c") or (earlier in words.MEASURES and before == "1#")):
-        return "count"  # The digit in HbA1c and FEV1 is part of the word.
-    return "item" if one_letter or after_number or before in words.SCALES or not is_last else "count"
+@lru_cache(maxsize=4096)
+def _read_numbers(numbers: tuple[str, ...]) -> tuple[list[Time], tuple[Time, ...]]:
+    """Each number's time, and the distinct ones in order."""
+    read = list(times.plain_numbers(numbers).values())
+    return read, tuple(sorted(set(read)))
+
+
+def _phases_beside(marked: Marked, columns: dict[Time, str]) -> dict[Time, str]:
+    """bmi_baseline and bmi_final belong with bmi1 and bmi2, provided that one of them is a start."""
+    phases = {name.text: mark.time for name, mark in marked if not mark.time.scale}
+    if {times.BASELINE, times.phase("pre")}.isdisjoint(phases.values()):
+        return {}
+    return {time: text for text, time in phases.items() if text not in columns.values()}
+
+
+def _stem(numbering: Numbering, kind: str, head: str, tail: str) -> str:
+    stem = numbering.name.stem(numbering.start, numbering.end)
+    if (kind, head) == ("prefixed", "r"):
+        return stem[1:].lstrip("_. ")
+    is_only_a_year = kind == "year" and head + tail in ("x", "y")  # R puts an X before a number
+    return "" if is_only_a_year else stem
 
 
 def _propose_counts(runs: list[_Run]) -> Iterator[Proposal]:
@@ -239,9 +210,8 @@ def _vouched_for(family: list[_Run], axis: tuple[Time, ...], has_rivals: bool) -
         return measures > 2 or (first == 0 and (measures > 1 or not unbroken))
     if measures:
         return measures > 1 or len(axis) <= 4 or first == 0
-    if has_rivals or counts < len(
-        family
-    ):  # Scales, and runs of many lengths, are what a questionnaire looks like.
+    # Scales, and runs of many lengths, are what a questionnaire looks like.
+    if has_rivals or counts < len(family):
         return False
     # Survey tools and one-hot encoders write name_1; reshaping writes name1 or name.1.
     reshaped = not any(run.separator == "_" for run in family)

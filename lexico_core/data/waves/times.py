@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from lexico_core.data.waves import vocabulary as words
+from lexico_core.names import times as words
 
 _PHASES = {**words.EARLY_PHASES, **words.LATE_PHASES}
 _STAGES = [*dict.fromkeys(words.EARLY_PHASES.values()), "", *dict.fromkeys(words.LATE_PHASES.values())]

@@ -1,4 +1,4 @@
-"""Cut a name into words and numbers, and give each piece a one-character class.
+"""Give each word and number of a name a one-character class.
 
 The string of classes is the name's shape. A wide file has thousands of names but few shapes, so the
 grammar of times runs once a shape.
@@ -10,25 +10,23 @@ grammar of times runs once a shape.
 """
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from lexico_core.data.waves import vocabulary as words
+from lexico_core.names import times as words
+from lexico_core.names.tokenizer import cut, folded
 
-_LOWER = r"[^\W\d_A-Z]"
 _PHRASES = "follow up|time point|base line|last visit|end of (?:treatment|study)".replace(" ", "[ _.-]?")
 _GLUED = "pre|post|baseline|base|bl|fu|wave|visit|week|month"
-_PIECE = re.compile(
-    rf"""( [0-9]+
-    | (?=[bBeEfFlLtT])(?i:{_PHRASES})
-    | (?:[Pp]re|[Pp]ost)(?=[a-z]{{3}})(?!fix) | (?:PRE|POST)(?=[A-Z]{{3}})  # preweight
-    | (?<=[0-9])(?i:[dwmy](?=fu))  # 6mfu
-    | [A-Z]{{2,12}}?(?=(?:{_GLUED}|{_GLUED.upper()}|[wtv](?=[0-9]))(?![A-Za-z]))  # BDIpre, BMIw1
-    | [A-Z]+(?!{_LOWER})
-    | [A-Z]?[a-z]{{2,12}}?(?=(?:{_GLUED})(?![a-z]))  # bdipre
-    | [A-Z]?{_LOWER}+ )""",
-    re.VERBOSE,
+# Words for a time are often written in several parts, or run together with another.
+_TIME_PIECES = "|".join(
+    [
+        f"(?=[bBeEfFlLtT])(?i:{_PHRASES})",
+        "(?:[Pp]re|[Pp]ost)(?=[a-z]{3})(?!fix)|(?:PRE|POST)(?=[A-Z]{3})",  # preweight
+        "(?<=[0-9])(?i:[dwmy](?=fu))",  # 6mfu
+        f"[A-Z]{{2,12}}?(?=(?:{_GLUED}|{_GLUED.upper()}|[wtv](?=[0-9]))(?![A-Za-z]))",  # BDIpre, BMIw1
+        f"[A-Z]?[a-z]{{2,12}}?(?=(?:{_GLUED})(?![a-z]))",  # bdipre
+    ]
 )
 _WORD_CLASSES = {
     word: symbol
@@ -87,9 +85,7 @@ class Name(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def piece_key(piece: str) -> str:
     """A piece without case, accents and separators. Numbers end in a mark so that 1_12 is not 11_2."""
-    if piece.isascii() and piece.isdigit():
-        return piece + "#"
-    return "".join(c for c in unicodedata.normalize("NFKD", piece.casefold()) if c.isalnum() or c in "%+")
+    return piece + "#" if piece.isascii() and piece.isdigit() else folded(piece)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -103,5 +99,5 @@ def _piece_class(piece: str) -> str:
 
 
 def split_name(text: str) -> Name:
-    pieces = _PIECE.split(text)
+    pieces = cut(text, _TIME_PIECES)
     return Name(text, pieces, list(map(piece_key, pieces)), "".join(map(_piece_class, pieces)))

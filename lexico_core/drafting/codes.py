@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from ..data.amounts import amounts_of, as_number, spell
+from ..cohort.coding import stray_words, value_counts, value_labels
+from ..data.amounts import amounts_of, spell
 from ..data.reading import Table
 from ..engine.tree import Floats
-from .coding import is_answer_scale, says_no_answer, stray_words, value_counts, value_labels
-from .names import words_in
+from ..names.answers import DECISION, UNSURE, is_answer_scale, says_no_answer
+from ..names.vocabulary import NEVER_ZERO, SIGNED, UP_TO_100
 
 _NINES = [10**digits - below for digits in range(2, 10) for below in (3, 2, 1)]
 _REPEATED_DIGITS = [digit * int("1" * length) for digit in (7, 8) for length in range(2, 7)]
@@ -24,15 +25,6 @@ _SMALL_NEGATIVE = frozenset(range(-9, 0))
 _LARGE_NEGATIVE = frozenset(-code for code in [*_NINES, *_REPEATED_DIGITS])
 _HIGH = frozenset([*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9])
 _CONVENTIONAL = _SMALL_NEGATIVE | _LARGE_NEGATIVE | _HIGH | {*_REPEATED_DIGITS, 7, 8, 9}
-_SIGNED = set(
-    "change chg diff difference delta gain loss net z zscore temp temperature balance slope".split()
-)
-_NEVER_ZERO = set(
-    "bmi sbp dbp bp systolic diastolic weight height waist glucose chol cholesterol pulse".split()
-)
-_UP_TO_100 = set("percentile centile pctile percent percentage pct rank year yr".split())
-_MAYBE_NO_ANSWER = re.compile(r"(?i)unknown|not applicable|inapplicable|not known|unsure|not sure|declined")
-_DECISIONS = {"accepted", "approved", "granted", "agreed", "consented"}
 _TOP_CODED = re.compile(r"(?i)[+<>≥≤]|\b(or|and) (more|over|older|above|higher|less|under|lower)\b")
 _SAMPLE_ROWS = 3000
 _MOST_WORDS = 50
@@ -50,16 +42,11 @@ def find_codes(table: Table, name: str, columns: Sequence[str]) -> Codes:
     labels = value_labels(table, columns)
     if all(map(is_numeric_dtype, series)) and not labels:
         arrays = [column.to_numpy(float, na_value=np.nan) for column in series]
-        if not any(map(_may_hold_a_code, arrays)) and _NEVER_ZERO.isdisjoint(words_in(name)):
+        if not any(map(_may_hold_a_code, arrays)) and not NEVER_ZERO.is_in(name):
             return Codes()
         counts = pd.Series(np.concatenate(arrays)).value_counts().sort_index()
         return _among_numbers(name, counts.index.to_numpy(float), counts.to_numpy())
     return _among_text(name, value_counts(series), labels)
-
-
-def is_usual_code(code: str) -> bool:
-    """A number, or words such as "refused". Any other stray word may be a remark about one person."""
-    return not isnan(as_number(code)) or says_no_answer(code)
 
 
 def _may_hold_a_code(values: Floats) -> bool:
@@ -67,7 +54,7 @@ def _may_hold_a_code(values: Floats) -> bool:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if low in _SMALL_NEGATIVE or low in _LARGE_NEGATIVE or high in _CONVENTIONAL:
         return True
-    return high > 99 and any((values[:_SAMPLE_ROWS] == code).mean() > 0.02 for code in (99, 999))
+    return high > 99 and any((values == code).mean() > 0.02 for code in (99, 999))
 
 
 def _among_text(name: str, counts: Counter[str], labels: dict[str, str]) -> Codes:
@@ -83,11 +70,11 @@ def _among_text(name: str, counts: Counter[str], labels: dict[str, str]) -> Code
 
     found = Codes(stray_words(counts, amounts)[:_MOST_WORDS])
     silent = [s for s in counts if says_no_answer(meaning[s]) and s not in found.gaps]
-    unsure = [s for s in counts if _MAYBE_NO_ANSWER.fullmatch(meaning[s]) and s not in found.gaps]
+    unsure = [s for s in counts if UNSURE.is_all_of(meaning[s]) and s not in found.gaps]
     answers = [s for s in counts if s not in {*found.gaps, *silent, *unsure}]
     words = [meaning[s] for s in answers if isnan(amounts[s]) or meaning[s] in code_of]
     is_scale = any(not isnan(amounts[s]) for s in answers) or is_answer_scale(words)
-    if len(answers) >= 2 and _DECISIONS.isdisjoint(word.casefold() for word in words):
+    if len(answers) >= 2 and not any(map(DECISION.is_all_of, words)):
         (found.gaps if is_scale else found.doubtful).extend(s for s in silent if s not in unsure)
         for spelling in unsure:
             is_coded = amounts[spelling] in _CONVENTIONAL
@@ -133,54 +120,69 @@ def _among_labelled(
 
 def _among_numbers(name: str, values: Floats, counts: Floats) -> Codes:
     """`values` are distinct and ascending."""
-    words = set(words_in(name))
-    high = _high_codes(values, counts, bool(words & _UP_TO_100))
-    rest = ~np.isin(values, high[0])
-    low = _low_codes(values[rest], counts[rest], bool(words & _SIGNED))
-    positive = values[rest & (values > 0)]
-    if words & _NEVER_ZERO and not words & _SIGNED and 0 in values and len(positive) >= 10:
-        low[0].extend(
-            [0] if positive[0] > 0.2 * np.median(positive) and set(values[values < 0]) <= set(low[0]) else []
-        )
-    return Codes(*([spell(float(code)) for code in (*a, *b)] for a, b in zip(low, high, strict=True)))
+    high_gaps, high_doubts = _high_codes(values, counts, UP_TO_100.is_in(name))
+    is_left = ~np.isin(values, high_gaps)
+    far = _far_below(values[is_left])
+    is_left &= ~np.isin(values, far)
+    gaps, doubts = ([], []) if SIGNED.is_in(name) else _small_negatives(values[is_left], counts[is_left])
+    if (
+        NEVER_ZERO.is_in(name)
+        and not SIGNED.is_in(name)
+        and _zero_stands_apart(values[is_left & ~np.isin(values, gaps)])
+    ):
+        gaps.append(0)
+    gaps, doubts = [*far, *gaps, *high_gaps], [*doubts, *high_doubts]
+    return Codes([spell(float(code)) for code in gaps], [spell(float(code)) for code in doubts])
 
 
-def _low_codes(values: Floats, counts: Floats, is_signed: bool) -> tuple[list[float], list[float]]:
-    """The gaps, and the doubtful ones."""
-    negative, others = values[values < 0].tolist(), values[values >= 0]
-    large = [value for value in negative if value in _LARGE_NEGATIVE]
-    rest = values[~np.isin(values, large)]
-    if not negative or not len(rest):
+def _zero_stands_apart(values: Floats) -> bool:
+    return len(values) > 10 and values[0] == 0 and values[1] > 0.2 * np.median(values[1:])
+
+
+def _far_below(values: Floats) -> list[float]:
+    """-99, -999 and the like, unless the other values reach down towards them."""
+    codes = [value for value in values[values < 0].tolist() if value in _LARGE_NEGATIVE]
+    rest = values[~np.isin(values, codes)]
+    return [code for code in codes if len(rest) and (rest[0] >= -9 or rest[0] - code > np.ptp(rest))]
+
+
+def _small_negatives(values: Floats, counts: Floats) -> tuple[list[float], list[float]]:
+    """The gaps among -1 to -9, and the doubtful ones."""
+    negatives, others = values[values < 0].tolist()[::-1], values[values >= 0]
+    if not negatives or not len(others):
         return [], []
-    large = [code for code in large if rest[0] >= -9 or rest[0] - code > np.ptp(rest)]
-    small = [value for value in negative if value not in large][::-1]
-    if not small or not len(others) or is_signed:
-        return large, []
-    if not _SMALL_NEGATIVE.issuperset(small):
+    if not _SMALL_NEGATIVE.issuperset(negatives):
         # -9 may lie far below a standardised score, or be its rare extreme.
-        is_apart = rest[0] == -9 and rest[1] > -5 and rest[-1] < 6 and counts[values == -9][0] > 1
-        return large, [-9] if is_apart else []
-    if len(others) == 1:
-        return large, [code for code in small if code != -1]  # -1 and +1 are two classes
-    if (others % 1).any() or others[0] > 2 or not np.isin([1, 2], others).any():
-        return large + small, []
+        is_apart = values[0] == -9 and counts[0] > 1 and values[1] > -5 and values[-1] < 6
+        return [], [-9] if is_apart else []
+    if len(others) == 1:  # -1 and +1 are two classes
+        return [], [code for code in negatives if code != -1]
+    is_a_measure = (others % 1).any() or not np.isin([1, 2], others).any()
+    if is_a_measure:
+        return negatives, []
+    return _beside_a_scale(negatives, others, counts[values == -1].sum() / counts.sum())
 
-    # Whole numbers that start near zero may be a scale that runs through it.
-    run = [code for place, code in enumerate(small, 1) if code == -place]
-    beyond = small[len(run) :]
-    has_hole = bool(beyond) and beyond[-1] <= -7 and bool((np.diff([0, *small]) <= -3).any())
-    if others[0] > 0:
-        is_mirrored = len(run) == len(others) == others[-1]
-        return (large + beyond, run) if is_mirrored else (large + small, [])
-    if beyond and (not has_hole or len(run) >= 3):
-        if has_hole and others[-1] <= len(run) + 1:
-            return large + beyond, []  # codes below a scale from -3 to 3
-        return large, beyond if len(run) >= 3 and has_hole else small if len(small) < 5 else []
-    if len(beyond) > 1 and others[-1] != len(run):
-        return large + small, []
-    is_common = len(run) == 1 and others[-1] == 1 and counts[values == -1][0] >= 0.15 * counts.sum()
-    is_scale = is_common or (len(run) > 1 and others[-1] <= 5 * len(run))
-    return large + beyond, [] if is_scale else run
+
+def _beside_a_scale(
+    negatives: list[float], scale: Floats, share_of_minus_one: float
+) -> tuple[list[float], list[float]]:
+    """Whole numbers that start near zero may run on through it, as a scale from -3 to 3 does."""
+    adjoining = [code for place, code in enumerate(negatives, 1) if code == -place]
+    beyond, top = negatives[len(adjoining) :], scale[-1]
+    if scale[0] > 0:
+        is_mirrored = len(adjoining) == len(scale) == top
+        return (beyond, adjoining) if is_mirrored else (negatives, [])
+    stands_apart = bool(beyond) and beyond[-1] <= -7 and min(np.diff([0, *negatives])) <= -3
+    if beyond and not stands_apart:  # perhaps the sparse end of the scale, and surely so if it has many steps
+        return [], negatives if len(negatives) < 5 else []
+    if beyond and len(adjoining) >= 3:
+        is_balanced = top <= len(adjoining) + 1
+        return (beyond, []) if is_balanced else ([], beyond)
+    if len(beyond) > 1 and top != len(adjoining):  # a survey's list of codes, such as -1, -8 and -9
+        return negatives, []
+    is_three_way = len(adjoining) == 1 and top == 1 and share_of_minus_one >= 0.15
+    is_a_scale = is_three_way or (len(adjoining) > 1 and top <= 5 * len(adjoining))
+    return beyond, [] if is_a_scale else adjoining
 
 
 def _high_codes(values: Floats, counts: Floats, reaches_100: bool) -> tuple[list[float], list[float]]:

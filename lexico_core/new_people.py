@@ -11,23 +11,24 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.special import bdtr
 
-from .. import text
-from ..data.amounts import amounts_of, as_number, spell
-from ..data.reading.table import Storage, Table
-from ..engine.tree import Floats, Mask
-from ..errors import InputError
-from ..outcomes.time import TimeToEvent
-from ..reasons import AN_ID, IDENTIFIES
-from ..study import Study
-from .cell_reading import cell_reading
-from .codes import find_codes, is_usual_code
-from .cohort import Cohort, Feature, check_finite
-from .design import known_column, says_yes
-from .long import reshape
-from .names import is_named_like_id
-from .one_cell import read_cell
-from .people import People
-from .presence import as_known_then, present_at
+from . import text
+from .cohort.cell_reading import cell_reading
+from .cohort.coding import is_usual_code
+from .cohort.cohort import Cohort, Feature, check_finite
+from .cohort.design import has_history
+from .cohort.long import reshape
+from .cohort.one_cell import read_cell
+from .cohort.people import People
+from .cohort.presence import as_known_then, seen_at
+from .data.amounts import amounts_of, as_number, spell
+from .data.reading.table import Storage, Table
+from .drafting.codes import find_codes
+from .engine.tree import Floats, Mask
+from .errors import InputError
+from .names.roles import is_id
+from .outcomes.time import TimeToEvent
+from .reasons import AN_ID, IDENTIFIES
+from .study import Study
 
 _MOST_UNKNOWN = 0.5  # the share of a column's values that may be categories which the study never saw
 _BY_CHANCE = 0.002
@@ -45,7 +46,9 @@ class NewPeople:
 
 
 def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: Sequence[int]) -> NewPeople:
-    """`known` are the study's own people, and `used` the cohort's columns that the models ask about."""
+    """`known` are the resolved study's own people, and `used` the columns that the models ask about."""
+    question = study.question
+    assert question
     features = {index: cohort.features[index] for index in used}
     needed = list(dict.fromkeys(feature.column for feature in features.values()))
     table = read_as_the_study(table, study, known)
@@ -58,7 +61,7 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
         lacking = {column: nan for column in needed if column not in people.table.frame}
         people = replace(people, table=replace(people.table, frame=people.table.frame.assign(**lacking)))
     _require(people.table.frame, needed)
-    table, notes = as_known_then(people, study.mapping, cohort.timeline), list(people.notes)
+    table, notes = as_known_then(people, study.mapping, question), list(people.notes)
 
     X = np.zeros((len(table.frame), len(cohort.features)), order="F")
     remarks: list[list[str]] = [[] for _ in X]
@@ -73,15 +76,11 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
                     remarks[row].append(f"{feature.column} {doubt}")
     check_finite(X, cohort.features)
     _check_nothing_is_lacking(is_missing, known, cohort)
-    if study.outcome and study.outcome.needs_presence and (wave := cohort.timeline.roll_call) is not None:
-        came = present_at(people, study.mapping, cohort.timeline, wave)
-        is_whole = all(
-            c in table.frame for row in cohort.timeline.visits.values() for w, c in row.items() if w == wave
-        )
-        for row in np.flatnonzero(~came) if is_whole or people.visits else ():
-            remarks[row].insert(0, f"not seen at {cohort.timeline.waves[wave]}, unlike everyone in the study")
-    if isinstance(kind := cohort.outcome, TimeToEvent) and study.outcome and not study.outcome.start:
-        followed = pd.to_numeric(table.frame.get(study.outcome.duration or "", pd.Series()), errors="coerce")
+    if (roll_call := question.roll_call) and (people.visits or set(roll_call.columns) <= set(table.frame)):
+        for row in np.flatnonzero(~seen_at(people.table, study.mapping, roll_call)):
+            remarks[row].insert(0, f"not seen at {roll_call.wave}, unlike everyone in the study")
+    if isinstance(kind := cohort.outcome, TimeToEvent) and not question.start:
+        followed = pd.to_numeric(table.frame.get(question.duration or "", pd.Series()), errors="coerce")
         for row in np.flatnonzero(followed <= kind.landmark) if kind.since else ():
             remarks[row].insert(0, f"no longer at risk at {kind.since}")
     for row in np.flatnonzero(_prevalent(table.frame, study, known)):
@@ -99,11 +98,9 @@ def new_people(table: Table, study: Study, known: People, cohort: Cohort, used: 
 
 
 def _prevalent(frame: pd.DataFrame, study: Study, known: People) -> Mask:
-    outcome = study.outcome
-    if not (outcome and outcome.incident and outcome.prevalent):
+    if not (study.question and study.question.incident and (column := study.question.prevalent)):
         return np.zeros(0, dtype=bool)
-    column = known_column(outcome.prevalent, known, study.mapping, outcome)
-    yes = known.table.frame[column][says_yes(known, study.mapping, column)].unique()
+    yes = known.table.frame[column][has_history(known, study.mapping, column)].unique()
     return frame.get(column, pd.Series()).isin(yes).to_numpy()
 
 
@@ -214,6 +211,6 @@ def _identifiers(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     ignored = dict(study.mapping.ignored)
     keys = {*study.mapping.ids, *(study.long.ids if study.long else ())}
     keys |= {name for name, why in ignored.items() if why in (IDENTIFIES, AN_ID)}
-    ids = [name for name in frame if name in keys or is_named_like_id(name)]
+    ids = [name for name in frame if name in keys or is_id(name)]
     ids = ids or [name for name in frame if name in ignored and frame[name].is_unique][:1]
     return frame[ids].copy() if ids else pd.DataFrame({"row": np.arange(1, len(frame) + 1)})

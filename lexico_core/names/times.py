@@ -1,4 +1,4 @@
-"""The words that say when, and those that hint at what. Lower case, without accents or separators."""
+"""The words that number waves, and those after which a number is no wave. All are folded."""
 
 
 def _sequence(text: str) -> tuple[str, ...]:

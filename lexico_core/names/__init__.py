@@ -1,0 +1,1 @@
+"""What names and labels say: one tokenizer, and one vocabulary of concepts."""

@@ -103,7 +103,9 @@ class Visitor:
     def pick(self, label: str, option: str) -> None:
         box = self.page.get_by_role("combobox", name=label, exact=True)
         box.click()
-        if not self.page.get_by_role("option", name=option, exact=True).count():  # a long list draws only some
+        if not self.page.get_by_role(
+            "option", name=option, exact=True
+        ).count():  # a long list draws only some
             box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()

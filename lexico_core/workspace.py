@@ -128,7 +128,7 @@ class Workspace:
 
         Examples
         --------
-        >>> workspace = Workspace(load_table(b"age,los,died\n" + b"70,3,0\n80,9,1\n75,4,0\n60,8,1\n"))
+        >>> workspace = Workspace(load_table(b"age,los,died\\n70,3,0\\n80,9,1\\n75,4,0\\n60,8,1\\n"))
         >>> [waiting.column for waiting in workspace.waiting(workspace.draft())]
         ['los']
         """

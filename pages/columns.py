@@ -33,13 +33,13 @@ def coding_of(variable: Variable) -> Coding | None:
         return None
 
 
-def when_known(variable: Variable) -> str:
+def when_known(variable: Variable) -> str | None:
     placement = mapping.placement(variable.measured[0], predicted)
     if variable.static and variable.name == predicted:
         return "as the outcome"
     if not variable.static and (placement is None or placement.when == "wave"):
         return f"at {text.counted(len(variable.measured), 'wave')}"
-    return "" if variable.name in ignored and placement is None else when_in_words(placement)
+    return None if variable.name in ignored and placement is None else when_in_words(placement)
 
 
 def why_ignored(variable: Variable) -> str | None:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from lexico_core.data.editing import with_kept
-from lexico_core.study import Outcome
 
 from lexico_core import Workspace, load_table
+from lexico_core.data.editing import with_kept
+from lexico_core.study import Outcome
 
 AWKWARD_NAMES = ['<b>bold</b> & "q"', "![x](http://localhost:9/x.png)", "back\\slash's", "血压 ضغط"]
 AWKWARD_LEVELS = ["<i>a</i>", "=1+1", "it's \\N", "[l](http://localhost:9)"]
@@ -32,6 +32,12 @@ def with_unhinted(workspace, study):
     hints = workspace.hints(study)
     kept = [column for column in workspace.timeline(study).waiting if column not in hints]
     return workspace.resolve(replace(study, mapping=with_kept(study.mapping, kept)))
+
+
+def with_all(workspace, target):
+    """A draft whose every column the user has vouched for."""
+    study = workspace.draft()
+    return replace(study, mapping=with_kept(study.mapping, study.mapping.known), outcome=Outcome(target))
 
 
 def changed(study, part, **fields):

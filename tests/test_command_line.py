@@ -51,7 +51,7 @@ def test_the_other_rules_and_boosting_have_flags(lexico):
 def test_a_long_file_takes_the_outcome_at_the_last_wave_unless_told(lexico):
     command = "wages.csv --target UNION --id person --time year --json"
     result = json.loads(lexico(command)[1])
-    assert (result["subjects"], result["waves"]) == (545, 8)
+    assert (result["subjects"], result["waves"]) == (545, 7)
     assert "union at 1987" in result["question"]
     assert all(
         0.6 < result[key]["auc"] < 1 and 0 <= result[key]["newest_wave_share"] <= 1
@@ -71,32 +71,66 @@ def test_what_the_defaults_did_is_said_and_one_flag_reverses_it(lexico):
     frame.to_csv("dirty.csv", index=False)
     _, printed, notes = lexico("dirty.csv --target ill --missing 999 --json")
     assert json.loads(printed)["predictors"] == [*frame.columns[3:11], "age", "sex"]
-    said = ["died (its name", "“refused” in 1 cell of bmi", "“-9” in 10 cells of crp", "“999” in no cell"]
+    said = [
+        "Strongest first: died*",
+        "“refused” in 1 cell of bmi",
+        "“-9” in 10 cells of crp",
+        "“999” in no cell",
+    ]
     assert [words for words in said if words not in notes] == []
     _, printed, notes = lexico("dirty.csv --target ill --keep died --keep pid --real -9 --json")
-    assert json.loads(printed)["predictors"][8:] == ["pid", "age", "sex", "died"]
+    assert json.loads(printed)["predictors"][8:] == ["age", "died", "pid", "sex"]
     assert ("Not used" in notes, "-9" in notes) == (False, False)
 
 
-def test_later_columns_of_a_doubtful_series_do_not_predict_an_earlier_one(lexico):
+def test_a_doubtful_series_waits_until_it_is_accepted(lexico):
     wide(names=("G",), n_waves=3, mark="{}")[["age", "G1", "G2", "G3"]].to_csv("grades.csv", index=False)
     for flags, used in (
-        ("G2", ["G1"]),
-        ("G2 --keep G3", ["G1", "G3"]),
-        ("G3", ["G1", "G2"]),
-        ("G3 --ahead 2", ["G1"]),
+        ("G2 --keep-unplaced", []),
+        ("G2 --keep G3", ["G3"]),
+        ("G2 --accept", ["G1"]),
+        ("G --accept --ahead 2", ["G1"]),
     ):
-        assert json.loads(lexico(f"grades.csv --json --target {flags}")[1])["predictors"] == ["age", *used]
+        assert json.loads(lexico(f"grades.csv --json --target {flags}")[1])["predictors"] == [*used, "age"]
+    assert lexico("grades.csv --target G3 --ahead 1")[2].endswith("--pattern P, or --id COL --time COL\n")
 
 
-def test_irregular_visits_take_one_flag(lexico):
+def test_waiting_columns_come_first_and_three_flags_place_them(lexico):
+    frame = wide(names=()).assign(pulse=lambda f: f["pid"] % 31, weight=lambda f: f["pid"] % 17)
+    frame = frame.assign(
+        **{"a..b": frame["pid"] % 5}, los=frame["ill"] * 4 + frame["pid"] % 7, died=frame["pid"] % 2
+    )
+    frame.to_csv("stay.csv", index=False)
+    _, printed, notes = lexico("stay.csv --target ill")
+    assert notes.startswith(
+        "lexico: note: 5 columns are waiting to be placed, and not used. Strongest first: los,"
+    )
+    assert "“los” alone would raise the AUC" in notes.splitlines()[0]
+    assert notes.splitlines()[0].endswith("--keep-unplaced")
+    assert "by the file: age and sex." in printed
+    for flags, unplaced in (
+        ("--keep pid..a..b", ["los", "died"]),
+        ("--keep a..b --keep LOS..died", ["pulse", "weight"]),
+        ("--keep-unplaced", ["died"]),
+        ("--keep-unplaced --keep died", []),
+    ):
+        result = json.loads(lexico(f"stay.csv --target ill --json {flags}")[1])
+        assert sorted(result["unplaced"]) == sorted(unplaced)
+        assert set(frame) - set(result["predictors"]) == {"pid", "ill", *unplaced}
+    assert "Check what --keep-unplaced placed. “los”" in lexico("stay.csv --target ill --keep-unplaced")[2]
+    code, printed, error = lexico("stay.csv --target ill --ignore age --ignore sex")
+    assert (code, printed, error.count("\n"), "los" in error) == (2, "", 1, True)
+    assert error.endswith("--keep-unplaced\n")
+
+
+def test_irregular_visits_get_their_windows_unasked(lexico):
     frame = long().rename(columns={"visit": "day"})
     frame["day"] = (frame["day"] - 1) * (365 + frame.index % 59)
     frame.to_csv("visits.csv", index=False)
-    code, _, error = lexico("visits.csv --target ill")
-    assert (code, "Use --accept for windows that end at" in error) == (2, True)
-    result = json.loads(lexico("visits.csv --target ill --accept --json")[1])
-    assert (result["subjects"], result["waves"]) == (300, 4)
+    for flags in ("", "--accept"):
+        _, printed, notes = lexico(f"visits.csv --target ill --json {flags}")
+        assert (json.loads(printed)["subjects"], json.loads(printed)["waves"]) == (300, 4)
+        assert "Change them with --windows" in notes
 
 
 @pytest.mark.parametrize("output", ["cohort.csv", "./sub/../cohort.csv", "soft.html", "hard.html", "s.json"])

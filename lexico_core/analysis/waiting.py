@@ -82,7 +82,7 @@ def _strongest_first(found: dict[str, Waiting], cohort: Cohort, settings: Settin
         if not any(waiting.is_strong for waiting in tried[-_N_WEAK:]) and len(tried) >= _FEWEST_TRIED:
             break
         score = score_with(column)
-        is_strong = score - max(without, cohort.outcome.chance) >= least
+        is_strong = bool(score - max(without, cohort.outcome.chance) >= least)
         tried.append(
             replace(found[column], measure=measure, without=without, score=score, is_strong=is_strong)
         )

@@ -9,7 +9,6 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from .. import text
-from ..cohort.clock import holds_dates
 from ..cohort.people import People
 from ..data.amounts import spell
 from ..data.reading import Table
@@ -17,6 +16,7 @@ from ..engine.tree import Mask
 from ..names.roles import group_numbered_by, is_id, is_person, is_row_number
 from ..study import ColumnMapping
 
+_A_CODE = r"[\w-]*[^\W\d][\w-]*"  # with a letter, so that it is no number or date
 _MOST_TRIED = 12
 _COLUMNS_HASHED = 24
 _BY_CHANCE = 1e-4  # how likely two different people may be to share a whole row
@@ -44,9 +44,8 @@ def with_identity(frame: pd.DataFrame, mapping: ColumnMapping) -> ColumnMapping:
             return replace(mapping, ids=key)
     if _has_copied_rows(frame):
         return replace(mapping, drop_identical=True)
-    return replace(
-        mapping, ids=tuple(name for name in names if is_row_number(name) and frame[name].is_unique)[:1]
-    )
+    numbers = [name for name in filter(is_row_number, names) if frame[name].is_unique]
+    return replace(mapping, ids=tuple(name for name in numbers if _counts_people(frame[name]))[:1])
 
 
 def without_copies(table: Table, mapping: ColumnMapping) -> People:
@@ -67,11 +66,11 @@ def without_copies(table: Table, mapping: ColumnMapping) -> People:
 
 
 def _counts_people(cells: pd.Series) -> bool:
-    """Whatever its name: whole numbers that run on without holes, most of them once, or a text for each."""
+    """Whatever its name: whole numbers that run on without holes, most of them once, or a code for each."""
     if len(cells) < 50 or cells.head(50).nunique() < 25 or cells.hasnans:
         return False
     if not is_numeric_dtype(cells):
-        return cells.is_unique and not holds_dates(cells)
+        return cells.is_unique and bool(cells.astype(str).str.fullmatch(_A_CODE).all())
     return not (cells % 1).any() and cells.nunique() >= max(
         50, 0.6 * len(cells), 0.95 * (cells.max() - cells.min())
     )

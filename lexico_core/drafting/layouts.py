@@ -146,7 +146,9 @@ class _Rows:
         others = [name for name in frame if name not in ids and not is_row_number(name)]
         others.sort(key=lambda name: (not is_time_of_visit(name), name))
         is_drawn = (ranks >= 0) & (ranks % -(-len(frame) // _MOST_ROWS) == 0)
-        some = frame.loc[is_drawn, [*ids, *others[:_MOST_COLUMNS]]].dropna(subset=list(ids)).drop_duplicates()
+        some = frame.loc[is_drawn, [*ids, *others[:_MOST_COLUMNS]]].dropna(subset=list(ids))
+        # Copies of a row are no visits. But without an id, like rows may well be different people.
+        some = some.drop_duplicates() if is_id(ids[-1]) else some
         return _Rows(ids, some, person_numbers(some, ids))
 
     @property

@@ -48,16 +48,14 @@ def _parts(case: Case, most_slips: float, most_error: float) -> Iterator[Finding
         return
     links = np.abs(correlations(values, outcome[:, None]))[:, 0]
     nearest = np.argsort(-links.round(9), kind="stable")[: min(_MOST_TERMS, len(outcome) // 3)]
-    terms, rows = (
-        np.column_stack([values[:, nearest], np.ones(len(outcome))]),
-        np.ones(len(outcome), dtype=bool),
-    )
+    terms, rows = values[:, nearest], np.ones(len(outcome), dtype=bool)
     for _ in range(2):  # the second time without the rows that fit worst
+        terms, outcome = terms - terms[rows].mean(axis=0), outcome - outcome[rows].mean()
         weights = np.linalg.lstsq(terms[rows], outcome[rows])[0]
         errors = np.abs(terms @ weights - outcome)
         rows = errors <= np.quantile(errors, 1 - most_slips)
     if errors[rows].std() < most_error * outcome[rows].std():
-        shares = np.abs(weights * terms.std(axis=0))[:-1] / outcome.std()
+        shares = np.abs(weights * terms.std(axis=0)) / outcome.std()
         yield from (Finding(case.columns[place]) for place in nearest[shares > most_error])
 
 

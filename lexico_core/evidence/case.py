@@ -68,7 +68,7 @@ class Case:
         """By attribute: the sample × their visits in order, padded with NaN."""
         visits, frame = self.people.visits, self.people.table.frame
         if visits is None:
-            whole = (a for a in self.mapping.attributes if all(column in frame for column in a.measured))
+            whole = (a for a in self.mapping.attributes if a.measured and all(c in frame for c in a.measured))
             read = {attribute.name: numbers_of(self.sample, attribute, self.mapping) for attribute in whole}
             return {name: _tamed(values) for name, values in sorted(read.items()) if values is not None}
         table, courses = _rows_of(visits.table, self._visits[0]), {}

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..data.waves.lone import is_at_start, time_named_in
 from ..names import vocabulary as v
+from ..names.concept import spelled
 from ..names.roles import is_count_of_visits, is_length_of_follow_up
 from .case import Case
 from .rule import Finding, Rule
 
 _FROM_THEN_ON = v.AFTER | v.COMPARED | v.CHANGE
 _ANOTHER_TIME = _FROM_THEN_ON | v.END | v.FOLLOW_UP
-_A_STRETCH = v.SPAN | v.VISIT
+_A_STRETCH = v.SPAN | v.VISIT | v.BEFORE + spelled("h d w m y")  # as in past_30d
 LATER_EVENT = v.DEATH | v.ALIVE | v.RELAPSE | v.CENSORED | v.DROPOUT
 
 

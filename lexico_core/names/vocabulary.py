@@ -8,7 +8,7 @@ from .concept import spelled
 
 # What happens to people
 DEATH = spelled(
-    """death* *death died dead dth* *dth deceased expired mortality mort mortstat fatal ucod
+    """death* *death died dead dth* *ddth *edth deceased expired mortality mort mortstat fatal ucod
     verstorben gestorben tod décès décédé décédée fallecido fallecimiento muerte óbito morte overleden
     смерть умер 死亡"""
 )

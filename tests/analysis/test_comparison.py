@@ -229,7 +229,7 @@ def test_editing_a_person_moves_the_path_and_sharpens_the_words():
         "≤ 2",
         "≤ 2.5",
     )
-    assert person.edited("job", 2).row.tolist() == [[1, 0, 0, 1]]
+    assert person.edited("job", 2).row.tolist() == [[0, 0, 1, 1]]
 
 
 def test_a_large_tree_opens_folded_and_no_nodes_overlap():

@@ -14,8 +14,8 @@ from streamlit.testing.v1 import AppTest
 
 from lexico_core import open_example, simulate_cohort
 from pages.shared.visitor import Visitor
-from tests.cohorts import regions, wide
-from tests.studies import awkward_frame, changed, open_frame
+from tests.cohorts import long, regions, wide
+from tests.studies import awkward_frame, changed, open_frame, uploaded, with_all
 
 ROOT = Path(__file__).parents[2]
 # Outside the project, because Streamlit treats a pages/ folder beside the script as its own.
@@ -31,7 +31,7 @@ LESSONS = ["anatomy", "split", "growing", "overfitting", "instability", "recency
 VISITS = [
     *(
         ({"page": page}, {})
-        for page in ("trees", "data", "waves", "columns", "outcome", "overview", "export")
+        for page in ("trees", "data", "waves", "columns", "outcome", "known", "overview", "export")
     ),
     ({"page": "trees"}, {"panel": "person"}),
     ({"page": "trees"}, {"panel": "split", "selected": ("sklearn", "rnnnn")}),
@@ -52,7 +52,7 @@ STUDIES = {
     "no waves": lambda: open_frame(BASE[["age", "heart_disease"]]),
     "one wave": lambda: open_frame(BASE, "smoker_w1"),
     "500 categories": lambda: with_everything(
-        pd.concat([BASE] * 13).assign(town=[f"t{i % 500}" for i in range(1040)])
+        pd.concat([BASE] * 13).assign(person_id=range(1040), town=[f"t{i % 500}" for i in range(1040)])
     ),
     "an id as the outcome": lambda: open_frame(BASE, "person_id"),
     "text as the outcome": lambda: open_frame(BASE.assign(name=[f"p{i}" for i in range(80)]), "name"),
@@ -76,7 +76,7 @@ STUDIES = {
 NEED_TREES = "trees outcome overview export evaluate learn"
 REFUSALS = {
     "one class": (NEED_TREES, "Everyone has the same value of heart_disease"),
-    "one row": (NEED_TREES, "Choose the outcome"),
+    "one row": (f"{NEED_TREES} known", "Choose the outcome"),
     "five rows": ("evaluate", "too few to cross-validate"),
     "one column": (NEED_TREES, "No column is left"),
     "all-missing outcome": (NEED_TREES, "lab is known for 0 people"),
@@ -90,8 +90,8 @@ REFUSALS = {
 
 
 def with_everything(frame):
-    workspace, study = open_frame(frame, "heart_disease")
-    return workspace, changed(study, "mapping", ignored=())
+    workspace = uploaded(frame)[0]
+    return workspace, changed(with_all(workspace, "heart_disease"), "mapping", ignored=())
 
 
 @pytest.fixture
@@ -163,7 +163,7 @@ def test_every_page_gives_a_result_or_a_sentence(app, name):
         problems = notes(visit(app, **state), "problem")
         if problems:
             refusals[state["page"]] = problems[0]
-        elif state["page"] not in ("data", "waves", "columns", "export"):
+        elif state["page"] not in ("data", "waves", "columns", "known", "export"):
             assert pictures(app), state
     pages, cause = REFUSALS.get(name, ("", ""))
     assert set(refusals) == set(pages.split())
@@ -279,15 +279,31 @@ def test_a_found_code_is_listed_and_undone_in_one_click(app):
     assert "“999”, which you declared, catches no cell." in notes(visit(app), "caution")
 
 
-def test_a_doubtful_column_waits_on_the_outcome_page_for_one_click(app):
-    workspace, study = open_frame(wide(names=("G",), mark="{}").drop(columns=["sex", "ill"]))
-    visit(app, page="outcome", workspace=workspace, study=study)
-    app.number_input(key="Waves ahead").set_value(1)
-    visit(app).selectbox(key="Predict").select("G3")
-    assert (predictors(visit(app)), visitor(app).study.outcome.ahead) == (["age", "G1", "G2"], 1)
-    assert notes(app, "info") == ["Not used: “G4”, because it may have been measured at wave 4."]
-    assert "G4" in predictors(press(app, "Use it"))
-    assert "G4" not in predictors(press(app, "Leave it out"))
+def test_the_waves_are_asked_for_in_words(app):
+    visit(app, *uploaded(wide(), "bmi"), page="outcome")
+    choice = app.selectbox(key="From which waves?")
+    assert (choice.value, choice.options[0]) == ("wave 1 to wave 3", "wave 1 to wave 4, its own wave too")
+    choice.select(choice.options[0])
+    assert "crp_w4" in predictors(visit(app))
+    app.selectbox(key="Predict").select("crp")
+    assert "bmi_w4" not in predictors(visit(app))
+
+
+def test_an_answer_for_the_rest_skips_what_is_strong_or_has_a_hint(app):
+    frame = wide().assign(los=lambda f: f["ill"] * 4 + f["pid"] % 7, died=lambda f: f["pid"] % 2)
+    visit(app, *uploaded(frame.assign(pulse=frame["pid"] % 31), "ill"), page="trees")
+    assert notes(app, "info")[0].startswith("3 columns are waiting to be placed")
+    assert notes(visit(app, page="known"), "caution")[0].endswith("Was it known by wave 4?")
+    assert {"los", "died", "pulse"} & set(predictors(press(app, "All at the start"))) == {"pulse"}
+    assert visitor(press(app, "Yes")).study.mapping.placement("los").wave == "wave 4"
+    assert "los" not in predictors(press(press(app, "Undo"), "No, later"))
+
+
+def test_an_open_layout_is_asked_about_on_data(app):
+    frame = long(n_visits=2).rename(columns={"pid": "hasta", "visit": "ziyaret"})
+    assert "Is each row another person" in notes(visit(app, *uploaded(frame), page="trees"), "caution")[0]
+    assert visitor(press(visit(app, page="data"), "Yes, they are visits")).study.long.ids == ("hasta",)
+    assert pictures(visit(app, page="trees"))
 
 
 def test_every_wave_can_be_removed_once_and_new_ones_go_last(app):

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from lexico_core.drafting.codes import find_codes
 
 from lexico_core import Workspace, load_table
 from lexico_core.data import editing
 from lexico_core.data.amounts import amounts_of
 from lexico_core.data.reading import Table
+from lexico_core.drafting.codes import find_codes
 from lexico_core.present.notes import catches
 from lexico_core.study import Outcome
 from pages.shared.typed import codes_in
 from tests.cohorts import cohort_of, result, wide
-from tests.studies import open_frame
+from tests.studies import changed, open_frame, with_unhinted
 
 RNG = np.random.default_rng(0)
 BMI, LIKERT, AGE = RNG.normal(27, 4, 400).round(1), RNG.integers(1, 6, 400), RNG.integers(50, 86, 400)
@@ -144,7 +144,8 @@ def test_a_label_marks_a_code_but_not_the_end_of_a_scale(tmp_path):
         frame.iloc[::-1].assign(ill=frame["ill"].to_numpy()), tmp_path / "f.sav", variable_value_labels=labels
     )
     workspace = Workspace(load_table(tmp_path / "f.sav"))
-    cohort = workspace.cohort(replace(workspace.draft(), outcome=Outcome("ill")))
+    study = changed(replace(workspace.draft(), outcome=Outcome("ill")), "mapping", in_file_order=True)
+    cohort = workspace.cohort(with_unhinted(workspace, study))
     assert (cohort.classes, cohort.features[3].coding.levels) == (("no", "yes"), ("poor", "fair", "good"))
     np.testing.assert_array_equal(cohort.X[0], [np.nan, np.nan, 99, np.nan])
     assert (np.nanmin(cohort.X[:, 1]), np.nanmax(cohort.X[:, 1])) == (0, 10)

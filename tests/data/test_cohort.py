@@ -30,6 +30,7 @@ def columns_of(workspace, study):
 
 def test_waves_after_the_outcome_are_never_predictors():
     workspace, study = open_frame(panel(grip_w3=np.arange(60) % 7, grip2_w4=np.arange(60) % 5), "pain_w2")
+    study = changed(study, "outcome", ahead=0)
     assert columns_of(workspace, study) == ["bmi_w1", "bmi_w2", "pain_w1", "age"]
     assert columns_of(workspace, changed(study, "outcome", ahead=1)) == ["bmi_w1", "pain_w1", "age"]
     assert columns_of(workspace, changed(study, "outcome", keep_history=False)) == ["bmi_w1", "bmi_w2", "age"]

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from lexico_core.drafting.outcome_choice import outcome_for
 
 from lexico_core import InputError, Study
 from lexico_core.data import editing
@@ -80,7 +79,7 @@ def random_edit(rng, workspace, study, said):
         assert back == study
     elif kind == "outcome":
         column = rng.choice([c for c in columns if c[-1] in "34"])
-        return replace(study, outcome=outcome_for(people, mapping, column, study.outcome))
+        return replace(study, outcome=study.outcome.with_column(column))
     elif kind == "save":
         assert Study.from_json(study.to_json()) == study
     return workspace.with_mapping(study, mapping)

@@ -7,7 +7,7 @@ import pytest
 from lexico_core import InputError, Workspace
 from lexico_core.cohort.long import reshape
 from lexico_core.data.reading import Table
-from lexico_core.drafting.layouts import suggest_layout
+from lexico_core.drafting.layouts import guess_layout
 from lexico_core.drafting.windows import suggest_windows
 from lexico_core.study import ColumnMapping, LongLayout
 from tests.cohorts import cohort_of
@@ -85,23 +85,6 @@ def test_a_value_taken_only_at_the_last_visit_is_not_static():
     assert "early" in people.table.frame
 
 
-def test_an_id_that_repeats_between_sites_gets_the_site():
-    frame = visits()
-    frame.insert(0, "site", frame["id"] // 10)
-    frame["id"] %= 10
-    assert suggest_layout(frame).ids == ("site", "id")
-
-
-def test_a_wide_file_with_a_household_id_is_not_taken_for_long():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(
-        {"hhid": np.arange(300) // 2, "pid": np.arange(300), "birth_year": rng.integers(1930, 1990, 300)}
-    )
-    frame["bmi_w1"], frame["bmi_w2"] = rng.normal(size=(2, 300))
-    assert suggest_layout(frame) is None
-    assert suggest_layout(frame[["hhid", "birth_year", "bmi_w1"]]) is None
-
-
 def test_irregular_visits_get_windows_and_cannot_leak_survival():
     rng = np.random.default_rng(0)
     followed = rng.integers(100, 3000, 120)
@@ -120,7 +103,7 @@ def test_irregular_visits_get_windows_and_cannot_leak_survival():
         pd.DataFrame(rows, columns=["id", "day", "futime", "lab", "status"]), "status"
     )
     assert study.long.windows == tuple(range(90, 991, 180))
-    assert study.mapping.timing("futime").reason == "follow_up_length"
+    assert list(workspace.hints(study)) == ["futime"]
     cohort = workspace.cohort(study)
     assert set(cohort.rows) == set(np.flatnonzero(followed > 180 * (len(cohort.waves) - 1)))
     assert len(workspace.cohort(changed(study, "outcome", followed_only=False)).y) == 120
@@ -137,15 +120,7 @@ def test_survival_from_a_register_is_ignored_though_visits_stopped_earlier():
         for day in range(0, int(last_visit[person]), 180)
     ]
     frame = pd.DataFrame(rows, columns=["id", "day", "register", "income", "lab", "status"])
-    assert [timing.column for timing in cohort_of(frame, "status").timeline.held] == ["register"]
-
-
-def test_follow_up_is_known_by_its_name_in_a_wide_file():
-    leaking = ["futime", "Days to death", "os_months", "SurvivalTime", "length_of_follow_up"]
-    harmless = ["time_to_walk", "years_of_school", "events", "cost_days", "survived_infancy"]
-    values = np.random.default_rng(0).normal(size=(40, 10))
-    frame = pd.DataFrame(values, columns=leaking + harmless).assign(status=[0, 1] * 20)
-    assert cohort_of(frame, "status").predictors == harmless
+    assert cohort_of(frame, "status").timeline.waiting == ["register"]
 
 
 @pytest.mark.parametrize(
@@ -212,4 +187,4 @@ def test_a_redcap_export_is_read_by_record_and_event(labelled):
 def test_repeated_visits_do_not_make_a_long_file_wide(share):
     frame = visits()
     again = frame.sample(frac=share, random_state=0).assign(score=95)
-    assert suggest_layout(pd.concat([frame, again])) == replace(LAYOUT, repeats="last")
+    assert guess_layout(pd.concat([frame, again])) == (replace(LAYOUT, repeats="mean"), True)

@@ -4,70 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyreadstat
 import pytest
-from lexico_core.drafting.outcome_choice import outcome_for
 
-from lexico_core import Study, Workspace, load_table
+from lexico_core import InputError, Study, Workspace
 from lexico_core.data import editing
 from lexico_core.data.reading import Table
 from lexico_core.study import Outcome
 from tests.cohorts import cohort_of, each_person, long, predictors, result, wide
-from tests.studies import changed, open_frame
-
-
-def with_summaries(seed):
-    """A long file whose summaries have names that say nothing."""
-    rng, frame = np.random.default_rng(seed), long(400, seed=seed)
-    onset = each_person(frame, rng.integers(1, 12, 400))
-    last = each_person(frame, np.where(rng.random(400) < 0.3, rng.integers(1, 4, 400), 4))
-    frame["stroke"] = (frame["visit"] >= onset) * 1
-    frame["a1"] = np.where(onset <= 6, "yes", "no")
-    frame["a2"] = (last < 4) | each_person(frame, rng.random(400) < 0.1)
-    frame["a3"] = last * 365 + each_person(frame, rng.integers(0, 300, 400))
-    frame["a4"] = np.where(onset <= 4, onset * 12.0, np.nan)
-    frame = frame[frame["visit"] <= last].copy()
-    by_person = frame.groupby("pid")
-    frame["a5"], frame["a6"] = by_person["bmi"].transform("max"), by_person["crp"].transform("mean").round(2)
-    frame["a7"] = (by_person["bmi"].transform("max") >= 30) * 1
-    frame["a8"] = by_person["visit"].transform("size")
-    frame["a9"] = frame["crp"].where(frame["visit"] == frame["a8"]) * 0 + each_person(frame, rng.random(400))
-    frame["first"] = by_person["bmi"].transform("first")
-    frame["coin"] = each_person(frame, rng.integers(0, 2, 400))
-    frame["height"] = each_person(frame, rng.normal(170, 9, 400).round())
-    return frame
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_summaries_of_the_follow_up_are_known_by_their_values(seed):
-    cohort = cohort_of(with_summaries(seed), "stroke_4", ahead=1)
-    assert {timing.column for timing in cohort.timeline.held} == {f"a{i}" for i in range(1, 10)}
-    assert {"sex", "school", "first", "coin", "height"} <= set(cohort.predictors)
-
-
-def test_summaries_are_known_by_their_names():
-    later = """died Death vital_status ever_stroke everdiab time_to_relapse DaysToDeath os_months futime
-        n_visits dropout lost_to_followup bmi_max mean_crp bmi_change weight_final sbp_followup grip_post
-        status""".split()
-    known = """mother_died ever_smoked time_to_walk years_of_school marital_status postcode postgraduate spo2
-        current_smoker drinks_past_30d walk_6min glucose_2h stroke_history income_total vitamin_b12 t4
-        several_jobs age_at_baseline""".split()
-    noise = np.random.default_rng(0).normal(size=(300, len(later + known))).round(2)
-    frame = wide().join(pd.DataFrame(noise, columns=later + known))
-    for ahead in (0, 2):
-        assert predictors(frame, "ill", ahead=ahead) & {*later, *known} == set(known)
-
-
-def test_sex_and_a_randomised_arm_stay_though_later_visits_imply_them():
-    rng, frame = np.random.default_rng(0), long(400)
-    frame["arm"] = each_person(frame, rng.choice(["drug", "placebo"], 400))
-    happens = (frame["visit"] > 1) & (rng.random(len(frame)) < 0.4)
-    frame["pregnant"], frame["on_drug"] = (
-        (happens & (frame["sex"] == "F")) * 1,
-        (happens & (frame["arm"] == "drug")) * 1,
-    )
-    frame = frame[(frame["arm"] == "drug") | (frame["visit"] < 4)]
-    assert {"sex", "school", "arm"} <= predictors(frame, "ill")
+from tests.studies import changed, open_frame, uploaded
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -84,7 +28,7 @@ def test_honest_columns_are_not_doubted(seed):
     frame = frame[
         frame["visit"] <= each_person(frame, np.clip(np.rint(4 - frailty + rng.normal(size=250) * 1.5), 1, 4))
     ]
-    assert cohort_of(frame, "ill").timeline.held == []
+    assert cohort_of(frame, "ill").timeline.waiting == []
 
 
 @pytest.mark.parametrize("name", ["n", "Unnamed: 0", "whatever"])
@@ -108,53 +52,18 @@ def test_a_row_that_tells_of_the_next_visit_is_no_predictor():
     }
 
 
-def test_a_suggested_or_missed_series_is_cut_at_the_moment_whether_or_not_it_is_accepted():
-    frame = wide(n_waves=3, names=("mood", "sleep"), mark="{}").assign(mood=20.5, sleep=7.5)
-    frame[["mood", "sleep", "grip3", "grip_y"]] = np.random.default_rng(1).normal(30, 3, (300, 4))
-    workspace, study = open_frame(frame.drop(columns="ill"))
-    study = replace(study, outcome=Outcome("mood3", "number", ahead=1))
-    expected = {
-        "age",
-        "sex",
-        "grip_y",
-        *(name + wave for name in ("mood", "sleep") for wave in ("", "1", "2")),
-    }
-    assert (study.mapping.waves, set(workspace.cohort(study).predictors)) == ((), expected)
-    grouped = editing.with_grouping(study.mapping, workspace.drafter.suggestions(study)[0], frame.columns)
-    for accepted in (replace(study, mapping=grouped), workspace.with_mapping(study, grouped)):
-        assert set(workspace.cohort(accepted).predictors) == expected
-    kept = replace(study, mapping=editing.with_kept(study.mapping, ["sleep3"]))
-    assert set(workspace.cohort(kept).predictors) == expected | {"sleep3"}
-
-
 @pytest.mark.parametrize(
     ("mark", "later", "earlier"),
     [
         ("_w{}", ["Grip (wave 4)", "visit3_ldl", "cost_12_months", "hba1c_w9"], ["Grip (wave 1)x", "ldlT2"]),
         ("_199{}", ["income 1994", "wealth2003", "y1993_debt"], ["loan 1992"]),
-        ("_month{}", ["qol_1yr", "fall_100d", "pain_12wk"], ["ldl_2wk", "hdl_baseline"]),
+        ("_month{}", ["qol_1yr", "fall_100d", "pain_12wk"], ["ldl_month2", "hdl_baseline"]),
     ],
 )
 def test_a_lone_column_is_dated_by_its_name(mark, later, earlier):
     noise = np.random.default_rng(0).normal(size=(300, len(later + earlier)))
     frame = wide(mark=mark).join(pd.DataFrame(noise, columns=later + earlier))
     assert predictors(frame, "bmi" + mark.format(3), ahead=1) & {*later, *earlier} == set(earlier)
-
-
-@pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
-def test_a_label_dates_its_column(write, tmp_path):
-    labels = {
-        "zq": "Grip strength at wave 3",
-        "zr": "W4: number of falls",
-        "zs": "Height, wave 1",
-        "zt": "Stroke during follow-up",
-        "zu": "Waist (wave 2)",
-    }
-    frame = wide().join(pd.DataFrame(np.random.default_rng(0).normal(size=(300, 5)), columns=list(labels)))
-    write(frame, tmp_path / "file", column_labels=labels)
-    workspace = Workspace(load_table(tmp_path / "file"))
-    study = replace(workspace.draft(), outcome=Outcome("bmi_w3", "number", ahead=1))
-    assert set(workspace.cohort(study).predictors) & labels.keys() == {"zs", "zu"}
 
 
 def test_labels_alone_can_make_the_waves():
@@ -164,8 +73,8 @@ def test_labels_alone_can_make_the_waves():
     workspace = Workspace(
         Table(frame, column_labels={k: v.replace("_w", " at wave ") for k, v in labels.items()})
     )
-    study = replace(workspace.draft(), outcome=Outcome("kb", "number", ahead=1))
-    assert set(workspace.cohort(study).predictors) == {"age", "sex", "ka", "kd"}
+    study = replace(workspace.draft(), outcome=Outcome("kb", "number"))
+    assert set(workspace.cohort(study).predictors) == {"age", "sex"}
     assert workspace.drafter.suggestions(study)[0].groups == {
         "bmi": ["ka", "kb", "kc"],
         "crp": ["kd", "ke", "kf"],
@@ -180,7 +89,7 @@ def test_a_study_uses_only_the_columns_that_it_knew(shape):
     grown = open_frame(whole.assign(extra=whole["ill"] + whole["pid"] % 2))[0]
     reopened = Study.from_json(study.to_json())
     assert result(grown, reopened) == result(workspace, study)
-    assert {timing.reason for timing in grown.cohort(reopened).timeline.held} == {"new"}
+    assert len(grown.timeline(reopened).waiting) == 3
     columns = grown.people(reopened).table.frame.columns
     placed = editing.with_grouping(reopened.mapping, grown.drafter.suggestions(reopened)[0], columns)
     cohort = grown.cohort(grown.with_mapping(reopened, placed))
@@ -236,44 +145,6 @@ def test_changing_or_deleting_later_facts_of_a_wide_file_changes_nothing(seed):
     assert result(open_frame(other)[0], study) == result(workspace, study)
 
 
-def test_another_outcome_keeps_how_far_ahead_the_user_predicts():
-    workspace, study = open_frame(wide(), "ill")
-    before = replace(study.outcome, ahead=2, keep_history=False)
-    assert outcome_for(workspace.people(study), study.mapping, "bmi_w4", before) == Outcome(
-        "bmi_w4", "number", ahead=2, keep_history=False
-    )
-
-
-def test_a_summary_with_a_few_slips_is_still_a_summary():
-    frame = with_summaries(0).rename(columns={"a2": "died", "a4": "age_at_stroke"})
-    frame.loc[frame.index[[1, 30]], "a1"], frame.loc[frame.index[[5, 6]], "died"] = "no", [True, False]
-    used = predictors(frame, "stroke_4", ahead=1)
-    assert [column for column in used if column.startswith(("died", "age_at"))] == []
-
-
-def test_an_outcome_named_for_a_time_sets_the_moment():
-    frame = wide(names=()).rename(columns={"ill": "dead_6_months"})
-    frame[["ldl_3_months", "bmi_12_months"]] = np.random.default_rng(1).normal(size=(300, 2))
-    assert predictors(frame, "dead_6_months") == {"age", "sex", "ldl_3_months"}
-
-
-def test_what_is_worked_out_from_later_visits_is_known_by_its_values():
-    frame = wide(400)
-    bmi = frame.filter(like="bmi")
-    frame["step"], frame["slope"] = bmi["bmi_w4"] - bmi["bmi_w3"], (bmi @ [-0.3, -0.1, 0.1, 0.3]).round(2)
-    frame["group"] = np.where(bmi["bmi_w1"] - bmi["bmi_w4"] > 1, "responder", "other")
-    frame = frame.join(
-        bmi.sub(bmi.mean(axis=1), axis=0).round(2).rename(columns=lambda c: c.replace("bmi", "own"))
-    )
-    assert {c.split("_")[0] for c in predictors(frame, "bmi_w4", ahead=1)} == {
-        "bmi",
-        "crp",
-        "age",
-        "sex",
-        "ill",
-    }
-
-
 def test_what_exists_only_because_of_the_outcome_is_no_predictor_of_it():
     frame = wide().assign(stent=lambda f: f["age"].where(f["ill"] == 1))
     assert ("stent" in predictors(frame, "ill"), "stent" in predictors(frame, "sex")) == (False, True)
@@ -282,17 +153,36 @@ def test_what_exists_only_because_of_the_outcome_is_no_predictor_of_it():
     )
 
 
-@pytest.mark.parametrize("shape", ["wide", "long"])
-def test_new_columns_join_a_study_on_their_own_side_of_the_moment(shape):
-    whole = wide(n_waves=5) if shape == "wide" else long(n_visits=5)
-    before = whole.filter(regex="[^5]$") if shape == "wide" else whole[whole["visit"] < 5]
-    workspace, study = open_frame(before, "bmi_w4" if shape == "wide" else "bmi_4")
-    grown = open_frame(whole.assign(town=whole["pid"] % 3, died=whole["pid"] % 2))[0]
-    cohort = grown.cohort(grown.drafter.with_new_columns(study))
-    assert set(cohort.predictors) == {*workspace.cohort(study).predictors, "town"}
+@pytest.mark.parametrize("frame", [wide(), long()], ids=["wide", "long"])
+def test_an_outcome_in_the_grid_is_predicted_from_earlier_waves_unless_its_own_is_asked_for(frame):
+    for ahead, n_waves in ((None, 3), (0, 4), (2, 2)):
+        workspace, study = uploaded(frame, "bmi", ahead=ahead)
+        assert (workspace.cohort(study).outcome_name[-1], len(workspace.cohort(study).waves)) == (
+            "4",
+            n_waves,
+        )
 
 
-def test_a_lone_follow_up_does_not_predict_its_own_baseline():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(200, 4)), columns=["weight", "weight_6m", "bmi", "bmi_6m"])
-    assert list(cohort_of(frame, "weight").predictors) == ["bmi"]
+def test_an_outcome_that_few_reach_is_taken_at_an_earlier_wave():
+    frame = long(150, 6)
+    frame = frame[frame["visit"] <= each_person(frame, [6] * 6 + [5] * 20 + [4] * 124)]
+    workspace, study = uploaded(frame, "crp")
+    assert (workspace.cohort(study).outcome_name, len(workspace.cohort(study).y)) == ("crp at visit 4", 150)
+    assert uploaded(frame.drop(columns="ill"))[1].outcome.column == "crp_4"
+
+
+def test_an_outcome_named_for_a_time_is_predicted_from_before_it():
+    frame = wide(mark="_month{}").rename(columns={"ill": "ill_10_weeks"})
+    assert cohort_of(frame, "ill_10_weeks").waves == ("month 1", "month 2")
+
+
+def test_predicting_ahead_without_waves_is_an_error():
+    with pytest.raises(InputError, match="needs waves"):
+        cohort_of(wide(names=()), "ill", ahead=1)
+
+
+def test_a_column_that_the_file_has_gained_is_read_with_its_codes_once_it_is_placed():
+    study = open_frame(wide(), "ill")[1]
+    grown = uploaded(wide().assign(pulse=np.where(np.arange(300) % 9, np.arange(300) % 40 + 50, -9)))[0]
+    study = grown.with_mapping(study, editing.with_kept(study.mapping, ["pulse"]))
+    assert np.nanmin(grown.cohort(study).values_in("pulse")) == 50

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from lexico_core.drafting.outcome_choice import outcome_for, with_proposed_moment
 
 from lexico_core import InputError, Workspace, load_table, open_example
 from lexico_core.analysis.evaluation import evaluate
 from lexico_core.analysis.sweep import sweep
 from lexico_core.drafting.time_choice import as_time
+from lexico_core.errors import OpenQuestion
 from lexico_core.models.fitting import predictions
 from lexico_core.outcomes.events import roles_of
 from lexico_core.present.notes import on_follow_up, on_missing_times
@@ -43,9 +43,8 @@ def visits(frame, name="day", times=DAYS):
 def asked(frame, column="died", **changes):
     workspace = Workspace(load_table(frame.to_csv(index=False).encode()))
     study = workspace.draft()
-    everyone = workspace.people(study), study.mapping
-    outcome = replace(as_time(*everyone, outcome_for(*everyone, column)), **changes)
-    return workspace, replace(study, outcome=with_proposed_moment(*everyone, outcome))
+    outcome = replace(as_time(workspace.people(study), study.mapping, Outcome(column)), **changes)
+    return workspace, workspace.resolve(replace(study, outcome=outcome))
 
 
 def cohort_of(frame, column="died", **changes):
@@ -56,9 +55,8 @@ def cohort_of(frame, column="died", **changes):
 @pytest.mark.parametrize("shape", [visits, lambda f: visits(f, "visit", (1, 2, 3)), lambda f: f])
 def test_those_at_risk_at_the_landmark_are_in_whether_or_not_they_came(shape):
     frame = people()
-    cohort = cohort_of(shape(frame))
-    landmark = cohort.outcome.landmark
-    assert landmark == pytest.approx(730, abs=10)
+    landmark = 730
+    cohort = cohort_of(shape(frame), landmark=landmark)
     at_risk = frame["futime"] > landmark
     assert cohort.y["time"].tolist() == (frame["futime"][at_risk] - landmark).tolist()
     assert [n for _, n in cohort.flow[-2:]] == [(~at_risk & (frame["died"] == k)).sum() for k in (1, 0)]
@@ -69,7 +67,7 @@ def test_those_at_risk_at_the_landmark_are_in_whether_or_not_they_came(shape):
 @pytest.mark.parametrize("shape", [visits, lambda f: f])
 @pytest.mark.parametrize("forests", [False, True])
 def test_missed_visits_foretell_nothing(shape, forests):
-    workspace, study = asked(shape(people(1, 2000)))
+    workspace, study = asked(shape(people(1, 2000)), landmark=730)
     plan = Plan(repeats=1, forests=forests, n_trees=5)
     evaluation = evaluate(workspace.cohort(study), study.settings, plan)
     for model in evaluation.scores:
@@ -78,7 +76,7 @@ def test_missed_visits_foretell_nothing(shape, forests):
 
 @pytest.mark.parametrize("ahead", [0, 1])
 def test_a_status_or_a_time_on_each_row_gives_the_same_people(ahead):
-    rows, moment = visits(people()), {"ahead": ahead, "proposed_ahead": 2}
+    rows, moment = visits(people()), {"ahead": ahead}
     expected, is_last = cohort_of(rows, **moment), ~rows["id"].duplicated(keep="last")
     on_each_row = rows.assign(
         died=rows["died"] * is_last, futime=rows["futime"].where(is_last, rows["day"] + 1)
@@ -95,23 +93,67 @@ def test_a_status_or_a_time_on_each_row_gives_the_same_people(ahead):
 def test_intervals_are_not_taken_for_people():
     frame = visits(people()).rename(columns={"day": "tstart"})
     frame["tstart"] += np.arange(len(frame)) / 7
-    workspace = Workspace(load_table(frame.to_csv(index=False).encode()))
-    with pytest.raises(InputError, match="one interval"):
-        workspace.cohort(
-            replace(workspace.draft_as(None), outcome=Outcome("died", "time", duration="futime"))
-        )
+    assert Workspace(load_table(frame.to_csv(index=False).encode())).draft().long.time == "tstart"
 
 
-def test_an_inferred_landmark_resists_a_stray_record_and_follows_late_visits():
-    frame = people(n=2000)
-    frame.loc[frame["futime"].idxmin(), "bmi_w3"] = 25
-    assert cohort_of(frame).outcome.landmark == pytest.approx(730, abs=10)
-    frame["bmi_w3"] = frame["bmi_w3"].where(
-        frame["futime"] > np.random.default_rng(0).uniform(730, 1000, 2000)
-    )
-    cohort = cohort_of(frame)
-    assert 900 <= cohort.outcome.landmark <= 1050
-    assert "inferred" in cohort.question
+def spread_out(n=1500):
+    """Noise, and visits at any time for as long as a person is followed."""
+    rng, frame = np.random.default_rng(0), people(n=n)[["id", "futime", "died"]]
+    rows = frame.merge(pd.DataFrame({"visit": [1, 2, 3]}), how="cross")
+    waits = pd.Series(rng.integers(100, 700, len(rows))).where(rows["visit"] > 1, 0)
+    rows = rows.assign(days=waits.groupby(rows["id"]).cumsum(), bmi=rng.normal(27, 4, len(rows)).round(1))
+    return rows[rows["days"] < rows["futime"]]
+
+
+def side_by_side(rows):
+    grid = rows.pivot(index=["id", "futime", "died"], columns="visit")
+    return grid.set_axis([f"{name}_w{wave}" for name, wave in grid], axis=1).reset_index()
+
+
+def with_dates(rows):
+    dates = pd.Timestamp("2001-01-20") + pd.to_timedelta(rows["id"] * 7 % 400 + rows["days"], "D")
+    return rows.drop(columns="days").assign(seen=dates)
+
+
+@pytest.mark.parametrize("shape", [lambda rows: rows, side_by_side])
+@pytest.mark.parametrize("landmark", [None, 730])
+def test_visits_without_times_are_used_once_they_are_known_to_be_over(shape, landmark):
+    workspace, study = asked(shape(spread_out().drop(columns="days")), landmark=landmark)
+    cohort = workspace.cohort(study)  # every second visit is over by day 700
+    assert (len(cohort.waves), cohort.outcome.landmark) == ((2, 730) if landmark else (1, 0))
+    assert len(workspace.cohort(changed(study, "outcome", landmark=1400)).waves) == 3
+    with pytest.raises(OpenQuestion, match="That is the landmark"):
+        workspace.cohort(changed(study, "outcome", landmark=None, ahead=0))
+
+
+TIMED = {
+    "windows": lambda rows: rows.drop(columns="visit"),
+    "numbered": lambda rows: rows,
+    "dated": with_dates,
+    "wide": side_by_side,
+    "wide and dated": lambda rows: side_by_side(with_dates(rows)),
+}
+
+
+@pytest.mark.parametrize("shape", TIMED)
+def test_only_visits_before_the_landmark_are_used(shape):
+    rows = spread_out()
+    workspace, study = asked(TIMED[shape](rows), landmark=730)
+    if shape == "windows":  # the landmark cuts through the last
+        study = workspace.drafter.with_layout(study, replace(study.long, windows=(0.0, 400.0, 1000.0)))
+    cohort, early = workspace.cohort(study), rows[(rows["days"] <= 730) & (rows["futime"] > 730)]
+    assert (len(cohort.y), cohort.outcome.since) == (early["id"].nunique(), "day 730")
+    bmi = pd.DataFrame(cohort.X[:, [feature.variable == "bmi" for feature in cohort.features]])
+    assert bmi.ffill(axis=1).iloc[:, -1].tolist() == early.groupby("id")["bmi"].last().tolist()
+    found = evaluate(cohort, study.settings, Plan(repeats=1)).score("lexico", "c_index")
+    assert found.mean == pytest.approx(0.5, abs=0.04)
+
+
+@pytest.mark.parametrize("shape", TIMED)
+def test_one_late_visit_moves_nobody(shape):
+    rows, other = spread_out(), spread_out()
+    other.loc[other[other["visit"] == 3]["futime"].idxmax(), "days"] = 3500
+    assert cohort_of(TIMED[shape](other)).y.tolist() == cohort_of(TIMED[shape](rows)).y.tolist()
 
 
 def test_two_dates_and_calendar_years_give_the_same_people():
@@ -147,16 +189,13 @@ def test_the_first_wave_with_a_yes():
         ({"died": 0}, {}, "Nobody has the event"),
         (
             {"died": lambda f: f["died"] * (f["futime"] < 700)},
-            {"ahead": 0, "proposed_ahead": 1},
+            {"ahead": 0},
             "after day 730",
         ),
-        ({"futime": lambda f: f["futime"] / 365}, {}, "its unit may be larger"),
-        ({"futime": lambda f: f["futime"] * 24}, {}, "its unit may be smaller"),
         ({"died": lambda f: f["died"].map({0: "red", 1: "blue"})}, {}, "Which of"),
         ({"futime": lambda f: f["futime"].where(f["died"] == 1)}, {}, "Only people with the event"),
         ({}, {"landmark": 9000}, "beyond the landmark"),
         ({}, {"duration": "died"}, "different columns"),
-        ({}, {"landmark": 100}, "from the future"),
         ({}, {"horizon": 9000}, "shorter horizon"),
         ({}, {"positive": "7"}, "Nobody has the event “7”"),
     ],
@@ -166,10 +205,20 @@ def test_a_faulty_question_names_its_cause(change, choices, cause):
         cohort_of(visits(people().assign(**change)), **choices)
 
 
-def test_a_landmark_in_the_durations_unit_settles_a_mismatch():
+@pytest.mark.parametrize("factor", [1 / 365, 24])
+def test_a_duration_in_an_unnamed_other_unit_needs_a_landmark_in_that_unit(factor):
     frame = people()
-    in_years = cohort_of(visits(frame.assign(futime=frame["futime"] / 365)), landmark=2)
-    assert len(in_years.y) == (frame["futime"] > 730).sum()
+    rows = visits(frame.assign(futime=frame["futime"] * factor))
+    assert len(cohort_of(rows).waves) == 1
+    cohort = cohort_of(rows, landmark=730.1 * factor)
+    assert (len(cohort.waves), len(cohort.y)) == (3, (frame["futime"] > 730).sum())
+
+
+def test_named_units_are_converted():
+    frame = people()
+    rows = visits(frame.assign(futime=frame["futime"] / 365.25)).rename(columns={"futime": "years_followed"})
+    cohort = cohort_of(rows, landmark=1.5)
+    assert (cohort.waves, cohort.outcome.since) == (("day 0", "day 365"), "year 1.5")
 
 
 def test_events_without_a_time_are_counted_and_a_yes_or_no_is_led_to_the_time():
@@ -177,7 +226,9 @@ def test_events_without_a_time_are_counted_and_a_yes_or_no_is_led_to_the_time():
     frame.loc[frame.index[frame["died"] == 1][:3], "futime"] = np.nan
     workspace, study = asked(frame)
     assert "no time: 3 people" in on_missing_times(workspace.cohort(study))
-    assert "“futime”" in on_follow_up(workspace.people(study), changed(study, "outcome", task="classes"))
+    assert "“futime”" in on_follow_up(
+        workspace.people(study), workspace.resolve(replace(study, outcome=Outcome("died")))
+    )
 
 
 @pytest.mark.parametrize(

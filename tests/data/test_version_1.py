@@ -8,20 +8,21 @@ import pandas as pd
 import pytest
 
 from lexico_core import Study, open_study
-from lexico_core.present.notes import on_version_1
+from lexico_core.present.notes import on_an_older_study
+from lexico_core.present.placing import BY_NOBODY, static_predictors
 
 FOLDER = Path(__file__).with_name("version_1")
 THEN = json.loads((FOLDER / "trees.json").read_text("utf-8"))
 
 
 def said(workspace, study):
-    return " ".join(on_version_1(workspace.drafter, study, workspace.cohort(study).timeline))
+    return " ".join(on_an_older_study(workspace.drafter, study, workspace.cohort(study).timeline))
 
 
 @pytest.mark.parametrize(
     ("name", "doubts"),
     [
-        ("wide", ["uses died", "“-9” in", "not seen at wave 2", "10 repeated rows"]),
+        ("wide", ["“-9” in", "not seen at wave 2", "10 repeated rows"]),
         ("long", ["averages classes"]),
     ],
 )
@@ -43,7 +44,8 @@ def test_it_opens_with_the_trees_that_it_had_and_shows_the_doubts(name, doubts):
 
 def test_todays_defaults_are_one_step_away():
     workspace, study = open_study(FOLDER / "wide.json")
-    study = workspace.drafter.with_todays_checks(study)
+    assert "died" in static_predictors(workspace.timeline(study))[BY_NOBODY]
+    study = workspace.resolve(workspace.drafter.with_todays_checks(study))
     cohort = workspace.cohort(study)
     assert ("died" in cohort.predictors, (cohort.X == -9).any(), cohort.flow[1][1]) == (False, False, 10)
     assert said(workspace, study) == ""

@@ -55,7 +55,7 @@ SHAPES = {
     "wide": as_wide,
     "codes": lambda came, died: as_wide(came, died, -9),
     "words": lambda came, died: as_wide(came, died, "deceased"),
-    "only suggested": lambda came, died: as_wide(came, died, mark="{}", names=("G",)),
+    "accepted": lambda came, died: as_wide(came, died, mark="{}", names=("G",)),
     "columns filled in for the absent": with_bookkeeping,
     "long": as_long,
     "long with empty rows": lambda came, died: long(N).assign(
@@ -82,6 +82,10 @@ def auc(cohort):
 def test_noise_scores_chance_under_every_pattern_of_dropout(shape, pattern, ahead):
     came, died = attendance(pattern, np.random.default_rng(0))
     workspace, study = open_frame(SHAPES[shape](came, died))
+    for suggestion in workspace.drafter.suggestions(study):
+        study = workspace.with_mapping(
+            study, editing.with_grouping(study.mapping, suggestion, study.mapping.known)
+        )
     cohort = workspace.cohort(replace(study, outcome=Outcome("ill", ahead=ahead)))
     last = cohort.timeline.moment
     assert len(cohort.y) == came[:, last].sum()
@@ -102,7 +106,7 @@ def test_an_outcome_that_empties_its_own_wave_is_predicted_from_the_one_before()
     cohort = cohort_of(frame, "gone_w4")
     assert (len(cohort.waves), len(cohort.y)) == (3, (leaves > 3).sum())
     assert auc(cohort) == pytest.approx(0.5, abs=0.05)
-    with pytest.raises(InputError, match="ahead by 1"):
+    with pytest.raises(InputError, match="Predict from an earlier wave"):
         cohort_of(frame, "gone_w4", ahead=0)
 
 
@@ -138,7 +142,7 @@ def test_a_code_declared_later_reshapes_again():
     study = replace(study, mapping=editing.with_ignored(study.mapping, ["crp"], BY_CHOICE))
     study = workspace.with_mapping(study, replace(study.mapping, missing_codes=("55",)))
     assert study.outcome.column == "ill"
-    assert workspace.cohort(study).predictors == ["bmi_1", "bmi_2", "bmi_3", "bmi_4", "sex", "school"]
+    assert workspace.cohort(study).predictors == ["bmi_1", "bmi_2", "bmi_3", "bmi_4", "school", "sex"]
 
 
 @pytest.mark.parametrize("name", ["pid", "ID", "Patient No", "Kennung", None])

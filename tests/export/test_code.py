@@ -3,7 +3,6 @@
 import io
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,9 @@ from lexico_core import Workspace, load_table, open_example
 from lexico_core.cohort.cohort import encode
 from lexico_core.export.code import predict_code
 from lexico_core.export.tables import score_table, to_csv
-from lexico_core.study import Outcome
 from tests.cohorts import long, regions
 from tests.export.consumers import CONSUMERS, STOPS
-from tests.studies import AWKWARD_NAMES, awkward_frame, changed, open_frame
+from tests.studies import AWKWARD_NAMES, awkward_frame, changed, open_frame, with_all
 
 
 @pytest.fixture(params=CONSUMERS)
@@ -136,7 +134,7 @@ def test_on_a_messy_file_the_code_gives_the_apps_predictions(run, seed):
     frame, separator = messy_file(seed)
     workspace = Workspace(load_table(frame.to_csv(index=False, sep=separator).encode()))
     study = changed(
-        replace(workspace.draft(), outcome=Outcome(frame.columns[-1])),
+        with_all(workspace, frame.columns[-1]),
         "settings",
         max_depth=7,
         min_samples_leaf=2,
@@ -168,7 +166,7 @@ def test_a_value_that_cannot_be_read_stops_the_code(run, column, value):
 
 def grown(content):
     workspace = Workspace(load_table(content))
-    return workspace.fitter.lexico(replace(workspace.draft(), outcome=Outcome("ill")))
+    return workspace.fitter.lexico(with_all(workspace, "ill"))
 
 
 def ill_above(values, limit):

@@ -171,6 +171,10 @@ def test_a_study_saved_by_an_earlier_version_opens_whole(path):
     saved = json.loads(path.read_text("utf-8"))
     if saved["version"] == 1:  # its sentences have become codes
         assert dict(saved["study"]["mapping"].pop("ignored")) == why_ignored(study.mapping)
+    if saved["version"] < 5:  # its timings have become placements, and its proposals the question
+        saved["study"]["mapping"].pop("timings", None)
+        saved["study"]["outcome"].pop("proposed_ahead", None)
+        assert tuple(saved["study"]["outcome"].pop("same_answer", ())) == study.question.same_answer
     assert_kept(saved["study"], json.loads(study.to_json())["study"])
     assert workspace.has_data_of(study)
     assert workspace.compare(study).lexico.tree.node_count > 1

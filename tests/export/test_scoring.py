@@ -12,7 +12,7 @@ from lexico_core.analysis.evaluation import evaluate
 from lexico_core.data.reading import ReadOptions
 from lexico_core.export.tables import score_table
 from tests.cohorts import each_person, long, wide
-from tests.studies import changed, open_frame
+from tests.studies import changed, open_frame, with_all
 
 
 def scored(opened, frame):
@@ -87,7 +87,7 @@ def test_a_new_file_is_read_with_the_studys_encoding_and_decimal_mark():
     frame["ill"] = (frame["dose"] > 1.5) & (frame["town"] == "Αθήνα")
     text = frame.to_csv(index=False, sep="\t", decimal=",", float_format="%.3f")
     workspace = Workspace(load_table(text.encode("cp1253"), ReadOptions(decimal=",", encoding="cp1253")))
-    study = workspace.draft()
+    study = with_all(workspace, "ill")
     for content in (text.encode("cp1253"), text.encode()):
         result = score_table(workspace, study, load_table(content, ReadOptions(decimal=",")))
         assert list(result["lexico prediction"]) == list(frame["ill"].astype(str))

@@ -34,7 +34,7 @@ class Sample:
     def frame(self) -> pd.DataFrame:
         """With names from which the waves can be detected, and the outcome last."""
         names = [f"item{a}_w{w + 1}" for a in range(len(self.groups)) for w in range(N_WAVES)]
-        names += [f"fixed {chr(ord('A') + i)}" for i in range(self.X.shape[1] - len(names))]
+        names += [f"baseline {chr(ord('A') + i)}" for i in range(self.X.shape[1] - len(names))]
         return pd.DataFrame(self.X.astype(float).round(3), columns=names).assign(outcome=self.classes())
 
 

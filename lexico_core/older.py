@@ -1,4 +1,4 @@
-"""Rewrite an older study file in today's format. `drafting/migration.py` does what needs the data."""
+"""Rewrite an older study file in today's format. `migration` does what needs the data."""
 
 from __future__ import annotations
 

@@ -15,6 +15,7 @@ from . import text
 from .analysis.disclosure import HIDDEN
 from .analysis.evaluation import evaluate, tuned_for
 from .analysis.resampling import Progress, bootstrap_of
+from .applying.new_people import new_people, read_as_the_study, values_of
 from .cohort.cohort import Cohort
 from .cohort.conditions import holds
 from .cohort.design import known_column
@@ -24,7 +25,6 @@ from .errors import InputError
 from .models import LEXICO, MODELS, pair_of
 from .models.families import Training, family_of
 from .models.fitting import cutoff_for, predictions
-from .new_people import new_people, read_as_the_study, values_of
 from .outcomes.time import TimeToEvent
 from .study import Condition, Outcome, Question, Study
 from .workspace import Workspace

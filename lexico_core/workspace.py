@@ -21,6 +21,7 @@ from .drafting.question import check_answerable
 from .errors import InputError
 from .fitter import Fitter
 from .memo import Memo
+from .migration.version_4 import migrated
 from .models import LEXICO
 from .study import MAX_FILE_BYTES, ColumnMapping, LongLayout, Study
 
@@ -103,7 +104,14 @@ class Workspace:
         >>> question.column, question.ahead
         ('married_1987', 1)
         """
-        return self.memo.keep("resolved", study, lambda: self.drafter.resolve(study))
+        return self.memo.keep("resolved", study, lambda: self.drafter.resolve(self.adopt(study)))
+
+    def adopt(self, study: Study) -> Study:
+        """Finish opening a study that an older version saved."""
+        if not study.older:
+            return study
+        found = self.people(study), self.drafter.groupings(study.long), self.has_data_of(study)
+        return self.memo.keep("adopted", study, lambda: migrated(study, *found))
 
     def timeline(self, study: Study) -> Timeline:
         """On which side of the moment each column falls. One outcome must not predict another."""
@@ -266,7 +274,7 @@ def open_study(path: str | Path, data: str | Path | None = None) -> tuple[Worksp
         workspace = Workspace(table_for(study.source))
     else:
         workspace = Workspace(load_table(data or data_beside(path, study), study.source.options))
-    return workspace, workspace.drafter.adopt(study)
+    return workspace, workspace.adopt(study)
 
 
 def read_study(path: str | Path) -> Study:

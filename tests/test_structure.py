@@ -8,8 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 # Each may import those before it.
 LAYERS = """errors text loading memo background reasons names engine estimators older study checking data
-outcomes cohort evidence drafting new_people splits rules models analysis fitter workspace validation present
-export teaching command cli""".split()
+outcomes cohort evidence drafting migration applying splits rules models analysis fitter workspace
+validation present export teaching command cli""".split()
 
 
 def imports_of(path):

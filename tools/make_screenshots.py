@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from benchmarks.browser import Visitor, launch, serve
+from lexico_core import read_table
 
 ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "lexico_core" / "data" / "examples"
 WIDTH = 1366
 
 
@@ -22,7 +24,7 @@ def follow_the_guide(visitor: Visitor) -> None:
     visitor.settle()
     keep(visitor, "example", 0, 780)
     visitor.go("Data")
-    visitor.upload(ROOT / "lexico_core" / "data" / "examples" / "wages.csv")
+    visitor.upload(EXAMPLES / "wages.csv")
     keep(visitor, "data", 0, 920)
     visitor.go("Waves")
     keep(visitor, "waves", 60, 560)
@@ -30,7 +32,6 @@ def follow_the_guide(visitor: Visitor) -> None:
     keep(visitor, "columns", 60, 660)
     visitor.go("Outcome")
     visitor.pick("Predict", "union")
-    visitor.type("Waves ahead", "1")
     keep(visitor, "outcome", 60, 480)
     visitor.go("Trees")
     visitor.type("Typed value", "0.03")
@@ -46,6 +47,30 @@ def follow_the_guide(visitor: Visitor) -> None:
     keep(visitor, "evaluate", 60, 660)
 
 
+def show_waiting_columns(visitor: Visitor) -> None:
+    """The liver patients at their first visit, with a row each."""
+    visits = read_table(EXAMPLES / "liver.csv")
+    columns = [
+        "patient",
+        "age",
+        "sex",
+        "ascites",
+        "bilirubin",
+        "albumin",
+        "platelets",
+        "days followed",
+        "status",
+    ]
+    content = visits.loc[visits["day"] == 0, columns].to_csv(index=False).encode()
+    visitor.go("Data")
+    visitor.upload({"name": "first visits.csv", "mimeType": "text/csv", "buffer": content})
+    visitor.go("Outcome")
+    visitor.go("Known when")
+    keep(visitor, "known", 110, 660)
+
+
 if __name__ == "__main__":
     with serve() as server, launch() as browser:
-        follow_the_guide(Visitor(browser, server.url))
+        tab = Visitor(browser, server.url)
+        follow_the_guide(tab)
+        show_waiting_columns(tab)

@@ -66,7 +66,7 @@ def reshape(
                 is_static = _is_static(cleaned[name], person) or is_closing(cleaned[name], person, wave)
             static += [name] if is_static else []
     frame = pd.DataFrame(cleaned, copy=False)
-    with_times = frame.assign(**{layout.time: visits.table.frame[layout.time]})
+    with_times = pd.DataFrame(cleaned | {layout.time: visits.table.frame[layout.time]}, copy=False)
     visits = replace(visits, table=replace(visits.table, frame=with_times))
     repeated = list(raw.columns.difference(static, sort=False))
     if len(repeated) * len(waves) > min(MAX_COLUMNS, MAX_CELLS // n_people):

@@ -19,6 +19,7 @@ from ..drafting.layouts import FEW_CLASHES, guess_layout, proposed_layout
 from ..drafting.moment import last_sound_column
 from ..errors import InputError
 from ..export.saving import check_output
+from ..migration.recheck import with_todays_checks
 from ..present.placing import on_strength
 from ..reasons import BY_CHOICE
 from ..study import ColumnMapping, Outcome, Plan, Settings, Study
@@ -40,7 +41,7 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
         if not workspace.has_data_of(study):
             said.append("The data differs from what the study was saved with.")
         if options.recheck:
-            study = workspace.drafter.with_todays_checks(study)
+            study = with_todays_checks(workspace.drafter, study)
         codes = (*study.mapping.missing_codes, *options.missing)
         study = workspace.with_mapping(study, replace(study.mapping, missing_codes=codes))
     else:

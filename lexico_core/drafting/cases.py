@@ -12,6 +12,7 @@ from ..cohort.at_risk import endings
 from ..cohort.design import has_history, has_outcome
 from ..cohort.outcome_values import amounts_in, class_names, outcome_values
 from ..cohort.people import People
+from ..cohort.timeline import moment_of
 from ..errors import InputError, OpenQuestion
 from ..names import vocabulary as v
 from ..names.tokenizer import letters_of, words_in
@@ -30,7 +31,7 @@ _EARLIER, _LATER = v.BEFORE | v.BASELINE, v.NEW_CASE | v.EVER
 
 def positive_by_the_file(people: People, mapping: ColumnMapping, question: Question) -> str | None:
     """For the codes that follow no convention: 1 is yes in many surveys, and alive in many trials."""
-    question = Question(question.column)
+    question = Question(question.column, ahead=question.ahead)
     classes = (class_names(people, mapping, question) or ([], None))[0]
     if [name.casefold() for name in classes] == ["a", "d"]:  # alive and dead
         return classes[1]
@@ -68,10 +69,13 @@ def check_the_event(people: People, mapping: ColumnMapping, question: Question) 
 
 def never_goes_back(people: People, mapping: ColumnMapping, question: Question) -> bool:
     """As "ever diagnosed" does: next to nobody who has the outcome is without it at the next wave."""
-    wave = mapping.locate(question.column)[1]
+    variable, wave = mapping.locate(question.column)
     history = has_outcome(people, mapping, question, wave) if wave and question.task != "time" else None
-    if history is None:
+    if history is None or wave is None:
         return False
+    # The waves between the moment and the outcome are later facts.
+    n_known = sum(map(bool, variable.columns[: max(0, min(wave, moment_of(mapping, question) + 1))]))
+    history = history[[*range(n_known), -1]]
     following = history[1:][history[:-1] == 1]
     following = following[~np.isnan(following)]
     has_new_cases = ((history[-1] == 1) & ~(history[:-1] == 1).any(axis=0)).any()

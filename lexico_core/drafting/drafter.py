@@ -12,12 +12,10 @@ from ..data.reading import Table
 from ..data.waves import Grouping
 from ..errors import InputError
 from ..memo import Memo
-from ..reasons import SAVED, TEXT_AMONG_NUMBERS
 from ..study import ColumnMapping, Design, LongLayout, Question, Settings, Source, Study
 from .carrying import carried, carried_outcome, treatments_by_source
 from .copies import with_identity, without_copies
 from .design_choice import propose_design
-from .migration import migrated
 from .placing import hints_against, unplaced_among, with_evidence, with_named, without_named
 from .proposal import propose_mapping, with_long_codes
 from .question import guess_outcome, question_for
@@ -42,12 +40,12 @@ class Drafter:
     def _wide_groupings(self) -> list[Grouping]:
         return all_groupings(self.table)
 
-    def _groupings(self, long: LongLayout | None) -> list[Grouping]:
+    def groupings(self, long: LongLayout | None) -> list[Grouping]:
         return [] if long else self._wide_groupings
 
     def suggestions(self, study: Study) -> list[Grouping]:
         return open_suggestions(
-            self.people(study.long, study.mapping), study.mapping, self._groupings(study.long)
+            self.people(study.long, study.mapping), study.mapping, self.groupings(study.long)
         )
 
     def hints(self, study: Study, columns: list[str]) -> dict[str, list[str]]:
@@ -71,21 +69,12 @@ class Drafter:
         """`given` has the codes and treatments that are already chosen, by the file's own column names."""
         first = with_long_codes(self.table, long, given) if long else with_identity(self.table.frame, given)
         people = self.people(long, first)
-        mapping = with_evidence(people, propose_mapping(people, long, first, self._groupings(long)))
+        mapping = with_evidence(people, propose_mapping(people, long, first, self.groupings(long)))
         if long:  # the mapping describes these very people, so they need no second reshaping
             self._memo.keep("long", _shape_key(long, mapping), lambda: people)
         return people, mapping
 
-    def adopt(self, study: Study) -> Study:
-        """Finish opening a study that an older version saved."""
-        if not study.older:
-            return study
-        people, groupings = self.people(study.long, study.mapping), self._groupings(study.long)
-        is_same_data = self.table.digest == study.source.digest
-        return self._memo.keep("adopted", study, lambda: migrated(study, people, groupings, is_same_data))
-
     def resolve(self, study: Study) -> Study:
-        study = self.adopt(study)
         if (outcome := study.outcome) is None:
             raise InputError("Choose the outcome that the trees should predict.")
         people, mapping = self.people(study.long, study.mapping), without_named(study.mapping)
@@ -120,16 +109,15 @@ class Drafter:
             self._left[study.long is not None] = study
             if left := self._left.get(long is not None):
                 mapping = replace(left.mapping, missing_codes=study.mapping.missing_codes)
-                parts = {
-                    name: getattr(left, name) for name in ("long", "mapping", "outcome", "question", "design")
-                }
-                return self.with_layout(self.with_mapping(replace(study, **parts), mapping), long)
-        return self._relaid(study, long and replace(long, as_version_1=False), study.mapping)
+                back = replace(study, long=left.long, mapping=left.mapping, design=left.design)
+                back = replace(back, outcome=left.outcome, question=left.question)
+                return self.with_layout(self.with_mapping(back, mapping), long)
+        return self.relaid(study, long and replace(long, as_version_1=False), study.mapping)
 
     def last_long_layout(self) -> LongLayout | None:
         return self._left[True].long if True in self._left else None
 
-    def _relaid(self, study: Study, long: LongLayout | None, mapping: ColumnMapping) -> Study:
+    def relaid(self, study: Study, long: LongLayout | None, mapping: ColumnMapping) -> Study:
         before = self.people(study.long, study.mapping)
         given = ColumnMapping(
             treatments=treatments_by_source(mapping, before), missing_codes=mapping.missing_codes
@@ -140,12 +128,9 @@ class Drafter:
             return replace(study, long=long, mapping=mapping, question=None)
         mapping = carried(mapping, before, draft, after)
         outcome = carried_outcome(study.outcome, before, after, mapping) or guess_outcome(after, mapping)
-        design = study.design
-        # Of the same shape, the user has seen these people, and decided.
-        if (long is None) != (study.long is None) or not {design.cluster, design.weight} <= {
-            None,
-            *after.table.frame,
-        }:
+        design, is_same_shape = study.design, (long is None) == (study.long is None)
+        is_lost = not {design.cluster, design.weight} <= {None, *after.table.frame}
+        if is_lost or not is_same_shape:  # or else the user has seen these people, and decided
             design = propose_design(after, mapping, design)
         return replace(study, long=long, mapping=mapping, outcome=outcome, question=None, design=design)
 
@@ -157,7 +142,7 @@ class Drafter:
         if _codes(mapping) == _codes(old):
             return self._with_new_columns(replace(study, mapping=mapping))
         if study.long:  # codes can settle which columns have waves
-            return self._relaid(study, study.long, mapping)
+            return self.relaid(study, study.long, mapping)
         return replace(study, mapping=mapping, question=None if mapping.waves else study.question)
 
     def _with_new_columns(self, study: Study) -> Study:
@@ -172,32 +157,6 @@ class Drafter:
             study, mapping=replace(mapping, treatments=treatments, known=(*mapping.known, *sorted(new)))
         )
 
-    def with_todays_checks(self, study: Study) -> Study:
-        """Give up what was kept only so that the trees of an older study would stay as they were."""
-        old, long = study.mapping, study.long and replace(study.long, as_version_1=False)
-        mapping = replace(
-            old,
-            ignored=tuple(entry for entry in old.ignored if entry[1] != TEXT_AMONG_NUMBERS),
-            treatments=tuple(replace(treatment, real_values=()) for treatment in old.treatments),
-            placements=tuple(placement for placement in old.placements if placement.by != SAVED),
-            in_file_order=False,
-        )
-        if long:
-            study = self._relaid(study, long, with_long_codes(self.table, long, mapping))
-        else:
-            study = replace(study, mapping=with_identity(self.table.frame, mapping))
-        people, outcome = self.people(long, study.mapping), study.outcome
-        return replace(
-            study,
-            mapping=with_evidence(people, study.mapping),
-            outcome=outcome
-            and replace(outcome, ahead=outcome.ahead or None, followed_only=True, incident=None),
-            question=None,
-            design=propose_design(people, study.mapping, study.design),
-            settings=replace(study.settings, cutoff=None, category_sets=True),
-            notices=(),
-        )
-
 
 def _codes(mapping: ColumnMapping) -> set[tuple[str, tuple[str, ...]]]:
     own = {(t.name, (*t.missing_codes, *t.found_gaps)) for t in mapping.treatments}
@@ -205,24 +164,15 @@ def _codes(mapping: ColumnMapping) -> set[tuple[str, tuple[str, ...]]]:
 
 
 def _shape_key(long: LongLayout, mapping: ColumnMapping) -> tuple[object, ...]:
-    return (
-        long,
-        mapping.missing_codes,
-        mapping.treatments,
-        mapping.known,
-        mapping.attributes,
-        mapping.in_file_order,
-    )
+    codes = mapping.missing_codes, mapping.treatments
+    return long, codes, mapping.known, mapping.attributes, mapping.in_file_order
 
 
 def _no_later(before: Study, after: Study) -> Study:
     """A wave added after the moment that the user chose must not push that moment on."""
     outcome, old, new = after.outcome, before.mapping, after.mapping
-    if (
-        outcome is None
-        or not outcome.ahead
-        or [wave for wave in new.waves if wave in old.waves] != list(old.waves)
-    ):
+    is_in_order = [wave for wave in new.waves if wave in old.waves] == list(old.waves)
+    if outcome is None or not outcome.ahead or not is_in_order:
         return after
     asked = Question(outcome.column, ahead=outcome.ahead, duration=outcome.duration)
     then, now = moment_of(old, asked), moment_of(new, asked)

@@ -112,9 +112,8 @@ def _measures_time(name: str, cells: pd.Series) -> bool:
     if not is_numeric_dtype(cells):
         return holds_dates(cells)
     times = np.unique(cells)
-    is_a_count = np.array_equal(
-        times, np.arange(len(times)) + (1 if SPAN.is_in(name) else times[0] * (times[0] <= 1))
-    )
+    # A clock starts at 0, but so may a count, so then the name decides.
+    is_a_count = (np.diff(times) == 1).all() and (times[0] == 1 or (times[0] == 0 and not SPAN.is_in(name)))
     return bool(unit_in(name)) or not (VISIT.is_in(name) or is_a_count)
 
 
@@ -144,10 +143,8 @@ def _fits(visits: pd.DataFrame, left_at: Floats, followed: Floats) -> bool:
     last = visits[visits["wave"] == visits["wave"].max()]
     end, first_to_leave = last["time"].max(), np.fmin.reduce(followed[last["person"]])
     n_between = ((followed > end) & (followed < first_to_leave)).sum()
-    return bool(
-        (end > 0 or visits["wave"].max() == 0)
-        and not (0 < 3 * end < first_to_leave and n_between >= _TELLING_PEOPLE)
-    )
+    is_unit_larger = 3 * end < first_to_leave and n_between >= _TELLING_PEOPLE
+    return bool(last["wave"].max() == 0 or (end > 0 and not is_unit_larger))
 
 
 def _schedule(

@@ -53,16 +53,9 @@ def guess_layout(frame: pd.DataFrame) -> Guess | None:
         return Guess(redcap, True)
     sizes = {name: _group_sizes(frame[name]) for name in sorted(frame)}
     keys = [
-        name for name in sizes if len(sizes[name]) == len(frame) and is_id(name) and not is_row_number(name)
+        name for name in filter(is_id, sizes) if len(sizes[name]) == len(frame) and not is_row_number(name)
     ]
-    repeating = [
-        name
-        for name, own in sizes.items()
-        if max(2 if is_id(name) else _FEWEST_PEOPLE, len(frame) / _MOST_VISITS)
-        <= len(own)
-        <= 0.8 * len(frame)
-        if is_id(name) or not is_time_of_visit(name)
-    ]
+    repeating = [name for name, own in sizes.items() if _may_be_people(name, len(own), len(frame))]
     # Most of an id's values repeat, and few of a measure's do.
     repeating.sort(key=lambda name: (not is_id(name), -(sizes[name] > 1).mean() * (sizes[name] > 1).sum()))
     readings = list(filter(None, (_read(frame, name, keys) for name in repeating[:_MOST_IDS])))
@@ -91,6 +84,11 @@ def proposed_layout(frame: pd.DataFrame, ids: tuple[str, ...], time: str) -> Lon
     except InputError:  # reshaping will say what is wrong with the times
         windows = ()
     return LongLayout(ids, time, windows, "last" if windows else "mean")
+
+
+def _may_be_people(name: str, n_values: int, n_rows: int) -> bool:
+    is_open = is_id(name) or (n_values >= _FEWEST_PEOPLE and not is_time_of_visit(name))
+    return is_open and max(2, n_rows / _MOST_VISITS) <= n_values <= 0.8 * n_rows
 
 
 def _group_sizes(cells: pd.Series) -> Indices:

@@ -10,7 +10,6 @@ from ..data.waves.lone import is_at_start, time_named_in
 from ..names import vocabulary as v
 from ..names.concept import spelled
 from ..names.roles import is_count_of_visits, is_length_of_follow_up
-from ..names.tokenizer import letters_of
 from .case import Case
 from .rule import Finding, Rule
 from .sure import LATER_EVENT
@@ -35,13 +34,6 @@ def _lengths(case: Case) -> Iterator[Finding]:
     for column in case.columns:
         if any(is_length_of_follow_up(text) or is_count_of_visits(text) for text in case.texts(column)):
             yield Finding(column)
-
-
-def _summaries(case: Case) -> Iterator[Finding]:
-    attributes = {letters_of(attribute.name): attribute.name for attribute in case.mapping.attributes}
-    for column in filter(v.SUMMARY.is_in, case.columns):
-        if attribute := attributes.get(v.SUMMARY.removed_from(column).replace(" ", "")):
-            yield Finding(column, attribute)
 
 
 def _other_times(case: Case) -> Iterator[Finding]:
@@ -82,14 +74,6 @@ RULES = [
         _later_names,
         ("died", "deces", "DÉCÈS", "死亡日", "ever_stroke", "inc_chd", "weight_final", "status", "cv_event"),
         ("mother_died", "marital_status", "postcode", "width", "hh_inc"),
-    ),
-    Rule(
-        "named_summary",
-        False,
-        "Its name suggests that it sums up {} over all visits.",
-        _summaries,
-        ("bmi_max", "mean_bmi"),
-        ("income_total",),
     ),
     Rule(
         "other_time",

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.fitted import FittedTree
-from ..cohort.cell_reading import CellReading, cell_reading
+from ..applying.cell_reading import CellReading, cell_reading
 from ..splits.columns import Missing
 from .dialects.base import Dialect
 from .dialects.python import Python

@@ -11,11 +11,11 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from .. import text
 from ..analysis.disclosure import HIDDEN, HiddenNodes
 from ..analysis.fitted import FittedTree
+from ..applying.new_people import new_people
 from ..data.reading import Table
 from ..engine.tree import Floats, Mask
 from ..models.families import family_of
 from ..models.fitting import predictions
-from ..new_people import new_people
 from ..study import Study
 from ..workspace import Workspace
 

@@ -57,7 +57,9 @@ def is_time_of_visit(name: str) -> bool:
 def is_length_of_follow_up(name: str) -> bool:
     """Such as futime, "days to relapse", or a time of nothing in particular."""
     is_named = _A_LENGTH.is_in(name) or _A_TIME_UNTIL.is_in(name)
-    return is_named or (_A_BARE_LENGTH.is_all_of(name) and not spelled("year yr month day").is_all_of(name))
+    return is_named or (
+        _A_BARE_LENGTH.is_all_of(name) and not spelled("year yr month day length").is_all_of(name)
+    )
 
 
 def is_count_of_visits(name: str) -> bool:

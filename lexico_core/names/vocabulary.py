@@ -62,11 +62,8 @@ VISIT = spelled(
 COUNT = spelled("n nr no num number total tot count")
 OBSERVATION = VISIT | spelled("obs observations mis miss missing measurements")
 
-# What is worked out from several values
+# What is worked out from two waves
 CHANGE = spelled("change chg delta diff difference gain loss slope responder improvement improved")
-SUMMARY = CHANGE | spelled(
-    "max min mean avg average median peak nadir worst highest lowest total sum last ever any cum cumulative"
-)
 
 # Traits that are fixed before the first visit
 AGE = spelled("age alter edad idade leeftijd возраст 年龄")

@@ -18,6 +18,7 @@ from ..drafting.drafter import Drafter
 from ..drafting.moment import last_sound_column, roll_call_for
 from ..drafting.time_choice import time_columns
 from ..errors import InputError
+from ..migration.recheck import with_todays_checks
 from ..names.roles import group_numbered_by, is_id
 from ..study import ColumnMapping, Notice, Question, Study, WhyEarlier
 
@@ -198,7 +199,7 @@ def _doubts_on_version_1(drafter: Drafter, study: Study, timeline: Timeline) -> 
     if long and long.as_version_1 and long.repeats == "mean" and people.n_repeats:
         yield "it averages classes where a wave has two rows"
     try:
-        today = drafter.with_todays_checks(study)
+        today = with_todays_checks(drafter, study)
     except InputError:
         return
     now = drafter.people(today.long, today.mapping)

@@ -60,7 +60,7 @@ def follow(visitor: Visitor, parameters: dict[str, str]) -> None:
             study = Study.from_json(zlib.decompressobj().decompress(packed, _MOST_BYTES))
             if study.source.digest != visitor.study.source.digest:
                 raise ValueError
-            visitor.study = visitor.workspace.drafter.adopt(study)
+            visitor.study = visitor.workspace.adopt(study)
         visitor.lesson_values = {
             name.removeprefix(_IN_A_LESSON): json.loads(v) for name, v in in_lesson.items()
         }

@@ -10,6 +10,7 @@ from lexico_core import text
 from lexico_core.analysis.overview import giveaways
 from lexico_core.data.editing import with_ignored
 from lexico_core.data.examples import EXAMPLES
+from lexico_core.migration.recheck import with_todays_checks
 from lexico_core.present import notes
 from lexico_core.present.placing import BY_NOBODY, on_waiting, static_predictors
 from lexico_core.reasons import BY_CHOICE
@@ -49,7 +50,7 @@ def version_notice() -> None:
     if said:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(" ".join(said), "caution")
-            action("Use today's defaults", lambda: session.take(workspace.drafter.with_todays_checks(study)))
+            action("Use today's defaults", lambda: session.take(with_todays_checks(workspace.drafter, study)))
             action("Keep as it is", lambda: session.take(replace(study, notices=())))
 
 

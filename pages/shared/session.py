@@ -23,7 +23,7 @@ from .visitor import Visitor
 
 def load(workspace: Workspace, study: Study) -> None:
     """Start on another table, with nothing left of the last one."""
-    loaded = Visitor(workspace, workspace.drafter.adopt(study))
+    loaded = Visitor(workspace, workspace.adopt(study))
     # Popped, or Streamlit would hold it until the next interaction.
     if last := st.session_state.pop("visitor", None):
         for job in last.jobs.values():

@@ -100,7 +100,7 @@ def _restore(study: Study, upload: Upload) -> None:
     upload = replace(upload, options=study.source.options)
     try:
         workspace = Workspace(load_table(upload.content, upload.options, upload.name))
-        study = workspace.drafter.adopt(study)
+        study = workspace.adopt(study)
         workspace.people(study)
         if study.outcome and not workspace.has_data_of(study):
             workspace.cohort(study)

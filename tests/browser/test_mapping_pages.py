@@ -78,3 +78,38 @@ def test_the_grid_is_the_editor(visit):
     visitor.press("Reverse the order")
     mapping = saved_study(visitor).mapping
     assert (mapping.waves, mapping.attributes[0].columns) == (("wave 2", "wave 1"), ("age", "bmi_w1"))
+
+
+def test_with_nothing_placed_the_question_comes_first_and_a_run_takes_three_clicks(visit):
+    visitor, frame = visit("data"), wide(names=()).drop(columns=["age", "sex"])
+    names = ["pulse", "<b>height</b>", "waist", "los"]
+    visitor.upload(
+        as_file(
+            frame.assign(**{name: frame["pid"] % n for n, name in enumerate(names, 7)}).rename(
+                columns={"ill": "outcome"}
+            )
+        )
+    )
+    visitor.go("Trees")
+    expect(visitor.page.get_by_role("heading", name="Was this known by then?")).to_be_visible()
+    for name in ("waist", "pulse"):
+        visitor.page.get_by_role("checkbox", name=f"Tick {name}").click()
+        visitor.settle()
+    visitor.press("the ticked columns: At the start")
+    expect(visitor.page.get_by_role("button", name="<b>height</b>: At the start")).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    visitor.go("Trees")
+    expect(visitor.page.get_by_text("1 column is waiting to be placed")).to_be_visible()
+    assert [placement.column for placement in saved_study(visitor).mapping.placements] == names[:3]
+
+
+def test_a_click_on_the_timeline_sets_the_moment_and_a_column_goes_to_a_wave(visit):
+    visitor = visit("outcome")
+    visitor.page.locator('[data-timeline] [data-pick="1"]').click()
+    expect(visitor.page.locator("[data-question]")).to_contain_text("from wave 1 to wave 2")
+    visitor.go("Known when")
+    visitor.page.locator('[data-column="education"] summary').click()
+    visitor.press("education: By wave 3")
+    visitor.go("Outcome")
+    expect(visitor.page.locator("[data-question]")).to_contain_text("2 static columns")

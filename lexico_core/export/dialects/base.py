@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 
-from ...cohort.cell_reading import CellReading
+from ...applying.cell_reading import CellReading
 
 INDENT = "    "
 Case = tuple[str, str, list[str]]  # a test, a remark, and the lines that follow if it holds

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import inspect
 
-from ...cohort import one_cell
-from ...cohort.cell_reading import CellReading
+from ...applying import one_cell
+from ...applying.cell_reading import CellReading
 from .base import Case, Dialect, indented, shared_and_own
 
 _READ = '''

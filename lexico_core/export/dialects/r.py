@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...cohort.cell_reading import CellReading
+from ...applying.cell_reading import CellReading
 from .base import Case, Dialect, indented, shared_and_own
 
 _READ = r"""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from math import isnan
 from typing import TypeVar
 
-from ...cohort.cell_reading import CellReading
+from ...applying.cell_reading import CellReading
 from .base import INDENT, Case, Dialect, indented
 
 Key = TypeVar("Key")

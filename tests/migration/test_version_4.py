@@ -8,6 +8,7 @@ import pytest
 
 from lexico_core import Study, open_study
 from lexico_core.data.editing import with_kept
+from lexico_core.migration.recheck import with_todays_checks
 from lexico_core.present.notes import on_an_older_study
 from lexico_core.present.placing import BY_AUTHOR, BY_FILE, BY_NOBODY, static_predictors
 from lexico_core.study import Outcome
@@ -42,7 +43,7 @@ def test_it_shows_what_nobody_has_confirmed_and_holds_that_for_its_own_outcome_a
     groups = static_predictors(workspace.timeline(study))
     assert groups == {BY_AUTHOR: ["G3"], BY_FILE: ["age"], BY_NOBODY: ["los", "G1"]}
     assert workspace.cohort(replace(study, outcome=Outcome("died"))).predictors == ["age", "G3"]
-    assert workspace.cohort(workspace.drafter.with_todays_checks(study)).predictors == ["G3", "age"]
+    assert workspace.cohort(with_todays_checks(workspace.drafter, study)).predictors == ["G3", "age"]
 
 
 def test_an_inferred_landmark_is_mended_and_that_is_said():

@@ -16,12 +16,12 @@ from ..data.amounts import as_number
 from ..data.editing import with_kept, with_treatment
 from ..data.reading import Table
 from ..data.waves import Grouping
+from ..drafting.moment import roll_call_for
+from ..drafting.proposal import with_wide_codes
+from ..drafting.question import as_asked
+from ..drafting.suggestions import open_suggestions
 from ..errors import InputError
 from ..study import ColumnMapping, Question, Study, Variable
-from .moment import roll_call_for
-from .proposal import with_wide_codes
-from .question import as_asked
-from .suggestions import open_suggestions
 
 
 def from_version_1(study: Study, people: People, groupings: list[Grouping], is_same_data: bool) -> Study:

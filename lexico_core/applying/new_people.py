@@ -11,24 +11,24 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.special import bdtr
 
-from . import text
-from .cohort.cell_reading import cell_reading
-from .cohort.coding import is_usual_code
-from .cohort.cohort import Cohort, Feature, check_finite
-from .cohort.design import has_history
-from .cohort.long import reshape
-from .cohort.one_cell import read_cell
-from .cohort.people import People
-from .cohort.presence import as_known_then, seen_at
-from .data.amounts import amounts_of, as_number, spell
-from .data.reading.table import Storage, Table
-from .drafting.codes import find_codes
-from .engine.tree import Floats, Mask
-from .errors import InputError
-from .names.roles import is_id
-from .outcomes.time import TimeToEvent
-from .reasons import AN_ID, IDENTIFIES
-from .study import Study
+from .. import text
+from ..cohort.coding import is_usual_code
+from ..cohort.cohort import Cohort, Feature, check_finite
+from ..cohort.design import has_history
+from ..cohort.long import reshape
+from ..cohort.people import People
+from ..cohort.presence import as_known_then, seen_at
+from ..data.amounts import amounts_of, as_number, spell
+from ..data.reading.table import Storage, Table
+from ..drafting.codes import find_codes
+from ..engine.tree import Floats, Mask
+from ..errors import InputError
+from ..names.roles import is_id
+from ..outcomes.time import TimeToEvent
+from ..reasons import AN_ID, IDENTIFIES
+from ..study import Study
+from .cell_reading import cell_reading
+from .one_cell import read_cell
 
 _MOST_UNKNOWN = 0.5  # the share of a column's values that may be categories which the study never saw
 _BY_CHANCE = 0.002

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from lexico_core import Study, open_study
+from lexico_core.migration.recheck import with_todays_checks
 from lexico_core.present.notes import on_an_older_study
 from lexico_core.present.placing import BY_NOBODY, static_predictors
 
@@ -45,7 +46,7 @@ def test_it_opens_with_the_trees_that_it_had_and_shows_the_doubts(name, doubts):
 def test_todays_defaults_are_one_step_away():
     workspace, study = open_study(FOLDER / "wide.json")
     assert "died" in static_predictors(workspace.timeline(study))[BY_NOBODY]
-    study = workspace.resolve(workspace.drafter.with_todays_checks(study))
+    study = workspace.resolve(with_todays_checks(workspace.drafter, study))
     cohort = workspace.cohort(study)
     assert ("died" in cohort.predictors, (cohort.X == -9).any(), cohort.flow[1][1]) == (False, False, 10)
     assert said(workspace, study) == ""

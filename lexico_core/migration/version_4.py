@@ -16,15 +16,15 @@ from ..cohort.design import known_column
 from ..cohort.people import People
 from ..cohort.timeline import START, lay_out, shown_labels
 from ..data.waves import Grouping
+from ..drafting.attendance import Measures, measures_of, signs_of_presence
+from ..drafting.landmark import schedule_of, unit_of_duration
+from ..drafting.placing import hints_against
+from ..drafting.question import as_asked, with_positive_named
+from ..drafting.suggestions import open_suggestions
 from ..errors import InputError
 from ..evidence import Case, sure_placements
 from ..reasons import CHOSEN, SAVED, UNGROUPED
 from ..study import ColumnMapping, Outcome, Placement, Question, RollCall, Study
-from .attendance import Measures, measures_of, signs_of_presence
-from .landmark import schedule_of, unit_of_duration
-from .placing import hints_against
-from .question import as_asked, with_positive_named
-from .suggestions import open_suggestions
 from .version_1 import from_version_1
 
 

@@ -11,12 +11,12 @@ from math import isfinite, isnan, nan
 import numpy as np
 
 from .. import text
+from ..cohort.coding import Coding, is_usual_code
+from ..cohort.cohort import Feature
 from ..data.amounts import as_number
 from ..data.reading.numerals import GAPS_AMONG_NUMBERS, UNITS, as_limit
 from ..data.reading.text import GAPS
 from ..names.answers import ignores_case
-from .coding import Coding, is_usual_code
-from .cohort import Feature
 
 SIGNS = (*((unit, "") for unit in UNITS), ("−", "-"), ("–", "-"), ("(", "-"), (")", ""))
 GROUPS = " \u00a0\u202f'’"

@@ -13,6 +13,7 @@ from msgspec import Meta
 from .errors import InputError
 from .older import upgraded
 from .reasons import Why
+from .text import rounded
 
 FORMAT = "lexico-study"
 VERSION = 5
@@ -248,6 +249,11 @@ class Question:
     @property
     def columns(self) -> list[str]:
         return [name for name in (self.column, self.duration, self.start) if name is not None]
+
+    @property
+    def since(self) -> str:
+        """The landmark in words, unless it is the start."""
+        return f"{self.unit or 'time'} {rounded(self.landmark, 6)}" if self.landmark else ""
 
 
 @dataclass(frozen=True)

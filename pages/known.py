@@ -26,7 +26,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         link("trees", "See the trees", "account_tree")
 # Always there, so that an answer does not shift the table's place among the elements.
 with st.container(gap="xsmall"):
-    suggestion_list(1)
-    strongest_questions(found)
+    asked = {column for suggestion in suggestion_list(1) for column in suggestion.columns}
+    strongest_questions([waiting for waiting in found if waiting.column not in asked])
     the_rest(found)
 column_table()

@@ -62,8 +62,7 @@ def at_risk(people: People, mapping: ColumnMapping, question: Question) -> AtRis
         )
     else:
         roles, kind, times = endings(people, mapping, question)
-        landmark, unit = question.landmark, question.unit
-        since = f"{unit or 'time'} {text.rounded(landmark, 6)}" if landmark else ""
+        landmark, unit, since = question.landmark, question.unit, question.since
         if landmark and not (times > landmark).any():
             raise InputError(f"Nobody was followed beyond the landmark, {since}. Set an earlier one.")
     y = np.empty(len(times), Y_TYPE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -19,6 +20,7 @@ class Timeline:
     moment: int  # the last wave whose facts may be used; START if none may
     outcome_wave: int | None  # None if it comes after the waves
     outcome_column: str
+    landmark: str = ""  # in words, if there is one
     # The predictors, and for each of their columns the wave at which it became known.
     used: dict[Variable, dict[str, int]] = field(default_factory=dict)
     placed: list[Placement] = field(default_factory=list)  # of the static predictors
@@ -27,7 +29,7 @@ class Timeline:
 
     @property
     def moment_in_words(self) -> str:
-        return "the start" if self.moment == START else self.waves[self.moment]
+        return self.landmark or ("the start" if self.moment == START else self.waves[self.moment])
 
 
 def wave_of_outcome(mapping: ColumnMapping, question: Question) -> int | None:
@@ -49,7 +51,7 @@ def lay_out(
 ) -> Timeline:
     """From the study alone, and the names of the table's columns. `reserved` ones have another role."""
     moment, outcome_wave = moment_of(mapping, question), wave_of_outcome(mapping, question)
-    timeline = Timeline(shown_labels(mapping.waves), moment, outcome_wave, question.column)
+    timeline = Timeline(_cut_labels(mapping, question), moment, outcome_wave, question.column, question.since)
     ignored = dict(mapping.ignored)
     unused = {*reserved, *ignored, *_of_the_outcome(mapping, question)}
     variables = mapping.variables(columns)
@@ -89,6 +91,20 @@ def _wave_known(placement: Placement | None, in_grid: int | None, waves: tuple[s
     if placement.when == "start":
         return START
     return waves.index(placement.wave) if placement.wave in waves else None
+
+
+def _cut_labels(mapping: ColumnMapping, question: Question) -> tuple[str, ...]:
+    """A window that the landmark cuts through ends there."""
+    labels, moment = list(shown_labels(mapping.waves)), moment_of(mapping, question)
+    window = re.fullmatch(r"(.* (-?\d+\.?\d*)–)(\d+\.?\d*)", labels[moment]) if moment > START else None
+    if (
+        window
+        and question.clock
+        and question.clock.scale == 1
+        and float(window[2]) <= question.landmark < float(window[3])
+    ):
+        labels[moment] = window[1] + text.number(question.landmark)
+    return tuple(labels)
 
 
 def shown_labels(waves: tuple[str, ...]) -> tuple[str, ...]:

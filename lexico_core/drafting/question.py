@@ -34,10 +34,11 @@ _HAS_DIED = spelled("is has ever").optional + v.DEATH
 def guess_outcome(people: People, mapping: ColumnMapping) -> Outcome | None:
     """A column named like an outcome, or else the last usable one."""
     ignored, place = dict(mapping.ignored), {column: index for index, column in enumerate(people.table.frame)}
+    in_doubt = {placement.column for placement in mapping.placements if placement.when == "waiting"}
     usable = [
         variable
         for variable in mapping.variables(place)
-        if variable.measured and variable.name not in ignored
+        if variable.measured and variable.name not in ignored and variable.measured[-1] not in in_doubt
         if not is_length_of_follow_up(variable.name) and not is_count_of_visits(variable.name)
     ]
     if sum(len(variable.measured) for variable in usable) < 2:

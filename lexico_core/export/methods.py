@@ -103,7 +103,7 @@ def _timing(timeline: Timeline) -> str:
     """Who says that each predictor was known in time. The product cannot know it."""
     n_waiting = len(timeline.waiting)
     sentences = [
-        f"No wave after {timeline.moment_in_words} was used." if timeline.waves else "",
+        f"Nothing from a visit after {timeline.moment_in_words} was used." if timeline.waves else "",
         on_static_predictors(timeline) or "There was no static predictor.",
         "The file placed a column by its name, by its label, or by having it at first visits only."
         * (BY_FILE in static_predictors(timeline)),

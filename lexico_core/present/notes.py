@@ -129,8 +129,8 @@ def on_giveaways(names: list[str]) -> str:
 
 
 def on_the_moment(question: Question, timeline: Timeline) -> str | None:
-    why = question.why_earlier
-    return why and f"The prediction is made at {timeline.moment_in_words}, because {_WHY_EARLIER[why]}."
+    why, last = question.why_earlier, ("the start", *timeline.waves)[timeline.moment + 1]
+    return why and f"No wave after {last} is used, because {_WHY_EARLIER[why]}."
 
 
 def on_the_outcomes_wave(people: People, mapping: ColumnMapping, timeline: Timeline) -> str | None:
@@ -230,7 +230,8 @@ def question_in_brief(study: Study) -> str:
     elif question.positive is not None:
         name = f"whether {name} is {question.positive}"
     moment = moment_of(mapping, question)
-    return f"Predicts {name}" + (f", from what was known by {waves[moment]}." if moment >= 0 else ".")
+    known_by = question.since or (waves[moment] if moment >= 0 else "")
+    return f"Predicts {name}" + (f", from what was known by {known_by}." if known_by else ".")
 
 
 def waves_in_words(timeline: Timeline, moment: int) -> str:

@@ -65,7 +65,8 @@ def rows_to_place(people: People, study: Study, timeline: Timeline, hints: dict[
 
 
 def some_values(cells: pd.Series) -> str:
-    values = (cells.head(200) if cells.head(200).count() else cells).dropna().unique()
+    known = cells.dropna()
+    values = known.iloc[:: len(known) // 200 + 1].unique()
     shown = [
         text.shortened(f"{value:.6g}" if isinstance(value, float) else str(value), 20) for value in values[:4]
     ]

@@ -40,7 +40,8 @@ def strongest_questions(found: Sequence[Waiting]) -> None:
     by_then = "start" if timeline.moment < 0 else str(timeline.moment)
     for waiting in [waiting for waiting in found if waiting.is_strong][:_MOST_ASKED]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            note(f"{on_strength(waiting)} Was it known by {timeline.moment_in_words}?", "caution")
+            asked = f"Was it known by {timeline.moment_in_words}?"
+            note(" ".join([on_strength(waiting), asked, *waiting.hints[:1]]), "caution")
             action("Yes", place, [waiting.column], by_then, key=f"yes {hash(waiting.column)}")
             action("No, later", place, [waiting.column], "later", key=f"no {hash(waiting.column)}")
 

@@ -32,7 +32,8 @@ def _dismiss(grouping: Grouping) -> None:
     session.edit(lambda mapping: editing.without_suggestion(mapping, grouping))
 
 
-def suggestion_list(most: int) -> None:
+def suggestion_list(most: int) -> list[Grouping]:
+    """Gives those that it shows."""
     workspace, study = session.workspace(), session.study()
     key = session.people(), study.mapping
     suggestions = workspace.memo.keep("suggestions", key, lambda: workspace.drafter.suggestions(study))
@@ -49,3 +50,4 @@ def suggestion_list(most: int) -> None:
             if not study.mapping.waves:
                 action("Accept, newest first", accept, suggestion, True, key=f"backwards-{name}")
             action("Not waves", _dismiss, suggestion, key=f"dismiss-{name}")
+    return suggestions[:most]

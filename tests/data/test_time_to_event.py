@@ -143,6 +143,10 @@ def test_only_visits_before_the_landmark_are_used(shape):
         study = workspace.drafter.with_layout(study, replace(study.long, windows=(0.0, 400.0, 1000.0)))
     cohort, early = workspace.cohort(study), rows[(rows["days"] <= 730) & (rows["futime"] > 730)]
     assert (len(cohort.y), cohort.outcome.since) == (early["id"].nunique(), "day 730")
+    assert (cohort.timeline.moment_in_words, cohort.waves[-1] == "day 400–730") == (
+        "day 730",
+        shape == "windows",
+    )
     bmi = pd.DataFrame(cohort.X[:, [feature.variable == "bmi" for feature in cohort.features]])
     assert bmi.ffill(axis=1).iloc[:, -1].tolist() == early.groupby("id")["bmi"].last().tolist()
     found = evaluate(cohort, study.settings, Plan(repeats=1)).score("lexico", "c_index")

@@ -218,6 +218,7 @@ class VisitClock:
 
     name: str  # a long file's own column, or an attribute of a wide one
     scale: float = 1.0  # from its unit to the duration's
+    is_since_first: bool = False  # whether numbers count from each person's first visit, as dates do
 
 
 @dataclass(frozen=True)
@@ -237,6 +238,7 @@ class Question:
     horizon: _Span | None = None
     unit: str = ""  # of the duration
     clock: VisitClock | None = None  # by which the visits after the landmark are left out
+    first_visits_only: bool = False  # without a clock, a person's other rows in the first wave may be late
     roll_call: RollCall | None = None
     prevalent: str | None = None  # for `incident`, a yes or no that stands in for earlier waves
     same_answer: tuple[str, ...] = ()  # columns that only say the outcome again

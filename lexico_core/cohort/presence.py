@@ -62,6 +62,8 @@ def visit_times(
         times = read_clock(cells, person).for_windows()
     else:
         times = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+    if clock.is_since_first:
+        times = times - pd.Series(times).groupby(person).transform("min").to_numpy()
     return person, wave, times * clock.scale
 
 
@@ -73,6 +75,7 @@ def as_known_then(people: People, mapping: ColumnMapping, question: Question) ->
         # A visit without a time may be late too, unless it is the first.
         is_late = np.where(np.isnan(times), wave > 0, times > question.landmark * (1 + 1e-9))
     if people.visits is not None:
+        is_late = np.r_[False, np.diff(people.visits.person) == 0] if question.first_visits_only else is_late
         changed = _from_early_visits(people, mapping, question, is_late)
     elif is_late is not None:
         late = np.ones((len(mapping.waves), len(frame)), dtype=bool)

@@ -17,7 +17,7 @@ from ..data.reading import ReadOptions, load_table
 from ..data.waves import group_by_pattern
 from ..drafting.layouts import FEW_CLASHES, guess_layout, proposed_layout
 from ..drafting.moment import last_sound_column
-from ..errors import InputError
+from ..errors import InputError, OpenQuestion
 from ..export.saving import check_output
 from ..migration.recheck import with_todays_checks
 from ..present.placing import on_strength
@@ -141,6 +141,8 @@ def _draft(workspace: Workspace, options: Namespace, said: list[str]) -> Study:
     if bool(ids) != bool(options.time) and not (ids and options.wide):
         raise InputError("A long file needs both --id and --time, and a wide one takes --id with --wide.")
     guess = None if options.time or options.wide or options.no_id else guess_layout(frame)
+    if guess and guess.layout.time.casefold() == (options.duration or "?").casefold():
+        guess = None  # that is when the event was, and no visit
     if guess and guess.is_sure:
         long = guess.layout
         said.append(
@@ -162,7 +164,12 @@ def _draft(workspace: Workspace, options: Namespace, said: list[str]) -> Study:
         long.repeats == "mean" and frame.duplicated([*long.ids, long.time]).mean() > FEW_CLASHES
     ):
         long = replace(long, repeats=None)  # so many may be different tests, and no repeats at all
-    return workspace.drafter.draft(replace(long, repeats=options.repeats or long.repeats), given)
+    try:
+        return workspace.drafter.draft(replace(long, repeats=options.repeats or long.repeats), given)
+    except OpenQuestion:
+        raise
+    except InputError as error:
+        raise OpenQuestion(str(error), "data", "--id COL --time COL, --windows T1,T2 or --wide") from error
 
 
 def _with_real(workspace: Workspace, study: Study, options: Namespace) -> Study:

@@ -26,7 +26,7 @@ _MOST_RETURNING = 0.02
 _MOST_SLIPS = 0.05  # of the exceptions that chance would give
 _FEWEST_EXPECTED = 3
 _SHORTER, _NEARLY_ALWAYS = 0.45, 0.8  # chances to outlast
-_EARLIER, _LATER = v.BEFORE | v.BASELINE, v.NEW_CASE | v.EVER
+_EARLIER, _LATER = v.BEFORE | v.BASELINE | v.ENTRY, v.NEW_CASE | v.EVER
 
 
 def positive_by_the_file(people: People, mapping: ColumnMapping, question: Question) -> str | None:

@@ -117,7 +117,8 @@ def _conflict(frame: pd.DataFrame, ids: tuple[str, ...]) -> str | None:
     others = f" So do those of {text.people(len(clashing) - 1)} more." if len(clashing) > 1 else ""
     return (
         f"The {len(rows)} rows of {who} disagree in {text.quoted(differing)}.{others} Correct the file, "
-        "read it as one row for each visit, or change what identifies a person (on Data, or by --no-id)."
+        "read it as one row for each visit (on Data, or by --id and --time), or change what identifies a "
+        "person (--no-id)."
     )
 
 

@@ -48,11 +48,11 @@ def with_landmark(people: People, mapping: ColumnMapping, question: Question) ->
     if moment_of(mapping, question) < 0:
         return question
     schedule = schedule_of(people, mapping, question)
-    if schedule is None and ahead is None:
-        moment = 0 if landmark is None else _last_wave_over(people, mapping, question)
-        return at_moment(mapping, question, moment, "no_times" if landmark is None else "late_visits")
     if schedule is None:
-        return question
+        if ahead is None:
+            moment = 0 if landmark is None else _last_wave_over(people, mapping, question)
+            question = at_moment(mapping, question, moment, "no_times" if landmark is None else "late_visits")
+        return replace(question, first_visits_only=moment_of(mapping, question) == 0 and people.n_repeats > 0)
     question = replace(question, clock=schedule.clock, unit=schedule.unit)
     if landmark is not None:
         begun = [wave for wave, opens in enumerate(schedule.opens) if opens <= landmark * (1 + 1e-9)]
@@ -79,9 +79,9 @@ def schedule_of(people: People, mapping: ColumnMapping, question: Question) -> S
         return None
     # People may come again after an event, but not after their follow-up has ended.
     has_left = roles == CENSORED if (roles == CENSORED).sum() >= _TELLING_PEOPLE else roles >= 0
-    for name, unit in _clocks(people, mapping, question):
+    for name, unit, is_since_first in _clocks(people, mapping, question):
         scale = DAYS_IN[unit] / DAYS_IN[question.unit] if unit and question.unit else 1.0
-        clock = VisitClock(name, scale) if name else None
+        clock = VisitClock(name, scale, is_since_first) if name else None
         try:
             visits = _visits(people, mapping, question, clock)
         except InputError:  # dates that cannot be read
@@ -91,20 +91,23 @@ def schedule_of(people: People, mapping: ColumnMapping, question: Question) -> S
     return None
 
 
-def _clocks(people: People, mapping: ColumnMapping, question: Question) -> list[tuple[str, str]]:
-    """Each name that may hold the visits' times, with its unit. No name stands for the waves' labels."""
+def _clocks(people: People, mapping: ColumnMapping, question: Question) -> list[tuple[str, str, bool]]:
+    """Each name that may hold the visits' times, its unit, and whether to count from a person's first.
+
+    No name stands for the waves' labels.
+    """
     frame, visits, found = people.table.frame, people.visits, []
     if visits and _measures_time(visits.unit, visits.table.frame[visits.layout.time]):
-        found.append((visits.layout.time, unit_in(visits.unit)))
+        found += [(visits.layout.time, unit_in(visits.unit), is_since) for is_since in (False, True)]
     for attribute in sorted(people.attributes or mapping.attributes, key=lambda attribute: attribute.name):
         if len(attribute.measured) < 2 or not set(attribute.measured) <= set(frame) - set(question.columns):
             continue
         first = frame[attribute.measured[0]].dropna()
         if holds_dates(first):
-            found.append((attribute.name, "day"))
+            found.append((attribute.name, "day", False))
         elif SPAN.is_in(attribute.name) and (first == 0).mean() >= _IN_TIME:
-            found.append((attribute.name, unit_in(attribute.name)))
-    return [*found, ("", "")] if question.unit else found
+            found.append((attribute.name, unit_in(attribute.name), False))
+    return [*found, ("", "", False)] if question.unit else found
 
 
 def _measures_time(name: str, cells: pd.Series) -> bool:
@@ -153,7 +156,14 @@ def _schedule(
     times = visits.groupby("wave")["time"]
     opens, ends, latest = times.min(), times.quantile(_IN_TIME, interpolation="lower"), times.max()
     ends = ends.map(_rounded_up).where(opens < latest, latest)
-    if people.visits and clock and clock.name == people.visits.layout.time and people.visits.layout.windows:
+    is_the_files_own = people.visits and clock and clock.name == people.visits.layout.time
+    if (
+        people.visits
+        and clock
+        and is_the_files_own
+        and people.visits.layout.windows
+        and not clock.is_since_first
+    ):
         raw = people.visits.table.frame[clock.name]
         origin = raw.min() - people.visits.time.min() if is_numeric_dtype(raw) else 0
         ends = latest = pd.Series(np.unique(people.visits.layout.windows) - origin) * clock.scale

@@ -24,13 +24,14 @@ from ..data.waves import order_times
 from ..engine.tree import Indices
 from ..errors import InputError, OpenQuestion
 from ..names.roles import group_numbered_by, is_id, is_person, is_row_number, is_time_of_visit
-from ..names.vocabulary import BIRTH
+from ..names.vocabulary import BIRTH, SEX
 from ..study import ColumnMapping, LongLayout
 from .windows import MOST_REGULAR_WAVES, suggest_windows
 
 _MOST_IDS, _MOST_COLUMNS, _MOST_ROWS = 8, 200, 2000  # that are tried
 _MOST_VISITS = 200  # on average
 _FEWEST_PEOPLE = 5
+_MOST_SEXES = 4  # more values make it a share, as of the men in a state
 _BEYOND_CHANCE = 5  # standard deviations
 FEW_CLASHES = 0.1
 
@@ -88,7 +89,11 @@ def proposed_layout(frame: pd.DataFrame, ids: tuple[str, ...], time: str) -> Lon
 
 def _may_be_people(name: str, n_values: int, n_rows: int) -> bool:
     is_open = is_id(name) or (n_values >= _FEWEST_PEOPLE and not is_time_of_visit(name))
-    return is_open and max(2, n_rows / _MOST_VISITS) <= n_values <= 0.8 * n_rows
+    return is_open and max(2, n_rows / _MOST_VISITS) <= n_values <= _most_people(name, n_rows)
+
+
+def _most_people(name: str, n_rows: int) -> float:
+    return n_rows * (0.95 if is_id(name) else 0.8)
 
 
 def _group_sizes(cells: pd.Series) -> Indices:
@@ -104,30 +109,34 @@ def _group_sizes(cells: pd.Series) -> Indices:
 def _read(frame: pd.DataFrame, name: str, keys: list[str]) -> _Reading | None:
     """With this column as the id. `keys` are named like ids too, and never repeat."""
     rows = _Rows.of(frame, (name,))
-    if rows.n_people > 0.8 * len(rows.frame) or (any(map(is_person, keys)) and not is_person(name)):
+    is_a_group = bool(group_numbered_by(name))
+    if rows.n_people > _most_people(name, len(rows.frame)) or (
+        any(map(is_person, keys)) and not is_person(name)
+    ):
         return None
-    times = rows.times()
-    if times and rows.clashes(times[0]) > FEW_CLASHES and (second := rows.second_id(times[0])):
+    if second := rows.second_id(frame):
         rows = _Rows.of(frame, (second, name))
-        times = rows.times()
-    is_named, has_rival = is_id(name) and not group_numbered_by(name), bool(keys) and not is_person(name)
+    if rows.are_several_people:
+        return None
+    is_named = is_id(name) and not is_a_group and not is_row_number(name)
+    has_rival, times = bool(keys) and not is_person(name), rows.times()
     if not times:
-        is_open = not (is_id(name) or has_rival or group_numbered_by(name)) and rows.look_like_people
+        is_open = not (has_rival or is_a_group) and (rows.look_like_people or (is_named and rows.constant))
         return _Reading((0,), rows.ids, "", False) if is_open else None
     time = times[0]
     is_tidy, is_a_time = rows.clashes(time) <= FEW_CLASHES, rows.reads_as_time(time)
-    if not (is_tidy or is_named) or (not is_a_time and (has_rival or group_numbered_by(name))):
+    has_steps = is_numeric_dtype(frame[time]) and rows.frame[time].nunique() > 2
+    if not (is_tidy or is_named):
+        return None
+    if not is_a_time and (is_a_group or has_rival) and not (has_steps and rows.constant):
         return None
     if is_a_time:
-        is_borne_out = rows.avoidance(time) >= _BEYOND_CHANCE or (is_named and rows.is_plausible(time))
-        is_sure = is_borne_out and not has_rival
+        is_sure = rows.avoidance(time) >= _BEYOND_CHANCE or (is_named and rows.is_plausible(time))
     else:  # a household's members and a trial's treatments are spread in the same way
         is_alone = all(rows.orders_alike(time, other) for other in times if rows.is_as_good(other, time))
-        has_steps = is_numeric_dtype(frame[time]) and rows.frame[time].nunique() > 2
-        is_sure = is_tidy and is_alone and has_steps and bool(is_named or rows.constant)
-    return _Reading(
-        (1, is_named, is_tidy, is_a_time, len(rows.constant), rows.n_people), rows.ids, time, is_sure
-    )
+        is_sure = is_tidy and is_alone and has_steps and not is_a_group and bool(is_named or rows.constant)
+    merit = 1, is_named, is_tidy, is_a_time, len(rows.constant), rows.n_people
+    return _Reading(merit, rows.ids, time, is_sure and not has_rival)
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,16 +220,32 @@ class _Rows:
         sizes = np.bincount(self.person)
         return len(sizes) >= 20 and (sizes > 1).mean() >= 0.7 and sizes.mean() <= 20 and len(self.traits) >= 2
 
+    @property
+    def are_several_people(self) -> bool:
+        """The rows of one id differ in their sex, or their sites tell them all apart."""
+        named = (ranks for name, ranks in self.ranks.items() if SEX.is_all_of(name))
+        sexes = [self._agreement(ranks, self.person) for ranks in named if ranks.max() < _MOST_SEXES]
+        sites = filter(group_numbered_by, self.ranks)
+        is_mixed = any(agreeing < 0.9 * n_pairs for n_pairs, agreeing, _ in sexes)
+        return is_mixed or any(self.clashes(name) == 0 for name in sites)
+
     def is_plausible(self, time: str) -> bool:
-        """Where names speak for a layout, the values need only not speak against it."""
-        return is_person(self.ids[-1]) or bool(self.constant) or self.avoidance(time) > 0
+        """Where names speak for a layout, weak evidence is enough. A time to an event gives none."""
+        is_regular = self.ranks[time].max() < MOST_REGULAR_WAVES or holds_dates(self.frame[time])
+        return self.n_people <= 0.8 * len(self.frame) and (is_regular or self.avoidance(time) > 2)
 
     def reads_as_time(self, name: str) -> bool:
+        is_spelled_out = not is_numeric_dtype(self.frame[name]) and self._has_order(name)
+        return is_time_of_visit(name) or (is_spelled_out and not BIRTH.is_in(name))
+
+    def _has_order(self, name: str) -> bool:
         cells = self.frame[name]
-        if is_time_of_visit(name) or (holds_dates(cells) and not BIRTH.is_in(name)):
+        if is_numeric_dtype(cells) or holds_dates(cells):
             return True
-        labels = list(map(str, cells.dropna().unique()))
-        return not is_numeric_dtype(cells) and len(labels) <= MAX_WAVES and order_times(labels) is not None
+        return (
+            self.ranks[name].max() < MAX_WAVES
+            and order_times(list(map(str, cells.dropna().unique()))) is not None
+        )
 
     def times(self) -> list[str]:
         """The likeliest first."""
@@ -239,7 +264,12 @@ class _Rows:
 
     def _merit(self, name: str) -> tuple[bool, ...]:
         is_irregular = self.ranks[name].max() >= MOST_REGULAR_WAVES
-        return self.clashes(name) > FEW_CLASHES, not self.reads_as_time(name), is_irregular
+        return (
+            self.clashes(name) > FEW_CLASHES,
+            not self.reads_as_time(name),
+            not self._has_order(name),
+            is_irregular,
+        )
 
     def is_as_good(self, name: str, other: str) -> bool:
         return self._merit(name) == self._merit(other)
@@ -249,17 +279,25 @@ class _Rows:
         steps = np.diff(self.ranks[other][order])[np.diff(self.person[order]) == 0]
         return bool((steps < 0).mean() <= FEW_CLASHES)
 
-    def second_id(self, time: str) -> str | None:
+    def second_id(self, whole: pd.DataFrame) -> str | None:
         """An id may start again at each site. Then its rows differ in what a person's never do."""
-        fitting = [name for name in self.ranks if name != time and self.clashes(time, name) <= 0.02]
-        fitting.sort(key=lambda name: (not group_numbered_by(name), self._groups(name).max(), name))
+        time = next(iter(self.times()), None) or next(filter(is_time_of_visit, self.ranks), None)
+        if time is None or self.clashes(time) <= FEW_CLASHES:
+            return None
+        fitting = [
+            name for name in self.ranks if name != time and self.clashes(time, name) <= FEW_CLASHES / 2
+        ]
+        fitting.sort(
+            key=lambda name: (self.clashes(time, name), not group_numbered_by(name), self._groups(name).max())
+        )
         for name in fitting[:_MOST_IDS]:
             person = self._groups(name)
-            is_a_panel = person.max() < 0.6 * len(person)
-            if is_a_panel and (
-                group_numbered_by(name) or set(self._constant_within(person)) - {name, *self.constant}
-            ):
-                return name
+            parts_people = group_numbered_by(name) or set(self._constant_within(person)) - {
+                name,
+                *self.constant,
+            }
+            if person.max() < 0.6 * len(person) and parts_people:
+                return name if whole.duplicated([name, time]).mean() > FEW_CLASHES else None
         return None
 
 

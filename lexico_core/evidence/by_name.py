@@ -14,7 +14,7 @@ from .case import Case
 from .rule import Finding, Rule
 from .sure import LATER_EVENT
 
-_LATER = LATER_EVENT | v.AFTER | v.END | v.FOLLOW_UP | v.SURVIVAL | v.EVER | v.CHANGE | v.ENDPOINT
+_LATER = LATER_EVENT | v.AFTER | v.END | v.FOLLOW_UP | v.EVER | v.CHANGE | v.ENDPOINT
 _A_NEW_CASE = v.NEW_CASE + spelled("*")
 _NUMBERED = re.compile(r"(.*?\D)([0-9]{1,4})")
 

@@ -13,29 +13,25 @@ from ..names.roles import is_count_of_visits, is_length_of_follow_up
 from .case import Case
 from .rule import Finding, Rule
 
-_FROM_THEN_ON = v.AFTER | v.COMPARED | v.CHANGE
-_ANOTHER_TIME = _FROM_THEN_ON | v.END | v.FOLLOW_UP
+_AN_ENDING = v.DEATH | v.ALIVE | v.SURVIVAL | v.CENSORED | v.DROPOUT
+_FROM_THEN_ON = _AN_ENDING | v.AFTER | v.COMPARED | v.CHANGE
 _A_STRETCH = v.SPAN | v.VISIT | v.BEFORE + spelled("h d w m y")  # as in past_30d
-LATER_EVENT = v.DEATH | v.ALIVE | v.RELAPSE | v.CENSORED | v.DROPOUT
+_EARLIER = (v.COUNT | v.RELATIVE).optional + v.BEFORE
+LATER_EVENT = _AN_ENDING | v.RELAPSE
 
 
 def goes_on(text: str) -> bool:
-    """Beside these words, a time is where something counts from, and not when it was known."""
-    return _FROM_THEN_ON.is_in(text)
+    """In such a name, a time is where something counts from, and not when it was known."""
+    return _FROM_THEN_ON.is_in(text) or is_length_of_follow_up(text) or is_count_of_visits(text)
 
 
-def _names_no_other_time(case: Case, column: str) -> bool:
-    texts = case.texts(column)
-    times = filter(None, (time_named_in(text, case.axis) for text in texts))
-    return all(map(is_at_start, times)) and not any(map(_ANOTHER_TIME.is_in, texts))
-
-
-def _could_be_from_the_start(case: Case, column: str) -> bool:
-    later = (
-        LATER_EVENT.is_in(text) or is_length_of_follow_up(text) or is_count_of_visits(text)
-        for text in case.texts(column)
-    )
-    return not any(later) and _names_no_other_time(case, column)
+def _is_over_at_the_start(case: Case, column: str) -> bool:
+    """Neither its name nor its label speaks of any other time."""
+    for text in case.texts(column):
+        time = time_named_in(text, case.axis)
+        if goes_on(text) or v.END.is_in(text) or v.FOLLOW_UP.is_in(text) or (time and not is_at_start(time)):
+            return False
+    return True
 
 
 def is_fixed_trait(text: str) -> bool:
@@ -45,29 +41,31 @@ def is_fixed_trait(text: str) -> bool:
 
 
 def _fixed_traits(case: Case) -> Iterator[Finding]:
-    has_age_at_entry = any(v.AGE.is_in(name) and v.BASELINE.is_in(name) for name in case.people.table.frame)
+    """Beside an age at entry, any other age may be the one at exit."""
+    has_age_at_entry = any(map(v.AGE_AT_ENTRY.is_all_of, case.people.table.frame))
     for column in case.columns:
-        is_another_age = has_age_at_entry and v.AGE.is_in(column)
-        is_a_trait = any(map(is_fixed_trait, case.texts(column))) and not is_another_age
-        if is_a_trait and _could_be_from_the_start(case, column):
+        texts = case.texts(column)
+        is_another_age = has_age_at_entry and v.AGE.is_in(column) and not v.AGE_AT_ENTRY.is_all_of(column)
+        is_a_trait = any(map(is_fixed_trait, texts)) and not any(map(v.RELAPSE.is_in, texts))
+        if is_a_trait and not is_another_age and _is_over_at_the_start(case, column):
             yield Finding(column)
 
 
 def _baselines(case: Case) -> Iterator[Finding]:
+    """In the middle of a name, as in days_baseline_stroke, the word relates one event to another."""
     for column in case.columns:
-        if any(map(v.BASELINE.is_in, case.texts(column))) and _names_no_other_time(case, column):
+        is_named = any(v.BASELINE.starts(text) or v.BASELINE.ends(text) for text in case.texts(column))
+        if is_named and _is_over_at_the_start(case, column):
             yield Finding(column)
 
 
 def _histories(case: Case) -> Iterator[Finding]:
+    """Before a stretch of time, a visit or a number, "previous" looks back from who knows when."""
     for column in case.columns:
         texts = case.texts(column)
-        looks_back_from_any_time = any(map(_A_STRETCH.is_in, texts))
-        if (
-            any(map(v.BEFORE.is_in, texts))
-            and not looks_back_from_any_time
-            and _names_no_other_time(case, column)
-        ):
+        is_named = any(_EARLIER.starts(text) or v.HISTORY.is_in(text) for text in texts)
+        looks_back = any(_A_STRETCH.is_in(text) or text[-1].isdigit() for text in texts)
+        if is_named and not looks_back and _is_over_at_the_start(case, column):
             yield Finding(column)
 
 
@@ -79,7 +77,8 @@ def _at_first_visits(case: Case) -> Iterator[Finding]:
     for column in (column for column in case.columns if column in visits.table.frame):
         has_value = visits.table.frame[column].notna().to_numpy()
         is_only_there = is_first[has_value].all() and is_followed[has_value].any()
-        if is_only_there and _could_be_from_the_start(case, column) and not v.STATUS.is_all_of(column):
+        is_an_event = v.STATUS.is_all_of(column) or v.RELAPSE.is_in(column)
+        if is_only_there and not is_an_event and _is_over_at_the_start(case, column):
             yield Finding(column)
 
 
@@ -111,7 +110,13 @@ RULES = [
         "Its name or label says that it is from the baseline.",
         _baselines,
         ("hba1c_baseline", "BL_weight", "Age at enrollment"),
-        ("change_from_baseline", "days since baseline", "baseline_to_end", "basal_cell"),
+        (
+            "change_from_baseline",
+            "days since baseline",
+            "Tage seit Baseline",
+            "baseline_survival_time",
+            "icu_entry",
+        ),
     ),
     Rule(
         "history",
@@ -119,7 +124,7 @@ RULES = [
         "Its name or label says that it is history.",
         _histories,
         ("prior_relapse", "past_relapse", "stroke_hx", "PrevMI", "family history of cancer"),
-        ("drinks_past_30d", "bp_previous_visit", "weight prior to death", "prevention"),
+        ("drinks_past_30d", "bp_previous_visit", "lactate_prior_icu", "prev_chd4", "prevention"),
     ),
     Rule(
         "first_visit",
@@ -135,6 +140,6 @@ RULES = [
         "Its name or label gives its wave, {}.",
         _at_named_waves,
         ("Grip (visit 2)", "ldl_v3", "wave1_height"),
-        ("falls_since_visit2", "grip_visit9", "grip2"),
+        ("falls_since_visit2", "futime_v1", "grip_visit9", "grip2"),
     ),
 ]

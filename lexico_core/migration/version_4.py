@@ -12,6 +12,7 @@ from operator import itemgetter
 
 import msgspec
 
+from ..cohort.clock import holds_dates
 from ..cohort.design import known_column
 from ..cohort.people import People
 from ..cohort.timeline import START, lay_out, shown_labels
@@ -60,23 +61,32 @@ def migrated(study: Study, people: People, groupings: list[Grouping], is_same_da
     outcome = study.outcome or Outcome("")
     timings = {t.column: t for t in older.timings if not t.outcomes or outcome.column in t.outcomes}
     moment = _Moment(study.mapping, outcome, older.timings)
-    if outcome.duration in people.table.frame and outcome.landmark is None and moment.wave > 0:
-        question = as_asked(people, study.mapping, outcome)
-        question = replace(question, unit=unit_of_duration(people, study.mapping, question))
-        if not study.mapping.waves or schedule_of(people, study.mapping, question) is None:
-            outcome = replace(outcome, ahead=len(moment.waves) - 1)
-            study = replace(study, notices=(*study.notices, "landmark_mended"))
-            moment = _Moment(study.mapping, outcome, older.timings)
+    is_mended = outcome.landmark is None and moment.wave > 0 and _was_inferred(people, study.mapping, outcome)
+    if is_mended:
+        study = replace(study, notices=(*study.notices, "landmark_mended"))
+        moment = _Moment(study.mapping, replace(outcome, ahead=len(moment.waves) - 1), older.timings)
     placements = tuple(_placements(study, people, timings, moment, older.same_answer))
     study = replace(study, mapping=replace(study.mapping, placements=placements))
     if study.outcome is None:
         return study
+    if is_mended:
+        return replace(study, outcome=replace(outcome, ahead=None))
     question = _question(people, study.mapping, outcome, older, moment)
-    if "landmark_mended" in study.notices:
-        question = replace(
-            question, asked=replace(outcome, ahead=None), why_earlier="no_times" if question.waves else None
-        )
-    return replace(study, outcome=question.asked, question=question)
+    return replace(study, question=replace(question, asked=outcome))
+
+
+def _was_inferred(people: People, mapping: ColumnMapping, outcome: Outcome) -> bool:
+    """Those versions read no attribute of dates, and no numbers that count from a person's first visit."""
+    if outcome.duration not in people.table.frame:
+        return False
+    question = as_asked(people, mapping, outcome)
+    question = replace(question, unit=unit_of_duration(people, mapping, question))
+    schedule = schedule_of(people, mapping, question) if mapping.waves else None
+    if schedule is None or schedule.clock is None:
+        return schedule is None
+    attributes = people.attributes or mapping.attributes
+    first = [attribute.measured[0] for attribute in attributes if attribute.name == schedule.clock.name]
+    return schedule.clock.is_since_first or any(holds_dates(people.table.frame[column]) for column in first)
 
 
 def _with_doubts(study: Study, people: People, groupings: list[Grouping]) -> _Older:

@@ -36,6 +36,12 @@ class Concept:
     def is_all_of(self, name: str) -> bool:
         return self._words.fullmatch(phrase_of(name)) is not None
 
+    def starts(self, name: str) -> bool:
+        return self._words.match(phrase_of(name)) is not None
+
+    def ends(self, name: str) -> bool:
+        return any(match.end() == len(match.string) for match in self._words.finditer(phrase_of(name)))
+
     def removed_from(self, name: str) -> str:
         """The other words."""
         return " ".join(self._words.sub("", phrase_of(name)).split())

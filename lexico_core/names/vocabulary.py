@@ -25,9 +25,15 @@ RESULT = STATUS | DEATH | spelled("label class y default diagnosis response resu
 ATTENDANCE = spelled("*stat* *inw* attend* respon* complet* interview* lost")
 
 # When
-BASELINE = spelled("baseline base_line bl bsl at_entry entry enrolment enrollment at_screening randomi*ation")
-BEFORE = spelled("prior previous prev past prevalent history history_of hx")
-AFTER = spelled("after since post next future subsequent* eventual* remaining")
+# Without "at", these are as often an entry into a hospital or a home.
+ENTRY = spelled("entry study_entry enrolment enrollment randomi*ation")
+BASELINE = spelled("baseline base_line bl bsl at_screening") | spelled("at") + ENTRY
+HISTORY = spelled("history history_of hx")
+BEFORE = HISTORY | spelled("prior previous prev past prevalent")
+AFTER = spelled(
+    """after since post next future subsequent* eventual* remaining seit nach depuis après desde después
+    sinds dopo"""
+)
 END = spelled("end exit last final stop discharge attained")
 EVER = spelled("ever")
 FOLLOW_UP = spelled("fu fup fol follow follow_up followed")
@@ -38,7 +44,7 @@ START = spelled(
 )
 BIRTH = spelled("birth born dob geburt naissance nacimiento")
 UNTIL = spelled("to until till")
-COMPARED = UNTIL | spelled("from than vs versus above below relative percent pct due")
+COMPARED = UNTIL | spelled("from than vs versus above below relative percent pct due zu zur ab bis hasta")
 
 # Time
 UNITS = {
@@ -63,7 +69,10 @@ COUNT = spelled("n nr no num number total tot count")
 OBSERVATION = VISIT | spelled("obs observations mis miss missing measurements")
 
 # What is worked out from two waves
-CHANGE = spelled("change chg delta diff difference gain loss slope responder improvement improved")
+CHANGE = spelled(
+    """change chg delta diff difference gain loss slope decline increase decrease reduction responder
+    improvement improved *änderung cambio variation"""
+)
 
 # Traits that are fixed before the first visit
 AGE = spelled("age alter edad idade leeftijd возраст 年龄")
@@ -77,7 +86,8 @@ ARM = spelled("arm trt treat allocation") | spelled("randomi*ed assigned planned
     spelled("treatment group arm")
 )
 ARM |= spelled("treatment_group treatment_arm")
-FIXED_TRAIT = AGE | SEX | ETHNICITY | SCHOOLING | PLACE_OF_STUDY | BIRTH_YEAR | ARM
+AGE_AT_ENTRY = AGE.beside(spelled("at").optional + (BASELINE | ENTRY | spelled("in start")))
+FIXED_TRAIT = AGE_AT_ENTRY | AGE | SEX | ETHNICITY | SCHOOLING | PLACE_OF_STUDY | BIRTH_YEAR | ARM
 RELATIVE = spelled("mother father parent parents maternal paternal family sibling spouse partner")
 # These leave a trait what it is.
 FILLER = spelled(

@@ -38,8 +38,8 @@ _MENDED: dict[Notice, str] = {
     "flattered the trees. They are now chosen by the last wave used alone, so the trees differ from those "
     "saved.",
     "landmark_mended": "This study was saved by a version that guessed the landmark from who came to the "
-    "visits, which flattered the trees. It now uses the first wave until you give a landmark, so the trees "
-    "differ from those saved.",
+    "visits, which flattered the trees. It now goes by the visits' times, or without any uses the first wave "
+    "until you give a landmark, so the trees differ from those saved.",
 }
 _IGNORED = {
     "chosen": "your choice",

@@ -104,3 +104,40 @@ def test_where_the_values_leave_it_open_it_is_asked(frame):
     assert "--wide" in asked.value.flags
     assert "--id hasta --time" in asked.value.flags
     assert len(workspace.cohort(workspace.drafter.with_layout(study, None)).y) == len(frame)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_dropout_does_not_hide_ids_that_start_again_at_each_site(seed):
+    frame = long(120).assign(site=lambda f: f["pid"] // 15, id=lambda f: f["pid"] % 15).drop(columns="pid")
+    assert set(guess_layout(frame.sample(frac=0.8, random_state=seed)).layout.ids) == {"site", "id"}
+
+
+def test_a_trait_is_no_part_of_an_id_that_needs_none():
+    frame = long().assign(age=lambda f: f["pid"] % 37 + 20).rename(columns={"pid": "mother"})
+    assert guess_layout(frame).layout.ids == ("mother",)
+
+
+def test_most_people_may_come_only_once():
+    frame = long(1000, 2)
+    assert guess_layout(frame[(frame["visit"] == 1) | (frame["pid"] % 6 == 0)]).is_sure
+
+
+def test_a_key_of_the_rows_does_not_hide_the_visits():
+    assert guess_layout(long().rename(columns=FOREIGN).assign(id=np.arange(1200))).layout.ids == ("hasta",)
+
+
+def test_patients_numbered_within_sites_and_households_of_both_sexes_are_people():
+    frame = wide(names=()).assign(time=np.random.default_rng(1).integers(1, 900, 300))
+    assert guess_layout(frame.assign(site=np.arange(300) // 30, pid=np.arange(300) % 30)) is None
+    homes = frame.drop(columns="pid").assign(serial=np.arange(300) // 3, pernum=np.arange(300) % 3 + 1)
+    assert guess_layout(homes.assign(rooms=homes["serial"] % 7)) is None
+
+
+@pytest.mark.parametrize("name", ["mother", "firm"])
+def test_what_is_named_like_a_group_may_be_what_is_followed(name):
+    guess = guess_layout(long().rename(columns={"pid": name, "visit": "aasta"}))
+    assert (guess.layout.ids, guess.layout.time, guess.is_sure) == ((name,), "aasta", False)
+
+
+def test_a_share_of_men_is_no_sex():
+    assert guess_layout(long().assign(male=np.random.default_rng(0).random(1200))).is_sure

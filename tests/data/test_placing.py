@@ -18,7 +18,8 @@ from tests.studies import changed, uploaded
 
 LATER_FACTS = """los dstat MI_FCHD zq x7 group treatment transplant score age_at_stroke age2 site_of_relapse
     change_from_baseline days_since_baseline bp_previous_visit falls_past_year sex_after_surgery
-    death_before_discharge pre_eclampsia postop history_after_mi Aufenthalt 住院天数 ill_since_w1""".split()
+    death_before_discharge pre_eclampsia postop history_after_mi Aufenthalt 住院天数 ill_since_w1
+    time_randomization_death enrollment_duration nursing_home_entry w1_mortality seit_w1_sturz""".split()
 
 
 def edited(workspace, study, edit, *arguments):
@@ -107,8 +108,9 @@ def test_a_condition_or_a_subgroup_places_its_column_unless_there_is_a_hint():
     assert asked.value.flags == "--keep died"
 
 
-def test_a_bare_age_beside_an_age_at_entry_may_be_the_age_at_exit():
-    workspace, study = uploaded(wide().assign(age_entry=lambda f: f["age"] // 2), "ill")
+@pytest.mark.parametrize("name", ["age_entry", "ageentry", "Age at baseline"])
+def test_a_bare_age_beside_an_age_at_entry_may_be_the_age_at_exit(name):
+    workspace, study = uploaded(wide().assign(**{name: lambda f: f["age"] // 2}), "ill")
     assert workspace.timeline(study).waiting == ["age"]
 
 
@@ -119,14 +121,14 @@ def test_a_label_places_its_column_and_can_gainsay_its_name(write, tmp_path):
         "zr": "W4: number of falls",
         "zs": "Height, wave 1",
         "zt": "Stroke during follow-up",
-        "zu": "Waist (wave 2)",
+        "zw": "Waist (wave 2)",
         "zv": "Birth year",
     }
     frame = wide().join(pd.DataFrame(np.random.default_rng(0).normal(size=(300, 6)), columns=list(labels)))
     write(frame, tmp_path / "file", column_labels=labels | {"age": "Age at death"})
     workspace = Workspace(load_table(tmp_path / "file"))
     study = replace(workspace.draft(), outcome=Outcome("bmi_w3"))
-    assert set(workspace.cohort(study).predictors) & {*labels, "age"} == {"zs", "zu", "zv"}
+    assert set(workspace.cohort(study).predictors) & {*labels, "age"} == {"zs", "zv", "zw"}
 
 
 def test_what_only_first_visits_have_is_from_the_start_unless_its_name_says_otherwise():

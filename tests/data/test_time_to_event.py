@@ -143,7 +143,7 @@ def test_only_visits_before_the_landmark_are_used(shape):
         study = workspace.drafter.with_layout(study, replace(study.long, windows=(0.0, 400.0, 1000.0)))
     cohort, early = workspace.cohort(study), rows[(rows["days"] <= 730) & (rows["futime"] > 730)]
     assert (len(cohort.y), cohort.outcome.since) == (early["id"].nunique(), "day 730")
-    assert (cohort.timeline.moment_in_words, cohort.waves[-1] == "day 400–730") == (
+    assert (cohort.timeline.moment_in_words, cohort.waves[-1] == "days 400–730") == (
         "day 730",
         shape == "windows",
     )
@@ -297,3 +297,18 @@ def test_the_trees_agree_at_threshold_zero_and_the_sweep_reads_off_each_depth():
     swept = sweep(cohort, study.settings, study.plan, thresholds=[0.04], depths=[1, 3, 5])
     expected = evaluate(cohort, study.settings, study.plan).scores["lexico"]["c_index"]
     np.testing.assert_allclose(swept.scores[:, 0, 1], expected)
+
+
+def test_without_a_clock_the_first_window_holds_first_visits_alone():
+    rows = spread_out().drop(columns="visit").assign(futime=lambda f: f["futime"] * 24)
+    workspace, study = asked(rows)
+    study = workspace.drafter.with_layout(study, replace(study.long, windows=(800.0, 1400.0)))
+    assert workspace.cohort(study).X[:, 0].tolist() == rows.groupby("id")["bmi"].first().tolist()
+
+
+def test_calendar_years_count_from_each_persons_entry_where_the_duration_does():
+    frame = people().assign(futime=lambda f: f["futime"] / 365)
+    rows = visits(frame, "year", (1990, 1991, 1992)).assign(year=lambda f: f["year"] + f["id"] % 6)
+    cohort = cohort_of(rows, landmark=1.5)
+    expected = frame.loc[frame["futime"] > 1.5, ["bmi_w1", "bmi_w2"]].count(axis=1)
+    assert np.isfinite(cohort.X).sum(axis=1).tolist() == expected.tolist()

@@ -87,7 +87,7 @@ def session(browser: Browser, server: Server, path: Path, is_credit: bool) -> di
     start = time.perf_counter()
     visitor.upload(path)
     times = {"upload": time.perf_counter() - start - Visitor.QUIET_SECONDS}
-    for name in ("Waves", "Columns", "Outcome", "Overview", "Trees", "Export"):
+    for name in ("Waves", "Columns", "Outcome", "Known when", "Overview", "Trees", "Export"):
         start = time.perf_counter()
         visitor.go(name)
         times[f"open {name}"] = time.perf_counter() - start - Visitor.QUIET_SECONDS

@@ -13,7 +13,7 @@ SIZES = (500, 30_000, 300_000)
 OPTIONS = (
     "",
     "--threshold-gain auto --beside penalised",
-    "--duration days",
+    "--duration days --landmark 0.5",
     "--evaluate",
     "--evaluate --boosting",
     "--report report.html",
@@ -38,7 +38,7 @@ def measure(arguments: list[str], folder: str) -> str:
 def write(folder: str, n_people: int) -> None:
     data = sample(n_people, 32, "survey")
     frame, follow_up = data.frame(), data.follow_up()
-    frame["region"] = [f"region {person % 20}" for person in range(n_people)]
+    frame["baseline region"] = [f"region {person % 20}" for person in range(n_people)]
     frame.to_csv(Path(folder) / f"{n_people}.csv", index=False)
     timed = frame.assign(outcome=follow_up["event"].astype(int), days=follow_up["time"])
     timed.to_csv(Path(folder) / f"{n_people}-timed.csv", index=False)

@@ -22,7 +22,7 @@ def _states(values: Floats) -> Floats:
 
 
 def _staying(case: Case, least_correlation: float) -> Iterator[Finding]:
-    if not case.courses:
+    if not case.courses or not len(case.last_time):
         return
     n_values = np.sum([(~np.isnan(values)).sum(axis=1) for values in case.courses.values()], axis=0)
     stay = ranked(np.column_stack([case.last_time, n_values]))

@@ -128,9 +128,7 @@ class ColumnMapping:
     confirmed: bool = False  # whether the user has had a hand in the grid
     ids: tuple[str, ...] = ()  # in a wide file, rows that share these are one person
     drop_identical: bool = False  # without ids: whether identical rows are one person
-    maybe_long: LongLayout | None = (
-        None  # a layout that the values suggest, until the user accepts or denies it
-    )
+    maybe_long: LongLayout | None = None  # what the values suggest, until the user accepts or denies it
     in_file_order: bool = False  # whether people and columns are drawn by their places, not by id and name
 
     def variables(self, columns: Iterable[str]) -> list[Variable]:
@@ -386,9 +384,7 @@ class Study:
     design: Design = Design()
     paper: Paper = Paper()
     edits: tuple[Edit, ...] = ()  # in the order in which they were made
-    question: Question | None = (
-        None  # from `Workspace.resolve`; it lapses when the outcome or the waves change
-    )
+    question: Question | None = None  # from `Workspace.resolve`, until the outcome or the waves change
     older: str = ""  # the part of an older study file that only its data can translate
 
     def to_json(self) -> str:

@@ -18,6 +18,7 @@ _MOST_PEOPLE = 4000
 _FEWEST_TRIED, _MOST_TRIED, _N_WEAK = 12, 60, 4
 _N_FOLDS = 3
 _LEAST_RISE = 0.02
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Waiting:
     def is_for_the_rest(self) -> bool:
         """Whether an answer for all the other columns may cover it."""
         return not self.hints and not self.is_strong
+
+
+def strongest(found: Sequence[Waiting]) -> list[Waiting]:
+    """The few to ask about by name, of columns in the order that `weighed` gave them."""
+    return [waiting for waiting in found if waiting.is_strong][:_MOST_NAMED]
 
 
 def weighed(

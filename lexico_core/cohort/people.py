@@ -9,7 +9,8 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from ..data.reading import Table
-from ..engine.tree import Floats, Indices
+from ..data.waves import Grouping
+from ..engine.tree import Floats, Indices, Mask
 from ..study import LongLayout, Variable
 
 MAX_CELLS = 300_000_000
@@ -25,6 +26,10 @@ class Visits:
     time: Floats  # since the start
     wave: Indices  # past the last wave for a visit after the last window
     unit: str
+
+    @property
+    def is_first(self) -> Mask:
+        return np.r_[True, np.diff(self.person) > 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,11 @@ class People:
     def sources(self) -> dict[str, str]:
         """The long file's column behind each wave's column."""
         return {column: attribute.name for attribute in self.attributes for column in attribute.measured}
+
+    @property
+    def grouping(self) -> Grouping:
+        """A long file's own grid."""
+        return Grouping(self.waves, {a.name: list(a.columns) for a in self.attributes})
 
     @property
     def order(self) -> Indices:

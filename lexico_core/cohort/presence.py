@@ -75,7 +75,7 @@ def as_known_then(people: People, mapping: ColumnMapping, question: Question) ->
         # A visit without a time may be late too, unless it is the first.
         is_late = np.where(np.isnan(times), wave > 0, times > question.landmark * (1 + 1e-9))
     if people.visits is not None:
-        is_late = np.r_[False, np.diff(people.visits.person) == 0] if question.first_visits_only else is_late
+        is_late = ~people.visits.is_first if question.first_visits_only else is_late
         changed = _from_early_visits(people, mapping, question, is_late)
     elif is_late is not None:
         late = np.ones((len(mapping.waves), len(frame)), dtype=bool)

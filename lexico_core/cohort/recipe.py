@@ -25,15 +25,14 @@ from .timeline import Timeline, lay_out
 
 MIN_PEOPLE = 4
 _MOST_SINGLED_OUT = 12
-_NO_DESIGN = Design()
 
 
 def timeline_of(
     people: People,
     mapping: ColumnMapping,
     question: Question,
-    design: Design = _NO_DESIGN,
-    unused: Collection[str] = (),
+    design: Design,
+    unused: Collection[str],
 ) -> Timeline:
     """Only the outcome and the predictors must be in the data: later columns may be absent."""
     frame = people.table.frame

@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 
 from .. import text
-
-DAYS_IN = {"day": 1.0, "week": 7.0, "month": 30.4375, "year": 365.25}
+from ..names.times import DAYS_IN
 
 
 def span(amount: float, unit: str) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from .. import text
 from ..analysis.overview import giveaways
+from ..analysis.waiting import strongest
 from ..drafting.categories import numbers_as_categories
 from ..present import notes, placing
 from ..study import Study
 from ..workspace import Workspace
 
-_MOST_STRONG = 3
 _ON_CODES: dict[notes.CodeState, str] = {
     "declared": "Declared missing: {}.",
     "found": "Read as missing: {}. --real keeps one as a value.",
@@ -25,7 +25,7 @@ def on_waiting(workspace: Workspace, study: Study) -> tuple[str, str]:
     found, moment = workspace.waiting(study), workspace.timeline(study).moment_in_words
     names = [waiting.column + "*" * bool(waiting.hints) for waiting in found]
     said = [f"{placing.on_waiting(len(found))}, and not used. Strongest first: {', '.join(names)}."]
-    said += [placing.on_strength(waiting) for waiting in found[:_MOST_STRONG] if waiting.is_strong]
+    said += map(placing.on_strength, strongest(found))
     said += ["A * marks a hint that the column came later."] * any(waiting.hints for waiting in found)
     said.append(f"Which of them were known by {moment}?")
     return " ".join(said), "--keep COL, --keep FIRST..LAST, or for all without a hint, --keep-unplaced"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import text
+from ..analysis.waiting import strongest
 from ..checking import checked
 from ..cohort.conditions import parse_condition
 from ..data import editing, examples
@@ -25,7 +26,6 @@ from ..reasons import BY_CHOICE
 from ..study import ColumnMapping, Outcome, Plan, Settings, Study
 from ..workspace import Workspace, data_beside, open_study, read_study
 
-_MOST_STRONG = 3
 _ABOUT_THE_FILE = ("id", "no_id", "time", "windows", "repeats", "wide", "sheet", "encoding", "decimal")
 
 
@@ -68,10 +68,8 @@ def study_from(options: Namespace) -> tuple[Workspace, Study, list[str]]:
 
 def _with_unplaced(workspace: Workspace, study: Study, said: list[str]) -> Study:
     kept = [waiting for waiting in workspace.waiting(study) if not waiting.hints]
-    if strong := [on_strength(waiting) for waiting in kept if waiting.is_strong][:_MOST_STRONG]:
-        said.append(
-            f"Check what --keep-unplaced placed. {' '.join(strong)} If one came later, add --ignore COL"
-        )
+    if strong := " ".join(map(on_strength, strongest(kept))):
+        said.append(f"Check what --keep-unplaced placed. {strong} If one came later, add --ignore COL")
     mapping = editing.with_kept(study.mapping, (waiting.column for waiting in kept))
     return workspace.resolve(workspace.with_mapping(study, mapping))
 
@@ -141,7 +139,7 @@ def _draft(workspace: Workspace, options: Namespace, said: list[str]) -> Study:
     if bool(ids) != bool(options.time) and not (ids and options.wide):
         raise InputError("A long file needs both --id and --time, and a wide one takes --id with --wide.")
     guess = None if options.time or options.wide or options.no_id else guess_layout(frame)
-    if guess and guess.layout.time.casefold() == (options.duration or "?").casefold():
+    if guess and options.duration and guess.layout.time.casefold() == options.duration.casefold():
         guess = None  # that is when the event was, and no visit
     if guess and guess.is_sure:
         long = guess.layout

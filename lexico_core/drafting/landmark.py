@@ -14,11 +14,11 @@ from ..cohort.at_risk import endings
 from ..cohort.clock import holds_dates
 from ..cohort.people import People
 from ..cohort.presence import file_waves, visit_times
-from ..cohort.spans import DAYS_IN
 from ..cohort.timeline import moment_of
 from ..engine.tree import Floats
 from ..errors import InputError
 from ..names.roles import unit_in
+from ..names.times import DAYS_IN
 from ..names.vocabulary import SPAN, VISIT
 from ..outcomes.events import CENSORED
 from ..study import ColumnMapping, Question, VisitClock
@@ -156,17 +156,11 @@ def _schedule(
     times = visits.groupby("wave")["time"]
     opens, ends, latest = times.min(), times.quantile(_IN_TIME, interpolation="lower"), times.max()
     ends = ends.map(_rounded_up).where(opens < latest, latest)
-    is_the_files_own = people.visits and clock and clock.name == people.visits.layout.time
-    if (
-        people.visits
-        and clock
-        and is_the_files_own
-        and people.visits.layout.windows
-        and not clock.is_since_first
-    ):
-        raw = people.visits.table.frame[clock.name]
-        origin = raw.min() - people.visits.time.min() if is_numeric_dtype(raw) else 0
-        ends = latest = pd.Series(np.unique(people.visits.layout.windows) - origin) * clock.scale
+    long = people.visits
+    if long and long.layout.windows and clock and clock.name == long.layout.time and not clock.is_since_first:
+        raw = long.table.frame[clock.name]
+        origin = raw.min() - long.time.min() if is_numeric_dtype(raw) else 0
+        ends = latest = pd.Series(np.unique(long.layout.windows) - origin) * clock.scale
     own = file_waves(people, mapping) if clock else list(range(len(mapping.waves)))
     every = range(max(own) + 1)
     ends, latest = (part.reindex(every).fillna(0).cummax()[own].tolist() for part in (ends, latest))

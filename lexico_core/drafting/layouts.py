@@ -292,10 +292,8 @@ class _Rows:
         )
         for name in fitting[:_MOST_IDS]:
             person = self._groups(name)
-            parts_people = group_numbered_by(name) or set(self._constant_within(person)) - {
-                name,
-                *self.constant,
-            }
+            known = {name, *self.constant}
+            parts_people = group_numbered_by(name) or not known.issuperset(self._constant_within(person))
             if person.max() < 0.6 * len(person) and parts_people:
                 return name if whole.duplicated([name, time]).mean() > FEW_CLASHES else None
         return None

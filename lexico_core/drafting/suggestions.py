@@ -35,7 +35,7 @@ def open_suggestions(people: People, mapping: ColumnMapping, groupings: list[Gro
     grouped = mapping.grouped
     known = set(people.table.frame if mapping.known is None else mapping.known)
     if people.visits is not None:
-        groupings = [Grouping(people.waves, {a.name: list(a.columns) for a in people.attributes})]
+        groupings = [people.grouping]
 
     settled = {
         *grouped,

@@ -12,6 +12,7 @@ from ..names.roles import is_length_of_follow_up
 from ..names.tokenizer import letters_of, words_in
 from ..study import ColumnMapping, Outcome
 
+_A_START = v.START | v.VISIT
 _AN_END = v.END | v.DEATH | v.CENSORED | v.FOLLOW_UP | v.ENDPOINT | v.DROPOUT
 
 
@@ -26,7 +27,7 @@ def time_columns(people: People, mapping: ColumnMapping, column: str) -> tuple[s
     if durations:
         return max(durations, key=lambda name: (kinship[name], frame[name].sum())), None
     ends = list(filter(_AN_END.is_in, dates))
-    starts = [name for name in dates if name not in ends and (v.START | v.VISIT).is_in(name)]
+    starts = [name for name in dates if name not in ends and _A_START.is_in(name)]
     return (max(ends, key=lambda name: frame[name].count()), starts[0]) if starts and ends else None
 
 

@@ -24,9 +24,7 @@ def sure_placements(case: Case) -> list[Placement]:
     latest = {column: (wave, code) for wave, column, code in sorted(found)}
     waves = case.mapping.waves
     return [
-        Placement(column, "start", code)
-        if wave < 0
-        else Placement(column, "wave", code, waves[wave], waves[wave])
+        Placement(column, "start", code) if wave < 0 else Placement(column, "wave", code, waves[wave])
         for column, (wave, code) in latest.items()
     ]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from ..data.waves.lone import is_at_start, time_named_in
@@ -53,9 +52,9 @@ def _numbered_like_waves(case: Case) -> Iterator[Finding]:
     """Not one of a list that goes beyond the waves, such as nine occupations beside four waves."""
     numbers = {int(match[2]) for column in case.mapping.grouped if (match := _NUMBERED.fullmatch(column))}
     matches = [match for column in case.people.table.frame if (match := _NUMBERED.fullmatch(column))]
-    beyond = Counter(match[1] for match in matches if int(match[2]) not in numbers)
+    beyond = {match[1] for match in matches if int(match[2]) not in numbers}
     wanted = set(case.columns).difference(case.mapping.not_waves) if case.people.visits is None else set()
-    yield from (Finding(match[0]) for match in matches if match[0] in wanted and not beyond[match[1]])
+    yield from (Finding(match[0]) for match in matches if match[0] in wanted and match[1] not in beyond)
 
 
 RULES = [

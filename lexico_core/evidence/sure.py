@@ -72,7 +72,7 @@ def _histories(case: Case) -> Iterator[Finding]:
 def _at_first_visits(case: Case) -> Iterator[Finding]:
     if (visits := case.people.visits) is None:
         return
-    is_first = np.r_[True, np.diff(visits.person) > 0]
+    is_first = visits.is_first
     is_followed = np.r_[~is_first[1:], False]
     for column in (column for column in case.columns if column in visits.table.frame):
         has_value = visits.table.frame[column].notna().to_numpy()

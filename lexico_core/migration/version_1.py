@@ -45,7 +45,7 @@ def from_version_1(study: Study, people: People, groupings: list[Grouping], is_s
 def _in_new_waves(mapping: ColumnMapping, people: People, groupings: list[Grouping]) -> set[str]:
     """Columns of a wave of which the grid has nothing, in a grouping of which it has something."""
     if people.visits is not None:
-        groupings = [Grouping(people.waves, {a.name: list(a.columns) for a in people.attributes})]
+        groupings = [people.grouping]
     grouped, ignored, new = mapping.grouped, dict(mapping.ignored), set()
     for grouping in groupings:
         waves = [set(filter(None, cells)) for cells in zip(*grouping.groups.values(), strict=True)]

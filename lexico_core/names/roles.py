@@ -20,6 +20,7 @@ _A_LENGTH = (
     | Concept("[a-z]time")  # the letter stands for the event, as in dtime
 )
 _A_BARE_LENGTH = v.FOLLOW_UP | v.SURVIVAL | (v.SPAN + _OF.optional + v.SPAN.optional) | spelled("t")
+_A_DATE_OR_SIZE = spelled("year yr month day length")
 _A_TIME_UNTIL = v.SPAN + v.UNTIL
 _A_COUNT_OF_VISITS = (v.COUNT + _OF.optional + v.OBSERVATION) | (v.OBSERVATION + spelled("count attended"))
 _A_TIME = v.SPAN | v.VISIT | v.DATE | v.FOLLOW_UP | spelled("t syear event quarter semester jahr année")
@@ -57,9 +58,7 @@ def is_time_of_visit(name: str) -> bool:
 def is_length_of_follow_up(name: str) -> bool:
     """Such as futime, "days to relapse", or a time of nothing in particular."""
     is_named = _A_LENGTH.is_in(name) or _A_TIME_UNTIL.is_in(name)
-    return is_named or (
-        _A_BARE_LENGTH.is_all_of(name) and not spelled("year yr month day length").is_all_of(name)
-    )
+    return is_named or (_A_BARE_LENGTH.is_all_of(name) and not _A_DATE_OR_SIZE.is_all_of(name))
 
 
 def is_count_of_visits(name: str) -> bool:

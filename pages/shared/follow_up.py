@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -61,6 +62,7 @@ def time_controls(outcome: Outcome) -> None:
             _time_input(
                 "Landmark",
                 outcome.landmark,
+                _set_landmark,
                 session.question().landmark,
                 "The moment of prediction, in the unit of the time column. Only the visits up to then are "
                 "used, and only people who are still at risk then are in.",
@@ -68,20 +70,25 @@ def time_controls(outcome: Outcome) -> None:
         _time_input(
             "Horizon",
             outcome.horizon,
+            lambda horizon: session.setter("outcome", "horizon")(horizon or None),
             settled.horizon if settled else None,
             "Each leaf gives the risk within this time after the landmark.",
         )
 
 
-def _time_input(label: str, value: float | None, usual: float | None, explanation: str) -> None:
+def _time_input(
+    label: str,
+    value: float | None,
+    commit: Callable[[float | None], None],
+    usual: float | None,
+    explanation: str,
+) -> None:
     unit = session.question().unit
     control(
         st.number_input,
         f"{label}, in {unit}s" if unit else label,
         value,
-        _set_landmark
-        if label == "Landmark"
-        else lambda horizon: session.setter("outcome", "horizon")(horizon or None),
+        commit,
         0.0,
         None,
         None,

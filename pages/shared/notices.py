@@ -88,13 +88,10 @@ def setup_notices() -> None:
             note(
                 "The predictors span fewer than two waves, so recency has nothing to choose between.", "quiet"
             )
-            link(
-                *(
-                    ("outcome", "Choose the waves")
-                    if session.study().mapping.waves
-                    else ("waves", "Map columns to waves")
-                )
-            )
+            if session.study().mapping.waves:
+                link("outcome", "Choose the waves")
+            else:
+                link("waves", "Map columns to waves")
     if asked := [catch.code for catch in catches() if catch.state == "doubtful"]:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(f"Values that may be missing codes: {text.quoted(asked)}.", "caution")

@@ -8,7 +8,7 @@ from functools import partial
 import streamlit as st
 
 from lexico_core import text
-from lexico_core.analysis.waiting import Waiting
+from lexico_core.analysis.waiting import Waiting, strongest
 from lexico_core.data import editing
 from lexico_core.present.placing import on_strength
 from lexico_core.present.placing_table import Row, placing_table, rows_to_place
@@ -17,7 +17,6 @@ from lexico_core.study import ColumnMapping
 from . import session
 from .widgets import action, note, picture
 
-_MOST_ASKED = 3
 _ROWS_AT_ONCE = 150
 
 
@@ -38,7 +37,7 @@ def strongest_questions(found: Sequence[Waiting]) -> None:
     """A yes says no more than was asked, so an earlier moment will not use the column."""
     timeline = session.timeline()
     by_then = "start" if timeline.moment < 0 else str(timeline.moment)
-    for waiting in [waiting for waiting in found if waiting.is_strong][:_MOST_ASKED]:
+    for waiting in strongest(found):
         with st.container(horizontal=True, vertical_alignment="center"):
             asked = f"Was it known by {timeline.moment_in_words}?"
             note(" ".join([on_strength(waiting), asked, *waiting.hints[:1]]), "caution")

@@ -123,6 +123,14 @@ def layout_question() -> None:
         action("No, each is another person", _try_layout, None)
 
 
+def _likeliest_layout() -> LongLayout:
+    workspace = session.workspace()
+    if long := session.study().long or workspace.drafter.last_long_layout():
+        return long
+    guess = guess_layout(workspace.table.frame)
+    return guess.layout if guess else LongLayout((), "", (), "last")
+
+
 def layout_controls() -> None:
     """A layout that cannot be used stays in the controls with its reason, until it is mended."""
     frame = session.workspace().table.frame
@@ -130,11 +138,7 @@ def layout_controls() -> None:
     columns = list(frame.columns)
 
     def start_long(is_long: bool) -> None:
-        guess = guess_layout(frame)
-        long = (
-            session.study().long or session.workspace().drafter.last_long_layout() or (guess and guess.layout)
-        )
-        _try_layout((long or LongLayout((), "", (), "last")) if is_long else None)
+        _try_layout(_likeliest_layout() if is_long else None)
 
     control(
         st.segmented_control,

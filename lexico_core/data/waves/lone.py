@@ -68,10 +68,6 @@ def is_at_start(time: Time) -> bool:
     return time.value <= (1 if time.scale in words.COUNTERS.values() else 0)
 
 
-def is_late_phase(time: Time) -> bool:
-    return not time.scale and time.stage > times.MEASURED
-
-
 def time_named_in(text: str, axis: Axis) -> Time | None:
     """The latest time that the text names, preferring one that fits the axis."""
     if not text or len(text) > _LONGEST:

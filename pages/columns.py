@@ -110,7 +110,7 @@ st.caption(
 )
 if coded := numbers_as_categories(people, mapping):
     note(
-        f"Read as categories, not as amounts: {text.listed(coded, 10)}. The type numeric undoes that.",
+        f"Read as categories, not as amounts: {text.all_of(coded)}. The type numeric undoes that.",
         "quiet",
     )
 config = {

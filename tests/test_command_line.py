@@ -322,3 +322,11 @@ def test_too_little_memory_is_a_sentence(lexico, monkeypatch):
 )
 def test_a_setting_out_of_range_is_told_by_its_flag(lexico, option, said):
     assert lexico(f"cohort.csv --target heart_disease {option}")[::2] == (2, f"lexico: {said}\n")
+
+
+def test_every_column_that_is_read_as_categories_is_named(lexico):
+    names = [f"q{a}{b}q_code" for a in "bcdfgh" for b in "bcdfgh"]
+    frame = wide()
+    frame.assign(**dict.fromkeys(names, frame.index % 7 + 1)).to_csv("coded.csv", index=False)
+    said = lexico("coded.csv --target ill")[2].partition("Read as categories")[2].splitlines()[0]
+    assert all(name in said for name in names)

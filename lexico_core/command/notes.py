@@ -53,7 +53,7 @@ def notes_on(workspace: Workspace, study: Study) -> Iterator[str]:
     if ignored := [f"{name} ({why})" for name, why in notes.why_ignored(mapping).items()]:
         yield f"Not used: {text.all_of(ignored)}."
     if coded := numbers_as_categories(people, mapping):
-        yield f"Read as categories, not as amounts: {text.listed(coded, 30)}. --numeric undoes that for one."
+        yield f"Read as categories, not as amounts: {text.all_of(coded)}. --numeric undoes that for one."
     catches = notes.catches(workspace.table, people, study)
     for state, words in _ON_CODES.items():
         if codes := notes.on_codes(catches, state):
